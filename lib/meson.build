@@ -9,8 +9,8 @@ kws_dependencies = [
   dependency('zlib'),
 ]
 
-kws_sources = files('../apu/apuc.c', '../apu/apum.c', '../apu/apumc.c')
-foreach stage : ['util', 'audio', 'frontend', 'network', 'kernels', 'model', 'firmware', 'engine',
+kws_sources = files('../apu/apum.c')
+foreach stage : ['util', 'audio', 'dsp', 'network', 'kernels', 'frontend', 'model', 'engine',
                  'detector']
   subdir(stage)
 endforeach
@@ -43,3 +43,4 @@ libkws = declare_dependency(
   include_directories: kws_includes,
   dependencies: kws_dependencies,
 )
+subdir('firmware')

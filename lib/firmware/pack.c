@@ -6,8 +6,8 @@
 
 #include "apu/apuc.h"
 #include "apu/apum.h"
-#include "firmware/digests.h"
-#include "frontend/tables.h"
+#include "model/digests.h"
+#include "dsp/tables.h"
 #include "model/loader.h"
 #include "model/model.h"
 #include "util/error.h"
@@ -154,7 +154,7 @@ static void put_frontend_tables(uint8_t *image)
 		put_words(table_at(image, APUC_DCT + j * KWS_BANDS), dct[j], KWS_BANDS);
 
 	for (unsigned int band = 0; band < KWS_BANDS; band++) {
-		kws_table_mel(kws_frontend_find("mfcc", NULL), band, table);
+		kws_table_mel((struct kws_mel_range)KWS_MFCC_RANGE, band, table);
 		put_words(table_at(image, APUC_MEL + band * KWS_BINS), table, KWS_BINS);
 	}
 }

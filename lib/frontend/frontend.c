@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#include "frontend/logmel.h"
+#include "dsp/logmel.h"
 #include "kernels/kernels.h"
 #include "util/error.h"
 #include "util/settings.h"
@@ -26,9 +26,9 @@ struct kws_frontend {
 };
 
 static const struct kws_frontend_kind kinds[] = {
-	{ KWS_FRONTEND_MFCC, "mfcc", KWS_MFCC_COLUMNS, 20, 4000, KWS_MFCC_STEP / 16777216.0f,
+	{ KWS_FRONTEND_MFCC, "mfcc", KWS_MFCC_COLUMNS, KWS_MFCC_RANGE, KWS_MFCC_STEP / 16777216.0f,
 	  KWS_MFCC_ZERO_POINT },
-	{ KWS_FRONTEND_LOGMEL, "logmel", KWS_BANDS, 60, 7600, 1.0f / 32, 0 },
+	{ KWS_FRONTEND_LOGMEL, "logmel", KWS_BANDS, KWS_LOGMEL_RANGE, 1.0f / 32, 0 },
 };
 
 const struct kws_frontend_kind *kws_frontend_find(const char *name, struct kws_error *error)
@@ -54,7 +54,7 @@ struct kws_frontend *kws_frontend_new(const char *name, struct kws_error *error)
 	frontend->kind = kind;
 	frontend->kernels = kernels->frontend;
 	kws_spectrum_init(&frontend->spectrum);
-	kws_mel_init(&frontend->mel, kind);
+	kws_mel_init(&frontend->mel, kind->range);
 	if (kind->id == KWS_FRONTEND_MFCC)
 		kws_mfcc_init(&frontend->mfcc);
 	return frontend;

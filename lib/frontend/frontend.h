@@ -3,16 +3,8 @@
 #ifndef KWS_FRONTEND_H
 #define KWS_FRONTEND_H
 
+#include "dsp/frame.h"
 #include "kws.h"
-
-#define KWS_FRAME_SAMPLES 480
-#define KWS_HOP_SAMPLES 320
-#define KWS_ROWS 49
-#define KWS_FFT_POINTS 512
-#define KWS_BINS (KWS_FFT_POINTS / 2 + 1)
-#define KWS_BANDS 40
-#define KWS_MFCC_COLUMNS 10
-#define KWS_MAX_FEATURES (KWS_ROWS * KWS_BANDS)
 
 enum kws_frontend_id {
 	KWS_FRONTEND_MFCC,
@@ -23,19 +15,12 @@ struct kws_frontend_kind {
 	enum kws_frontend_id id;
 	char name[8];
 	unsigned int columns;
-	/* The edges of the mel bank, in Hz. */
-	double lowest, highest;
+	struct kws_mel_range range;
 	/* A byte b stands for (b - zero_point) * scale. */
 	float scale;
 	int zero_point;
 };
 
 const struct kws_frontend_kind *kws_frontend_find(const char *name, struct kws_error *error);
-
-/* x / 2^bits to nearest, ties to even: the APU's rounding throughout the front end. */
-static inline int64_t kws_shift_even(int64_t x, unsigned int bits)
-{
-	return (x + (INT64_C(1) << (bits - 1)) - 1 + ((x >> bits) & 1)) >> bits;
-}
 
 #endif

@@ -1,2 +1,2 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-kws_sources += files('frontend.c', 'logmel.c', 'mel.c', 'mfcc.c', 'spectrum.c', 'tables.c')
+kws_sources += files('frontend.c')

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
 /*
- * Tuned kernels. Each gives the same bytes as the plain code in frontend/ and network/.
+ * Tuned kernels. Each gives the same bytes as the plain code in dsp/ and network/.
  *
  * The algorithms are in generic/, written once over a few primitives. An instruction set's file
  * defines those primitives and includes the algorithms.
@@ -8,9 +8,9 @@
 #ifndef KWS_KERNELS_H
 #define KWS_KERNELS_H
 
-#include "frontend/mel.h"
-#include "frontend/mfcc.h"
-#include "frontend/spectrum.h"
+#include "dsp/mel.h"
+#include "dsp/mfcc.h"
+#include "dsp/spectrum.h"
 #include "network/network.h"
 
 /* Names the set to use in place of the fastest one. For tests and measurements. */

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "apu/apum.h"
-#include "firmware/digests.h"
+#include "model/digests.h"
 #include "model/loader.h"
 
 /* Offsets in the records. */

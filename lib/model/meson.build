@@ -2,6 +2,7 @@
 kws_sources += files(
   'apum.c',
   'card.c',
+  'digests.c',
   'edges.c',
   'flatbuffer.c',
   'loader.c',

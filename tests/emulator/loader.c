@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "device.h"
-#include "firmware/digests.h"
+#include "model/digests.h"
 
 #define LOAD_TIME (3 * MILLISECOND)
 

@@ -3,9 +3,9 @@ emulated_apu = declare_dependency(
   link_with: static_library('emulated-apu',
     'boot.c', 'commands.c', 'device.c', 'engine.c', 'jobs.c', 'listener.c', 'loader.c',
     'registers.c', 'slot.c', '../../apu/layout.c', '../../apu/provision.c',
-    dependencies: libkws,
+    dependencies: libkws_firmware,
   ),
-  dependencies: libkws,
+  dependencies: libkws_firmware,
 )
 
 executable('apu-emulator', 'control.c', 'main.c', 'qemu.c', dependencies: emulated_apu)

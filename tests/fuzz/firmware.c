@@ -2,7 +2,7 @@
 /* The three validators stay inside any image, and name a reason and a byte when they refuse. */
 #include "fuzz.h"
 
-#include "firmware/digests.h"
+#include "model/digests.h"
 
 typedef bool validator(const u8 *, size_t, const struct apu_digests *, struct apu_refusal *);
 

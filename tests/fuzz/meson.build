@@ -8,7 +8,7 @@ fuzz_targets = {
 }
 foreach name, sources : fuzz_targets
   executable('fuzz-' + name, name + '.c', sources,
-    dependencies: libkws, link_args: '-fsanitize=fuzzer', build_by_default: false)
+    dependencies: libkws_firmware, link_args: '-fsanitize=fuzzer', build_by_default: false)
 endforeach
 
-executable('blank-images', 'blank-images.c', dependencies: libkws, build_by_default: false)
+executable('blank-images', 'blank-images.c', dependencies: libkws_firmware, build_by_default: false)

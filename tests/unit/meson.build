@@ -3,7 +3,7 @@
 unit_support = declare_dependency(
   link_with: static_library('unit-support', 'support.c', dependencies: [libkws, cmocka]),
   include_directories: include_directories('.'),
-  dependencies: [libkws, cmocka],
+  dependencies: [libkws_firmware, cmocka],
 )
 
 # By a test's name: its sources, and what more its link needs.

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-kwsctl_dependencies = [tool_common]
+kwsctl_dependencies = [libkws_firmware, tool_common]
 kwsctl_sources = files(
   'bench.c',
   'classify.c',

@@ -5,7 +5,7 @@
 
 #include "apu/apuc.h"
 #include "apu/apum.h"
-#include "firmware/digests.h"
+#include "model/digests.h"
 #include "firmware/pack.h"
 
 typedef bool (*check_fn)(const u8 *, size_t, const struct apu_digests *, struct apu_refusal *);

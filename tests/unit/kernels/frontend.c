@@ -41,6 +41,7 @@ static void make_signal(uint64_t *seed, enum signal signal, int16_t *samples, si
 
 static void test_bands_equal_plain(void **state)
 {
+	const struct kws_mel_range ranges[] = { KWS_LOGMEL_RANGE, KWS_MFCC_RANGE };
 	struct kws_spectrum spectrum;
 	uint64_t seed = 1;
 
@@ -53,8 +54,7 @@ static void test_bands_equal_plain(void **state)
 		const struct kws_kernels *set;
 		struct kws_mel mel;
 
-		kws_mel_init(&mel,
-			     kws_frontend_find(round / SIGNALS % 2 ? "mfcc" : "logmel", NULL));
+		kws_mel_init(&mel, ranges[round / SIGNALS % 2]);
 		make_signal(&seed, round % SIGNALS, samples, count);
 		kws_frontend_plain.bands(&spectrum, &mel, samples, frames, expected);
 

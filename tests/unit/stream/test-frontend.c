@@ -5,8 +5,8 @@
 
 #include <math.h>
 
-#include "frontend/logmel.h"
-#include "frontend/tables.h"
+#include "dsp/logmel.h"
+#include "dsp/tables.h"
 
 enum signal {
 	SILENCE,
@@ -50,7 +50,7 @@ static void test_tables(void **state)
 	assert_sha256(imaginary, sizeof(imaginary),
 		      "3552f5ed86694388ee674dcb988509e1f8fec5c61c7435e289a27591a2c817ec");
 	for (int band = 0; band < KWS_BANDS; band++)
-		kws_table_mel(kws_frontend_find("mfcc", NULL), band, mel[band]);
+		kws_table_mel((struct kws_mel_range)KWS_MFCC_RANGE, band, mel[band]);
 	assert_sha256(mel, sizeof(mel),
 		      "a13dc9eaf00e6e2be9710c4a1bd432239c0181b5d2ee9903250c667d906f16be");
 	kws_table_dct(dct);

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
 /* FFT magnitudes to mel bands. */
-#ifndef KWS_FRONTEND_MEL_H
-#define KWS_FRONTEND_MEL_H
+#ifndef KWS_DSP_MEL_H
+#define KWS_DSP_MEL_H
 
-#include "frontend/frontend.h"
+#include "dsp/frame.h"
 
 /* The nonzero weights, band after band. A bin lies under at most two triangles. */
 struct kws_mel {
@@ -14,7 +14,7 @@ struct kws_mel {
 	uint32_t weights[2 * KWS_BINS];
 };
 
-void kws_mel_init(struct kws_mel *mel, const struct kws_frontend_kind *kind);
+void kws_mel_init(struct kws_mel *mel, struct kws_mel_range range);
 void kws_mel_compute(const struct kws_mel *mel, const uint32_t *magnitudes,
 		     uint32_t row[KWS_BANDS]);
 

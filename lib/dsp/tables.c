@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-#include "frontend/tables.h"
+#include "dsp/tables.h"
 
 #include <math.h>
 
@@ -24,19 +24,19 @@ void kws_table_twiddles(int32_t real[KWS_TWIDDLES], int32_t imaginary[KWS_TWIDDL
 	}
 }
 
-static double mel_edge(const struct kws_frontend_kind *kind, unsigned int index)
+static double mel_edge(struct kws_mel_range range, unsigned int index)
 {
-	double low = 700 + kind->lowest, high = 700 + kind->highest;
+	double low = 700 + range.lowest, high = 700 + range.highest;
 
 	return low * pow(high / low, index / (KWS_BANDS + 1.0)) - 700;
 }
 
 /* The edges are evenly spaced in mel, but unlike TensorFlow's the slopes are linear in Hz. */
-void kws_table_mel(const struct kws_frontend_kind *kind, unsigned int band, int32_t row[KWS_BINS])
+void kws_table_mel(struct kws_mel_range range, unsigned int band, int32_t row[KWS_BINS])
 {
-	double left = mel_edge(kind, band);
-	double centre = mel_edge(kind, band + 1);
-	double right = mel_edge(kind, band + 2);
+	double left = mel_edge(range, band);
+	double centre = mel_edge(range, band + 1);
+	double right = mel_edge(range, band + 2);
 
 	for (int bin = 0; bin < KWS_BINS; bin++) {
 		double hertz = (double)bin * KWS_SAMPLE_RATE / KWS_FFT_POINTS;

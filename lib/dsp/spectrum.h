@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
 /* One frame to its FFT magnitudes, rounded at every step as the APU rounds. */
-#ifndef KWS_FRONTEND_SPECTRUM_H
-#define KWS_FRONTEND_SPECTRUM_H
+#ifndef KWS_DSP_SPECTRUM_H
+#define KWS_DSP_SPECTRUM_H
 
-#include "frontend/tables.h"
+#include "dsp/tables.h"
 
 struct kws_spectrum {
 	int32_t hann[KWS_FRAME_SAMPLES];

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
 /* Mel bands to the APU's features. They are relative to the window's peak sample. */
-#ifndef KWS_FRONTEND_MFCC_H
-#define KWS_FRONTEND_MFCC_H
+#ifndef KWS_DSP_MFCC_H
+#define KWS_DSP_MFCC_H
 
-#include "frontend/tables.h"
+#include "dsp/tables.h"
 
 #define KWS_MFCC_ZERO_POINT 83
 /* The frozen model's input scale, in Q24. */

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-#include "frontend/mel.h"
+#include "dsp/mel.h"
 
-#include "frontend/tables.h"
+#include "dsp/tables.h"
 
-void kws_mel_init(struct kws_mel *mel, const struct kws_frontend_kind *kind)
+void kws_mel_init(struct kws_mel *mel, struct kws_mel_range range)
 {
 	uint32_t *weight = mel->weights;
 
@@ -11,7 +11,7 @@ void kws_mel_init(struct kws_mel *mel, const struct kws_frontend_kind *kind)
 		int32_t row[KWS_BINS];
 		unsigned int bin = 0;
 
-		kws_table_mel(kind, band, row);
+		kws_table_mel(range, band, row);
 		while (bin < KWS_BINS && !row[bin])
 			bin++;
 		mel->bands[band].first = bin;

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
-#ifndef KWS_FIRMWARE_DIGESTS_H
-#define KWS_FIRMWARE_DIGESTS_H
+#ifndef KWS_MODEL_DIGESTS_H
+#define KWS_MODEL_DIGESTS_H
 
 #include "apu/image.h"
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-#include "firmware/digests.h"
+#include "model/digests.h"
 
 #include <sha2.h>
 #include <zlib.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-#include "frontend/spectrum.h"
+#include "dsp/spectrum.h"
 
 #include <math.h>
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-#include "frontend/logmel.h"
+#include "dsp/logmel.h"
 
 #include "util/macros.h"
 
