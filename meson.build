@@ -27,6 +27,7 @@ endif
 
 subdir('lib')
 subdir('tools/common')
+subdir('confirmer')
 subdir('tools/kwsctl')
 
 # The programs are declared here so that they land in the top of the build folder.
@@ -38,6 +39,11 @@ if get_option('daemon')
   subdir('daemon')
   kwsd = executable('kwsd', kwsd_sources,
     dependencies: [libkws, alsa, libnl, libsystemd], install: true)
+endif
+
+if libseccomp.found()
+  executable('kwsd-confirmer', confirmer_sources,
+    dependencies: [confirmer_client, confirmer_scorer, tool_common, libseccomp], install: true)
 endif
 
 if get_option('apuctl')

@@ -1,0 +1,63 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/* A Whisper model as its publisher ships it: config.json, vocab.json and model.safetensors. */
+#ifndef WHISPER_MODEL_H
+#define WHISPER_MODEL_H
+
+#include <jansson.h>
+
+#include "kws.h"
+#include "util/macros.h"
+
+/* Of the 30 s that Whisper was trained on, the encoder sees 4 s, in steps of 20 ms. */
+#define AUDIO_POSITIONS 200
+#define MAX_PROMPT_TOKENS 4
+#define MAX_PHRASE_TOKENS 64
+#define MAX_LAYERS 32
+#define MAX_BANDS 128
+#define CONVOLUTION_TAPS 3
+
+/* A dense layer's weights have a row for each output. A layer without a bias has NULL. */
+struct weights {
+	const float *weight, *bias;
+};
+
+struct attention {
+	struct weights norm, query, key, value, out;
+};
+
+struct layer {
+	struct attention self, cross; /* only the decoder has the second */
+	struct weights norm, widen, narrow;
+};
+
+/* The encoder or the decoder. */
+struct stack {
+	size_t depth, heads, hidden;
+	const float *positions;
+	struct layer layers[MAX_LAYERS];
+	struct weights norm;
+};
+
+/* Every pointer leads into the mapping, to as many numbers as the sizes here say. */
+struct whisper {
+	const char *name;
+	double score_offset; /* how much higher it scores than whisper-tiny */
+
+	size_t width, bands, token_count;
+	struct weights convolutions[2];
+	struct stack encoder, decoder;
+	const float *embeddings;
+
+	/* Start of transcript, English, transcribe, no timestamps; or an English model's two. */
+	unsigned int prompt[MAX_PROMPT_TOKENS];
+	size_t prompt_length;
+	json_t *vocabulary; /* from text to a token below token_count */
+
+	struct tensors *tensors;
+};
+
+struct whisper *whisper_open(const char *folder, struct kws_error *error);
+void whisper_free(struct whisper *whisper);
+DEFINE_CLEANUP(struct whisper *, whisper_free)
+
+#endif
