@@ -10,7 +10,7 @@ kws_dependencies = [
 ]
 
 kws_sources = files('../apu/apum.c')
-foreach stage : ['util', 'audio', 'dsp', 'network', 'kernels', 'frontend', 'model', 'engine',
+foreach stage : ['util', 'audio', 'dsp', 'network', 'kernels', 'frontend', 'program', 'model', 'engine',
                  'detector']
   subdir(stage)
 endforeach

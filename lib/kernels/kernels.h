@@ -11,7 +11,7 @@
 #include "dsp/mel.h"
 #include "dsp/mfcc.h"
 #include "dsp/spectrum.h"
-#include "network/network.h"
+#include "network/graph.h"
 
 /* Names the set to use in place of the fastest one. For tests and measurements. */
 #define KWS_KERNELS_VARIABLE "KWS_KERNELS"
@@ -30,6 +30,16 @@ struct kws_frontend_kernels {
 #define KWS_STAGE_CHUNK 32
 /* Layers that would take a network's packed weights past this stay plain. */
 #define KWS_MAX_PACKED_BYTES (64 << 20)
+
+/* One run of one node. */
+struct kws_step {
+	const struct kws_node *node;
+	/* An activation has slack, as arena.h says. A constant has none. */
+	const void *const *inputs;
+	void *output;
+	const void *prepared; /* by kws_tune(), such as packed weights */
+	void *scratch;	      /* aligned, and the kernel's while it runs */
+};
 
 typedef void kws_tuned_kernel(const struct kws_step *step);
 

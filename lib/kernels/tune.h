@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
-/* Hands the steps of a plain network over to tuned kernels. */
+/* Finds a tuned kernel for each node of a graph, and prepares what it needs. */
 #ifndef KWS_KERNELS_TUNE_H
 #define KWS_KERNELS_TUNE_H
 
@@ -16,8 +16,17 @@ struct kws_tuned_average {
 	int32_t groups, members, channels;
 };
 
-/* A step that the kernels have nothing for stays plain. Fails only for lack of memory. */
-int kws_network_tune(struct kws_network *network, const struct kws_network_kernels *kernels,
-		     struct kws_error *error);
+/* All zeros for a node that the kernels have nothing for. */
+struct kws_tuning {
+	kws_tuned_kernel *run;
+	void *prepared; /* the caller frees it, even after a failure */
+};
+
+/*
+ * Fills in a zeroed tuning for each node, and the scratch that the hungriest needs: a multiple of
+ * KWS_ARENA_ALIGNMENT. Fails only for lack of memory.
+ */
+int kws_tune(const struct kws_graph *graph, const struct kws_network_kernels *kernels,
+	     struct kws_tuning *tunings, size_t *scratch_bytes, struct kws_error *error);
 
 #endif

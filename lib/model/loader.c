@@ -35,7 +35,7 @@ bool kws_loader_check_counts(struct kws_loader *loader, uint32_t operators, uint
 	if (inputs != 1 || outputs != 1)
 		return kws_refuse(
 			loader,
-			"the model has %u inputs and %u outputs; export it with one of each, in its non-streaming form",
+			"the model has %u inputs and %u outputs; export it with one of each, and any state in resource variables",
 			inputs, outputs);
 	return true;
 }
@@ -89,6 +89,10 @@ bool kws_loader_fill(struct kws_loader *loader, struct kws_tensor *tensor, const
 	if (size < needed || size > roundup(needed, 8))
 		return kws_refuse(loader, "it has %zu bytes of data where its shape needs %zu",
 				  size, needed);
+	if (loader->graph->borrows_file && width == 1) {
+		tensor->constant = bytes;
+		return true;
+	}
 
 	void *data = kws_loader_allocate(loader, tensor->count, width);
 
@@ -122,6 +126,21 @@ bool kws_loader_add(struct kws_loader *loader, const struct kws_node *node)
 bool kws_loader_prepend(struct kws_loader *loader, const struct kws_node *node)
 {
 	return kws_graph_prepend_node(loader->graph, node) || pass_on_problem(loader);
+}
+
+struct kws_tensor *kws_loader_variable(struct kws_loader *loader, const struct kws_tensor *start)
+{
+	struct kws_tensor *variable = kws_graph_add_variable(loader->graph, start);
+
+	if (!variable)
+		pass_on_problem(loader);
+	return variable;
+}
+
+bool kws_loader_assign(struct kws_loader *loader, const struct kws_tensor *variable,
+		       const struct kws_tensor *next)
+{
+	return kws_graph_assign(loader->graph, variable, next) || pass_on_problem(loader);
 }
 
 bool kws_loader_finish(struct kws_loader *loader, struct kws_tensor *output)

@@ -2,8 +2,8 @@
 /*
  * The loaders, which turn a model file into a finished graph, and what they share.
  *
- * A graph keeps nothing of the file's bytes. After a failure it still needs clearing. The helpers
- * here return false or NULL once they have filled in the loader's error.
+ * Unless it borrows them, a graph keeps nothing of the file's bytes. After a failure it still needs
+ * clearing. The helpers here return false or NULL once they have filled in the loader's error.
  */
 #ifndef KWS_MODEL_LOADER_H
 #define KWS_MODEL_LOADER_H
@@ -44,13 +44,16 @@ struct kws_tensor *kws_loader_tensor(struct kws_loader *loader, enum kws_type ty
 /* A tensor whose dimensions are a vector in the file. */
 struct kws_tensor *kws_loader_shaped(struct kws_loader *loader, enum kws_type type,
 				     struct kws_flat_vector dims);
-/* Makes a tensor a constant, from little-endian bytes that may end in padding. */
+/* Makes a tensor a constant, from the file's little-endian bytes, which may end in padding. */
 bool kws_loader_fill(struct kws_loader *loader, struct kws_tensor *tensor, const uint8_t *bytes,
 		     size_t size);
 /* Makes a node an INT8 table lookup, and returns its 256 entries, from -128 up, to be filled in. */
 int8_t *kws_loader_table(struct kws_loader *loader, struct kws_node *node);
 bool kws_loader_add(struct kws_loader *loader, const struct kws_node *node);
 bool kws_loader_prepend(struct kws_loader *loader, const struct kws_node *node);
+struct kws_tensor *kws_loader_variable(struct kws_loader *loader, const struct kws_tensor *start);
+bool kws_loader_assign(struct kws_loader *loader, const struct kws_tensor *variable,
+		       const struct kws_tensor *next);
 bool kws_loader_finish(struct kws_loader *loader, struct kws_tensor *output);
 
 /* A real factor as TFLite quantises it. One that is negative, too large or no number is invalid. */

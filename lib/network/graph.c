@@ -87,9 +87,47 @@ struct kws_tensor *kws_graph_add_tensor(struct kws_graph *graph, enum kws_type t
 	return tensor;
 }
 
-static bool has_value(const struct kws_graph *graph, const struct kws_tensor *tensor)
+struct kws_tensor *kws_graph_add_variable(struct kws_graph *graph, const struct kws_tensor *start)
 {
-	return tensor->constant || tensor->producer >= 0 || tensor == graph->input;
+	struct kws_tensor *value = NULL;
+
+	if (!graph->variables)
+		graph->variables =
+			kws_graph_allocate(graph, KWS_MAX_VARIABLES, sizeof(*graph->variables));
+	graph->state_bytes += kws_tensor_bytes(start);
+	if (!start->constant)
+		refuse(graph, "its starting value is not a constant");
+	else if (graph->variable_count == KWS_MAX_VARIABLES)
+		refuse(graph,
+		       "the model passes the limit of " KWS_TEXT(KWS_MAX_VARIABLES) " variables");
+	else if (graph->state_bytes > (size_t)KWS_MAX_STATE_MIB << 20)
+		refuse(graph,
+		       "the model's state passes the limit of " KWS_TEXT(KWS_MAX_STATE_MIB) " MiB");
+	else if (graph->variables)
+		value = kws_graph_add_tensor(graph, start->type, start->shape);
+	if (value) {
+		graph->variables[graph->variable_count++] =
+			(struct kws_variable){ .value = value, .start = start->constant };
+		value->variable = graph->variable_count;
+	}
+	return value;
+}
+
+bool kws_graph_assign(struct kws_graph *graph, const struct kws_tensor *variable,
+		      const struct kws_tensor *next)
+{
+	if (next->variable || !kws_graph_has_value(graph, next))
+		return refuse(graph, "nothing computes its next value");
+	if (next->type != variable->type || !kws_shape_equal(&next->shape, &variable->shape))
+		return refuse(graph, "its next value has another type or shape");
+	graph->variables[variable->variable - 1].next = next;
+	return true;
+}
+
+bool kws_graph_has_value(const struct kws_graph *graph, const struct kws_tensor *tensor)
+{
+	return tensor->constant || tensor->variable || tensor->producer >= 0 ||
+	       tensor == graph->input;
 }
 
 /* Checks the node by itself and charges its work to the graph. */
@@ -145,11 +183,11 @@ bool kws_graph_add_node(struct kws_graph *graph, const struct kws_node *node)
 	if (!admit(graph, node))
 		return false;
 	for (int i = 0; i < node->input_count; i++) {
-		if (!has_value(graph, node->inputs[i]))
+		if (!kws_graph_has_value(graph, node->inputs[i]))
 			return refuse(graph, "it reads a tensor that nothing has written");
 		constant = constant && node->inputs[i]->constant;
 	}
-	if (has_value(graph, node->output))
+	if (kws_graph_has_value(graph, node->output))
 		return refuse(graph, "it writes a tensor that already has a value");
 	if (constant)
 		return fold(graph, node);
@@ -180,7 +218,13 @@ bool kws_graph_finish(struct kws_graph *graph, struct kws_tensor *output)
 	if (!graph->input || graph->input->constant || output->producer < 0)
 		return refuse(graph, "no operator computes the output from the input");
 	needed[output->producer] = true;
-	for (int i = output->producer; i >= 0; i--) {
+	for (int i = 0; i < graph->variable_count; i++) {
+		const struct kws_tensor *next = graph->variables[i].next;
+
+		if (next && next->producer >= 0)
+			needed[next->producer] = true;
+	}
+	for (int i = graph->node_count - 1; i >= 0; i--) {
 		const struct kws_node *node = &graph->nodes[i];
 
 		for (int j = 0; needed[i] && j < node->input_count; j++)

@@ -6,6 +6,9 @@
  * only through kws_graph_add_node(), which proves that its kernel stays inside its tensors and that
  * no accumulator overflows for any input, so kernels check nothing.
  *
+ * A graph with state has variables: tensors that hold still through a run, and then all take their
+ * next values at once.
+ *
  * Functions that can refuse return NULL or false and leave the reason in graph->problem.
  */
 #ifndef KWS_NETWORK_GRAPH_H
@@ -20,6 +23,8 @@
 #define KWS_MAX_WINDOW 4096	 /* a kernel's size, stride, dilation or padding */
 #define KWS_MAX_CONSTANT_MIB 64
 #define KWS_MAX_ACTIVATION_MIB 64
+#define KWS_MAX_VARIABLES 256
+#define KWS_MAX_STATE_MIB 4
 #define KWS_MAX_WORK_MILLIONS 500 /* multiplications and element visits in one run */
 
 enum kws_type {
@@ -37,6 +42,7 @@ struct kws_tensor {
 	float scale;
 	int32_t zero_point;
 	int producer; /* the node that writes it, or -1 */
+	int variable; /* its number among the graph's variables, from 1; or 0 */
 };
 
 enum kws_op {
@@ -193,12 +199,23 @@ struct kws_node {
 	};
 };
 
+struct kws_variable {
+	const struct kws_tensor *value; /* which nodes read */
+	const void *start;
+	const struct kws_tensor *next; /* NULL if it never changes */
+};
+
 /* Starts zeroed. The caller sets `input` before adding nodes that read it. */
 struct kws_graph {
 	struct kws_node *nodes;
 	int node_count;
 	struct kws_tensor *input, *output;
+	struct kws_variable *variables;
+	int variable_count;
+	size_t state_bytes;
 	const char *problem;
+	/* Set before loading if the file's bytes outlive the graph. Weights then stay in them. */
+	bool borrows_file;
 
 	int node_capacity;
 	struct kws_allocation *allocations;
@@ -221,13 +238,23 @@ void *kws_graph_allocate(struct kws_graph *graph, size_t count, size_t size);
 struct kws_tensor *kws_graph_add_tensor(struct kws_graph *graph, enum kws_type type,
 					struct kws_shape shape);
 
+/* A new variable, which starts as the given constant. */
+struct kws_tensor *kws_graph_add_variable(struct kws_graph *graph, const struct kws_tensor *start);
+
+/* Names a variable's next value: a constant, the input or a node's output. */
+bool kws_graph_assign(struct kws_graph *graph, const struct kws_tensor *variable,
+		      const struct kws_tensor *next);
+
+/* Whether a node that is added now may read the tensor. */
+bool kws_graph_has_value(const struct kws_graph *graph, const struct kws_tensor *tensor);
+
 /* Checks a node and appends a copy. One that reads only constants is run at once instead. */
 bool kws_graph_add_node(struct kws_graph *graph, const struct kws_node *node);
 
 /* Puts a node in front: it reads the graph's new input and writes the old one. */
 bool kws_graph_prepend_node(struct kws_graph *graph, const struct kws_node *node);
 
-/* Names the output, and drops the nodes that it does not depend on. */
+/* Names the output, and drops the nodes that neither it nor a variable depends on. */
 bool kws_graph_finish(struct kws_graph *graph, struct kws_tensor *output);
 
 static inline size_t kws_type_size(enum kws_type type)

@@ -2,7 +2,6 @@
 kws_sources += files(
   'arena.c',
   'graph.c',
-  'network.c',
   'operator.c',
   'operators/integer.c',
   'operators/layout.c',

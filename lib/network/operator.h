@@ -32,6 +32,14 @@ const char *kws_node_check(const struct kws_node *node);
 /* Inner-loop steps in one run of a checked node: a weighted one's multiplications. */
 uint64_t kws_node_work(const struct kws_node *node);
 
+/* `count` stretches of `bytes`, the first at `start`, and each `pitch` after the one before. */
+struct kws_stripes {
+	size_t count, start, pitch, bytes;
+};
+
+/* Whether the node only copies such stripes of its input, as reshapes and most slices do. */
+bool kws_node_stripes(const struct kws_node *node, struct kws_stripes *stripes);
+
 /* Fills a softmax's table for logits of the given step; false if the step is out of range. */
 bool kws_softmax_fill(int32_t exponentials[256], struct kws_factor step_q26);
 

@@ -5,32 +5,30 @@
 #include <string.h>
 
 #include "model/model.h"
-#include "network/network.h"
+#include "twins.h"
 
 /* Larger graphs are loaded but not run: they would take the fuzzer's time and show nothing new. */
 #define MAX_WORK 200000
+/* Enough for state to be written, read and written again. */
+#define STATEFUL_RUNS 3
 
 static void run(const struct kws_graph *graph, const uint8_t *data, size_t size)
 {
 	size_t input_bytes = kws_tensor_bytes(graph->input);
 
-	if (graph->work > MAX_WORK || input_bytes > MAX_WORK)
+	if (graph->work > MAX_WORK || input_bytes > MAX_WORK || graph->state_bytes > MAX_WORK)
 		return;
 
-	struct kws_network *plain = kws_network_new_plain(graph, NULL);
-	struct kws_network *tuned = kws_network_new_tuned(graph, NULL);
 	CLEANUP(free) uint8_t *input = malloc(input_bytes);
+	struct twins twins;
 
-	REQUIRE(plain && tuned && input);
-	for (size_t i = 0; i < input_bytes; i++)
-		input[i] = data[i % size] + 37 * i;
-
-	const void *expected = kws_network_evaluate(plain, input, NULL, NULL);
-	const void *actual = kws_network_evaluate(tuned, input, NULL, NULL);
-
-	REQUIRE(memcmp(expected, actual, kws_tensor_bytes(graph->output)) == 0);
-	kws_network_free(tuned);
-	kws_network_free(plain);
+	REQUIRE(input && twins_start(&twins, graph, NULL));
+	for (size_t round = 0; round < (graph->variable_count ? STATEFUL_RUNS : 1); round++) {
+		for (size_t i = 0; i < input_bytes; i++)
+			input[i] = data[(i + round) % size] + 37 * i;
+		REQUIRE(twins_run(&twins, input));
+	}
+	twins_end(&twins);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

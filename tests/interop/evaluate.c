@@ -10,7 +10,7 @@
 #include <string.h>
 
 #include "model/model.h"
-#include "network/network.h"
+#include "tests/fuzz/twins.h"
 #include "util/file.h"
 
 static void load(struct kws_graph *graph, const char *path)
@@ -34,24 +34,20 @@ int main(int argc, char **argv)
 		errx(2, "usage: evaluate MODEL <inputs >outputs");
 	load(&graph, argv[1]);
 
-	struct kws_network *plain = kws_network_new_plain(&graph, &error);
-	struct kws_network *tuned = kws_network_new_tuned(&graph, &error);
-	size_t input_bytes = kws_tensor_bytes(graph.input),
-	       output_bytes = kws_tensor_bytes(graph.output);
+	size_t input_bytes = kws_tensor_bytes(graph.input);
 	CLEANUP(free) void *input = malloc(input_bytes);
+	struct twins twins;
 
-	if (!plain || !tuned || !input)
+	if (!input || !twins_start(&twins, &graph, &error))
 		errx(EXIT_FAILURE, "%s", input ? error.message : "out of memory");
 	while (fread(input, input_bytes, 1, stdin) == 1) {
-		const void *output = kws_network_evaluate(plain, input, NULL, NULL);
+		const void *output = twins_run(&twins, input);
 
-		if (memcmp(output, kws_network_evaluate(tuned, input, NULL, NULL), output_bytes) !=
-		    0)
+		if (!output)
 			errx(EXIT_FAILURE, "the tuned kernels differ from the plain ones");
-		fwrite(output, output_bytes, 1, stdout);
+		fwrite(output, twins.output_bytes, 1, stdout);
 	}
-	kws_network_free(tuned);
-	kws_network_free(plain);
+	twins_end(&twins);
 	kws_graph_clear(&graph);
 	return fflush(stdout) ? EXIT_FAILURE : EXIT_SUCCESS;
 }

@@ -7,6 +7,10 @@ enum {
 	CONCATENATION_ACTIVATION
 };
 enum {
+	PACK_COUNT,
+	PACK_AXIS
+};
+enum {
 	SLICE_BEGIN_MASK,
 	SLICE_END_MASK,
 	SLICE_ELLIPSIS_MASK,
@@ -58,18 +62,116 @@ bool tflite_pad(struct tflite *tflite, struct kws_node *node)
 	return value;
 }
 
+static bool join(struct tflite *tflite, struct kws_node *node, int axis_slot)
+{
+	for (int i = 0; i < node->input_count; i++)
+		if (node->inputs[i]->scale != node->output->scale ||
+		    node->inputs[i]->zero_point != node->output->zero_point)
+			return kws_refuse(tflite->loader,
+					  "its inputs must have its output's scale and zero point");
+	node->op = KWS_OP_CONCATENATE;
+	node->axis = from_either_end(kws_flat_int(tflite->options, axis_slot, 4, 0),
+				     node->output->shape.rank);
+	return true;
+}
+
 bool tflite_concatenate(struct tflite *tflite, struct kws_node *node)
 {
 	if (kws_flat_int(tflite->options, CONCATENATION_ACTIVATION, 1, 0))
 		return kws_refuse(tflite->loader, "it cannot have a fused activation");
-	for (int i = 0; i < node->input_count; i++)
-		if (node->inputs[i]->scale != node->output->scale ||
-		    node->inputs[i]->zero_point != node->output_zero)
-			return kws_refuse(tflite->loader,
-					  "its inputs must have its output's scale and zero point");
-	node->op = KWS_OP_CONCATENATE;
-	node->axis = from_either_end(kws_flat_int(tflite->options, CONCATENATION_AXIS, 4, 0),
-				     node->output->shape.rank);
+	return join(tflite, node, CONCATENATION_AXIS);
+}
+
+/* The same elements, with a dimension of 1 put in at @axis. */
+static struct kws_tensor *with_axis(struct tflite *tflite, struct kws_tensor *input, int axis)
+{
+	struct kws_node node = { .op = KWS_OP_RESHAPE, .input_count = 1, .inputs = { input } };
+	struct kws_shape shape = { .rank = input->shape.rank + 1 };
+
+	if (axis < 0 || axis >= shape.rank || shape.rank > KWS_MAX_RANK) {
+		kws_error_set(tflite->loader->error, EINVAL, "its axis does not fit its inputs");
+		return NULL;
+	}
+	for (int i = 0; i < shape.rank; i++)
+		shape.dims[i] = i == axis ? 1 : input->shape.dims[i - (i > axis)];
+	node.output = kws_loader_tensor(tflite->loader, input->type, shape);
+	return node.output && kws_loader_add(tflite->loader, &node) ? node.output : NULL;
+}
+
+bool tflite_pack(struct tflite *tflite)
+{
+	struct kws_node node = { .input_count = tflite->operands.count };
+
+	if (!tflite_check_arity(tflite, kws_flat_int(tflite->options, PACK_COUNT, 4, 0), 1))
+		return false;
+	for (int i = 0; i < node.input_count; i++) {
+		node.inputs[i] =
+			tflite_activation(tflite, kws_flat_int_at(tflite->operands, i), false);
+		if (!node.inputs[i])
+			return false;
+	}
+	node.output = tflite_activation(tflite, kws_flat_int_at(tflite->results, 0), false);
+	if (!node.output || !join(tflite, &node, PACK_AXIS))
+		return false;
+	for (int i = 0; i < node.input_count; i++) {
+		node.inputs[i] = with_axis(tflite, node.inputs[i], node.axis);
+		if (!node.inputs[i])
+			return false;
+	}
+	return kws_loader_add(tflite->loader, &node);
+}
+
+/* The sizes add up to @whole, once a size of -1, if there is one, takes what the others leave. */
+static bool settle_sizes(int32_t *sizes, int count, int32_t whole)
+{
+	int32_t *open = NULL;
+
+	for (int i = 0; i < count; i++) {
+		if (sizes[i] == -1 && !open)
+			open = &sizes[i];
+		else if (sizes[i] < 0 || sizes[i] > whole)
+			return false;
+		else
+			whole -= sizes[i];
+	}
+	if (open)
+		*open = whole;
+	return open || !whole;
+}
+
+/* Each output is a slice. */
+bool tflite_split_v(struct tflite *tflite)
+{
+	struct kws_node node = { .op = KWS_OP_SLICE, .input_count = 1 };
+	int32_t sizes[KWS_MAX_NODE_INPUTS], axis;
+	const int count = tflite->results.count;
+
+	if (!tflite_check_arity(tflite, 3, count))
+		return false;
+	node.inputs[0] = tflite_activation(tflite, kws_flat_int_at(tflite->operands, 0), false);
+	if (!node.inputs[0] || tflite_integers(tflite, 1, sizes, count, count) < 0 ||
+	    tflite_integers(tflite, 2, &axis, 1, 1) < 0)
+		return false;
+
+	const struct kws_shape *in = &node.inputs[0]->shape;
+
+	axis = from_either_end(axis, in->rank);
+	if (axis < 0 || axis >= in->rank)
+		return kws_refuse(tflite->loader, "it names an axis that its input lacks");
+	if (!settle_sizes(sizes, count, in->dims[axis]))
+		return kws_refuse(tflite->loader, "its sizes do not add up to its input's %d",
+				  in->dims[axis]);
+	for (int i = 0; i < in->rank; i++) {
+		node.slice.step[i] = 1;
+		node.slice.size[i] = in->dims[i];
+	}
+	for (int i = 0; i < count; i++) {
+		node.slice.size[axis] = sizes[i];
+		node.output = tflite_activation(tflite, kws_flat_int_at(tflite->results, i), false);
+		if (!node.output || !kws_loader_add(tflite->loader, &node))
+			return false;
+		node.slice.start[axis] += sizes[i];
+	}
 	return true;
 }
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* Walks a TFLite file's main graph, and translates the operators that its output depends on. */
+/* Walks a TFLite file, and translates the operators that its output or its state depends on. */
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
@@ -37,13 +37,17 @@ enum {
 	FUSED_RELU6
 };
 
+enum {
+	CALL_ONCE_SUBGRAPH
+};
+
+#define NO_TENSOR INT64_MIN
 #define SCHEMA_VERSION 3
 
 struct walk {
 	struct tflite tflite;
 	struct kws_flat_vector codes, operators;
 	int64_t input, output; /* tensors */
-	bool *needed;	       /* by tensor */
 };
 
 static struct kws_flat_table code_table(struct walk *walk, struct kws_flat_table op)
@@ -68,12 +72,15 @@ static uint32_t activation_count(const struct tflite_operator *kind,
 
 static bool is_needed(struct walk *walk, struct kws_flat_table op)
 {
+	const struct tflite_operator *kind = tflite_find_operator(code_of(walk, op));
 	struct kws_flat_vector results = kws_flat_vector(op, OPERATOR_OUTPUTS, 4);
 
+	if (kind && kind->stateful)
+		return true;
 	for (uint32_t i = 0; i < MIN(results.count, KWS_MAX_NODE_INPUTS); i++) {
 		uint64_t tensor = kws_flat_int_at(results, i);
 
-		if (tensor < walk->tflite.tensor_tables.count && walk->needed[tensor])
+		if (tensor < walk->tflite.tensor_tables.count && walk->tflite.slots[tensor].needed)
 			return true;
 	}
 	return false;
@@ -85,7 +92,6 @@ static bool is_needed(struct walk *walk, struct kws_flat_table op)
  */
 static void mark_needed(struct walk *walk)
 {
-	walk->needed[walk->output] = true;
 	for (uint32_t i = walk->operators.count; i-- > 0;) {
 		struct kws_flat_table op = kws_flat_table_at(walk->operators, i);
 		struct kws_flat_vector operands = kws_flat_vector(op, OPERATOR_INPUTS, 4);
@@ -98,7 +104,7 @@ static void mark_needed(struct walk *walk)
 			uint64_t tensor = kws_flat_int_at(operands, j);
 
 			if (tensor < walk->tflite.tensor_tables.count)
-				walk->needed[tensor] = true;
+				walk->tflite.slots[tensor].needed = true;
 		}
 	}
 }
@@ -111,7 +117,7 @@ void tflite_limit(struct kws_node *node, float min, float max)
 
 static bool fuse_activation(struct tflite *tflite, int slot, struct kws_node *node)
 {
-	int activation = slot < 0 ? FUSED_NONE : kws_flat_int(tflite->options, slot, 1, FUSED_NONE);
+	int activation = kws_flat_int(tflite->options, slot, 1, FUSED_NONE);
 
 	if (activation == FUSED_RELU)
 		tflite_limit(node, 0, INFINITY);
@@ -151,20 +157,10 @@ static bool refuse_unknown(struct walk *walk, struct kws_flat_table op, int64_t 
 		(int)MIN(name.count, 80), (const char *)name.data);
 }
 
-static bool translate(struct walk *walk, struct kws_flat_table op,
-		      const struct tflite_operator *kind, int64_t result)
+static bool translate(struct tflite *tflite, const struct tflite_operator *kind, int64_t result)
 {
-	struct tflite *tflite = &walk->tflite;
 	bool converts = kind->code == TFLITE_QUANTIZE;
 	struct kws_node node = { .min = INT8_MIN, .max = INT8_MAX };
-
-	tflite->options = kws_flat_table(op, OPERATOR_OPTIONS);
-	if (kind->options_tag && tflite->options.at &&
-	    kws_flat_int(op, OPERATOR_OPTIONS_TAG, 1, 0) != kind->options_tag)
-		return kws_refuse(tflite->loader, "it has the options of another operator");
-	if (tflite->operands.count > KWS_MAX_NODE_INPUTS)
-		return kws_refuse(tflite->loader, "it passes the limit of %d inputs",
-				  KWS_MAX_NODE_INPUTS);
 
 	node.input_count = kind->activations ?: (int)tflite->operands.count;
 	for (int i = 0; i < node.input_count; i++) {
@@ -178,7 +174,8 @@ static bool translate(struct walk *walk, struct kws_flat_table op,
 		return false;
 	node.input_zero = node.inputs[0]->zero_point;
 	node.output_zero = node.output->zero_point;
-	if (!fuse_activation(tflite, kind->fused_slot, &node) || !kind->translate(tflite, &node))
+	if ((kind->fuses && !fuse_activation(tflite, kind->fused_slot, &node)) ||
+	    !kind->translate(tflite, &node))
 		return false;
 	if (converts && tflite_tensor_type(tflite, result) == TFLITE_UINT8) {
 		node.rescale.output_unsigned = true;
@@ -188,20 +185,37 @@ static bool translate(struct walk *walk, struct kws_flat_table op,
 	return kws_loader_add(tflite->loader, &node);
 }
 
+static bool open_operator(struct tflite *tflite, struct kws_flat_table op, int options_tag)
+{
+	tflite->operands = kws_flat_vector(op, OPERATOR_INPUTS, 4);
+	tflite->results = kws_flat_vector(op, OPERATOR_OUTPUTS, 4);
+	tflite->options = kws_flat_table(op, OPERATOR_OPTIONS);
+	if (options_tag && tflite->options.at &&
+	    kws_flat_int(op, OPERATOR_OPTIONS_TAG, 1, 0) != options_tag)
+		return kws_refuse(tflite->loader, "it has the options of another operator");
+	if (MAX(tflite->operands.count, tflite->results.count) > KWS_MAX_NODE_INPUTS)
+		return kws_refuse(tflite->loader, "it passes the limit of %d inputs or outputs",
+				  KWS_MAX_NODE_INPUTS);
+	return true;
+}
+
 static bool load_operator(struct walk *walk, struct kws_flat_table op, int64_t code)
 {
 	struct tflite *tflite = &walk->tflite;
 	struct kws_graph *graph = tflite->loader->graph;
-	struct kws_flat_vector results = kws_flat_vector(op, OPERATOR_OUTPUTS, 4);
 	const struct tflite_operator *kind = tflite_find_operator(code);
 
 	if (!kind && code != TFLITE_DEQUANTIZE)
 		return refuse_unknown(walk, op, code);
-	tflite->operands = kws_flat_vector(op, OPERATOR_INPUTS, 4);
-	if (!tflite->operands.count || results.count != 1)
+	if (!open_operator(tflite, op, kind ? kind->options_tag : 0))
+		return false;
+	if (kind && kind->expand)
+		return kind->expand(tflite);
+	if (!tflite->operands.count || tflite->results.count != 1)
 		return kws_refuse(tflite->loader, "it has the wrong number of inputs or outputs");
 
-	int64_t first = kws_flat_int_at(tflite->operands, 0), result = kws_flat_int_at(results, 0);
+	int64_t first = kws_flat_int_at(tflite->operands, 0),
+		result = kws_flat_int_at(tflite->results, 0);
 
 	/* At a floating-point edge, the graph starts or ends on the INT8 side. */
 	if (code == TFLITE_QUANTIZE && first == walk->input && !graph->input) {
@@ -209,7 +223,7 @@ static bool load_operator(struct walk *walk, struct kws_flat_table op, int64_t c
 		return graph->input;
 	}
 	if (kind)
-		return translate(walk, op, kind, result);
+		return translate(tflite, kind, result);
 	if (result != walk->output)
 		return kws_refuse(
 			tflite->loader,
@@ -220,25 +234,92 @@ static bool load_operator(struct walk *walk, struct kws_flat_table op, int64_t c
 
 static bool load_operators(struct walk *walk)
 {
-	struct tflite *tflite = &walk->tflite;
-	struct kws_loader *loader = tflite->loader;
-
-	if (tflite_tensor_type(tflite, walk->input) != TFLITE_FLOAT32) {
-		loader->graph->input = tflite_activation(tflite, walk->input, true);
-		if (!loader->graph->input)
-			return false;
-	}
 	mark_needed(walk);
 	for (uint32_t i = 0; i < walk->operators.count; i++) {
 		struct kws_flat_table op = kws_flat_table_at(walk->operators, i);
 		int64_t code = code_of(walk, op);
 
 		if (is_needed(walk, op) && !load_operator(walk, op, code)) {
-			kws_error_prefix(loader->error, "operator %u (%s)", i,
+			kws_error_prefix(walk->tflite.loader->error, "operator %u (%s)", i,
 					 tflite_operator_name(code));
 			return false;
 		}
 	}
+	return true;
+}
+
+static void end_walk(struct walk *walk)
+{
+	free(walk->tflite.slots);
+}
+
+static struct kws_flat_vector subgraphs_of(struct kws_loader *loader)
+{
+	return kws_flat_vector(kws_flat_root(&loader->file), MODEL_GRAPHS, 4);
+}
+
+static bool start_walk(struct walk *walk, struct kws_loader *loader, struct tflite_state *state,
+		       struct kws_flat_table graph)
+{
+	struct kws_flat_table model = kws_flat_root(&loader->file);
+	struct tflite *tflite = &walk->tflite;
+
+	*walk = (struct walk){
+		.tflite.loader = loader,
+		.tflite.state = state,
+		.tflite.buffers = kws_flat_vector(model, MODEL_BUFFERS, 4),
+		.tflite.tensor_tables = kws_flat_vector(graph, GRAPH_TENSORS, 4),
+		.codes = kws_flat_vector(model, MODEL_CODES, 4),
+		.operators = kws_flat_vector(graph, GRAPH_OPERATORS, 4),
+		.input = NO_TENSOR,
+		.output = NO_TENSOR,
+	};
+	if (tflite->tensor_tables.count > KWS_MAX_FILE_TENSORS)
+		return kws_refuse(loader, "the file passes the limit of %d tensors",
+				  KWS_MAX_FILE_TENSORS);
+	tflite->slots =
+		kws_alloc(tflite->tensor_tables.count + 1, sizeof(*tflite->slots), loader->error);
+	return tflite->slots;
+}
+
+bool tflite_call_once(struct tflite *tflite)
+{
+	__attribute__((cleanup(end_walk))) struct walk walk = { 0 };
+	struct kws_loader *loader = tflite->loader;
+	struct kws_flat_vector subgraphs = subgraphs_of(loader);
+	int64_t index = kws_flat_int(tflite->options, CALL_ONCE_SUBGRAPH, 4, 0);
+
+	if (tflite->state->phase != TFLITE_UNSTARTED)
+		return kws_refuse(loader, "a model may have only one");
+	if (index < 1 || index >= subgraphs.count)
+		return kws_refuse(loader, "it does not name another subgraph of the file");
+
+	tflite->state->phase = TFLITE_STARTING;
+	if (!start_walk(&walk, loader, tflite->state, kws_flat_table_at(subgraphs, index)) ||
+	    !kws_loader_check_counts(loader, walk.operators.count, 1, 1) ||
+	    !load_operators(&walk)) {
+		kws_error_prefix(loader->error, "subgraph %" PRId64, index);
+		return false;
+	}
+	tflite->state->phase = TFLITE_STARTED;
+	return tflite_start_variables(tflite);
+}
+
+static bool load_main(struct walk *walk)
+{
+	struct tflite *tflite = &walk->tflite;
+	struct kws_loader *loader = tflite->loader;
+
+	if (walk->output < 0 || walk->output >= tflite->tensor_tables.count)
+		return kws_refuse(loader, "the model's output is not one of its tensors");
+	if (tflite_tensor_type(tflite, walk->input) != TFLITE_FLOAT32) {
+		loader->graph->input = tflite_activation(tflite, walk->input, true);
+		if (!loader->graph->input)
+			return false;
+	}
+	tflite->slots[walk->output].needed = true;
+	if (!load_operators(walk) || !tflite_finish_variables(tflite))
+		return false;
 
 	struct kws_tensor *output = tflite_activation(tflite, walk->output, true);
 
@@ -247,42 +328,21 @@ static bool load_operators(struct walk *walk)
 
 bool kws_load_tflite(struct kws_loader *loader)
 {
-	struct kws_flat_table model = kws_flat_root(&loader->file);
-	struct kws_flat_table graph = kws_flat_table_at(kws_flat_vector(model, MODEL_GRAPHS, 4), 0);
+	__attribute__((cleanup(end_walk))) struct walk walk = { 0 };
+	struct kws_flat_table graph = kws_flat_table_at(subgraphs_of(loader), 0);
 	struct kws_flat_vector inputs = kws_flat_vector(graph, GRAPH_INPUTS, 4);
 	struct kws_flat_vector outputs = kws_flat_vector(graph, GRAPH_OUTPUTS, 4);
-	struct kws_flat_vector tensor_tables = kws_flat_vector(graph, GRAPH_TENSORS, 4);
-	struct kws_flat_vector operators = kws_flat_vector(graph, GRAPH_OPERATORS, 4);
-	int64_t version = kws_flat_int(model, MODEL_VERSION, 4, 0);
+	int64_t version = kws_flat_int(kws_flat_root(&loader->file), MODEL_VERSION, 4, 0);
+	struct tflite_state state = { 0 };
 
 	if (version != SCHEMA_VERSION)
 		return kws_refuse(loader,
 				  "TFLite schema version %" PRId64 " is not supported; only %d is",
 				  version, SCHEMA_VERSION);
-	if (tensor_tables.count > KWS_MAX_FILE_TENSORS)
-		return kws_refuse(loader, "the file passes the limit of %d tensors",
-				  KWS_MAX_FILE_TENSORS);
-	if (!kws_loader_check_counts(loader, operators.count, inputs.count, outputs.count))
+	if (!start_walk(&walk, loader, &state, graph) ||
+	    !kws_loader_check_counts(loader, walk.operators.count, inputs.count, outputs.count))
 		return false;
-
-	CLEANUP(free)
-	struct kws_tensor **tensors =
-		kws_alloc(tensor_tables.count + 1, sizeof(void *), loader->error);
-	CLEANUP(free)
-	bool *needed = kws_alloc(tensor_tables.count + 1, sizeof(*needed), loader->error);
-	struct walk walk = {
-		.tflite.loader = loader,
-		.tflite.buffers = kws_flat_vector(model, MODEL_BUFFERS, 4),
-		.tflite.tensor_tables = tensor_tables,
-		.tflite.tensors = tensors,
-		.codes = kws_flat_vector(model, MODEL_CODES, 4),
-		.operators = operators,
-		.input = kws_flat_int_at(inputs, 0),
-		.output = kws_flat_int_at(outputs, 0),
-		.needed = needed,
-	};
-
-	if (walk.output < 0 || walk.output >= tensor_tables.count)
-		return kws_refuse(loader, "the model's output is not one of its tensors");
-	return tensors && needed && load_operators(&walk);
+	walk.input = kws_flat_int_at(inputs, 0);
+	walk.output = kws_flat_int_at(outputs, 0);
+	return load_main(&walk);
 }

@@ -67,7 +67,7 @@ static bool check_storage(struct tflite *tflite, struct kws_flat_table table)
 	if (kws_flat_int(table, TENSOR_IS_VARIABLE, 1, 0))
 		return kws_refuse(
 			tflite->loader,
-			"it keeps state between runs; export the model in its non-streaming form");
+			"it keeps state as a recurrent layer does; export the model in its non-streaming form, or with resource variables");
 	if (kws_flat_table(table, TENSOR_SPARSITY).at)
 		return kws_refuse(tflite->loader,
 				  "it is sparse; convert the model without sparsity");
@@ -79,8 +79,8 @@ static struct kws_tensor *obtain(struct tflite *tflite, int64_t index, enum kws_
 {
 	struct kws_flat_table table = table_of(tflite, index);
 
-	if (tflite->tensors[index])
-		return tflite->tensors[index];
+	if (tflite->slots[index].tensor)
+		return tflite->slots[index].tensor;
 	if (!check_storage(tflite, table))
 		return NULL;
 
@@ -91,7 +91,7 @@ static struct kws_tensor *obtain(struct tflite *tflite, int64_t index, enum kws_
 	if (!tensor ||
 	    (data.count && !kws_loader_fill(tflite->loader, tensor, data.data, data.count)))
 		return NULL;
-	tflite->tensors[index] = tensor;
+	tflite->slots[index].tensor = tensor;
 	return tensor;
 }
 
@@ -148,6 +148,12 @@ struct kws_tensor *tflite_activation(struct tflite *tflite, int64_t index, bool 
 		return tensor;
 	blame(tflite, index);
 	return NULL;
+}
+
+bool tflite_check_arity(struct tflite *tflite, uint32_t operands, uint32_t results)
+{
+	return (tflite->operands.count == operands && tflite->results.count == results) ||
+	       kws_refuse(tflite->loader, "it has the wrong number of inputs or outputs");
 }
 
 bool tflite_has_operand(struct tflite *tflite, unsigned int operand)

@@ -11,33 +11,103 @@ enum {
 	TFLITE_INT32,
 	TFLITE_UINT8,
 	TFLITE_INT64,
-	TFLITE_INT8 = 9
+	TFLITE_INT8 = 9,
+	TFLITE_RESOURCE = 13
 };
 
+/* The operators that are supported, and those that have a refusal of their own. */
+enum {
+	TFLITE_ADD = 0,
+	TFLITE_AVERAGE_POOL_2D = 1,
+	TFLITE_CONCATENATION = 2,
+	TFLITE_CONV_2D = 3,
+	TFLITE_DEPTHWISE_CONV_2D = 4,
+	TFLITE_DEQUANTIZE = 6,
+	TFLITE_FULLY_CONNECTED = 9,
+	TFLITE_LOGISTIC = 14,
+	TFLITE_MAX_POOL_2D = 17,
+	TFLITE_MUL = 18,
+	TFLITE_RELU = 19,
+	TFLITE_RELU_N1_TO_1 = 20,
+	TFLITE_RELU6 = 21,
+	TFLITE_RESHAPE = 22,
+	TFLITE_SOFTMAX = 25,
+	TFLITE_TANH = 28,
+	TFLITE_CUSTOM = 32,
+	TFLITE_PAD = 34,
+	TFLITE_SPACE_TO_BATCH_ND = 38,
+	TFLITE_TRANSPOSE = 39,
+	TFLITE_MEAN = 40,
+	TFLITE_SUB = 41,
+	TFLITE_SQUEEZE = 43,
+	TFLITE_STRIDED_SLICE = 45,
+	TFLITE_PADV2 = 60,
+	TFLITE_SLICE = 65,
+	TFLITE_EXPAND_DIMS = 70,
+	TFLITE_REDUCE_MAX = 82,
+	TFLITE_PACK = 83,
+	TFLITE_LEAKY_RELU = 98,
+	TFLITE_SPLIT_V = 102,
+	TFLITE_QUANTIZE = 114,
+	TFLITE_CALL_ONCE = 129,
+	TFLITE_VAR_HANDLE = 142,
+	TFLITE_READ_VARIABLE = 143,
+	TFLITE_ASSIGN_VARIABLE = 144,
+	TFLITE_RELU_0_TO_1 = 152,
+};
+
+struct tflite_variable {
+	struct kws_flat_vector container, name;
+	/* Its value when a run begins, and at the operator being translated. */
+	struct kws_tensor *first, *current;
+};
+
+/* What a file's subgraphs share. */
+struct tflite_state {
+	enum {
+		TFLITE_UNSTARTED,
+		TFLITE_STARTING, /* inside CALL_ONCE */
+		TFLITE_STARTED
+	} phase;
+	int count;
+	struct tflite_variable variables[KWS_MAX_VARIABLES];
+};
+
+/* What is known of one of the file's tensors. */
+struct tflite_slot {
+	struct kws_tensor *tensor;	  /* made on first use */
+	struct tflite_variable *variable; /* if it is a handle */
+	bool needed;
+};
+
+/* A subgraph being loaded. */
 struct tflite {
 	struct kws_loader *loader;
+	struct tflite_state *state;
 	struct kws_flat_vector buffers, tensor_tables;
-	struct kws_tensor **tensors; /* by their index in the file, made on first use */
+	struct tflite_slot *slots; /* one for each tensor */
 	/* The operator being translated. */
-	struct kws_flat_vector operands;
+	struct kws_flat_vector operands, results;
 	struct kws_flat_table options;
 };
 
 /* Fills in a node whose inputs, output, zero points and full INT8 range are set already. */
 typedef bool tflite_translator(struct tflite *tflite, struct kws_node *node);
 
+/* Adds the nodes, if any, of an operator that is not just one node. */
+typedef bool tflite_expander(struct tflite *tflite);
+
 struct tflite_operator {
 	int code;
-	int activations; /* how many operands, from the first, are the node's inputs; 0: all */
+	int activations; /* how many operands, from the first, are computed in a run; 0: all */
 	int options_tag; /* 0 if no option is read */
-	int fused_slot;	 /* of the fused activation among the options, or -1 */
+	bool fuses;	 /* an activation, */
+	int fused_slot;	 /* which has this place among the options */
+	bool stateful;	 /* it counts even if nothing reads its output */
+	/* One of these. */
 	tflite_translator *translate;
+	tflite_expander *expand;
 };
-
-#define TFLITE_DEQUANTIZE 6
-#define TFLITE_CUSTOM 32
-#define TFLITE_SPACE_TO_BATCH_ND 38
-#define TFLITE_QUANTIZE 114
 
 /* NULL for an operator that is not supported. */
 const struct tflite_operator *tflite_find_operator(int64_t code);
@@ -47,6 +117,7 @@ int tflite_tensor_type(struct tflite *tflite, int64_t index);
 /* An INT8 tensor with one scale. Where @may_be_unsigned, a UINT8 one too, as its bytes. */
 struct kws_tensor *tflite_activation(struct tflite *tflite, int64_t index, bool may_be_unsigned);
 
+bool tflite_check_arity(struct tflite *tflite, uint32_t operands, uint32_t results);
 bool tflite_has_operand(struct tflite *tflite, unsigned int operand);
 /* An operand that must be a constant of the given type. */
 const struct kws_tensor *tflite_constant(struct tflite *tflite, unsigned int operand,
@@ -68,5 +139,12 @@ tflite_translator tflite_add, tflite_subtract, tflite_multiply, tflite_mean, tfl
 	tflite_relu_n1_to_1, tflite_relu_0_to_1, tflite_quantize;
 tflite_translator tflite_reshape, tflite_pad, tflite_concatenate, tflite_slice,
 	tflite_strided_slice, tflite_transpose;
+tflite_expander tflite_pack, tflite_split_v;
+tflite_expander tflite_call_once, tflite_var_handle, tflite_read_variable, tflite_assign_variable;
+
+/* After CALL_ONCE: what it assigned becomes the graph's variables. */
+bool tflite_start_variables(struct tflite *tflite);
+/* After the last operator: what the variables now hold becomes their next values. */
+bool tflite_finish_variables(struct tflite *tflite);
 
 #endif

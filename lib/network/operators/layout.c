@@ -137,6 +137,39 @@ static void run_slice(const struct kws_node *node, const void *const *inputs, vo
 	gather(node, inputs[0], &source, output);
 }
 
+bool kws_node_stripes(const struct kws_node *node, struct kws_stripes *stripes)
+{
+	const struct kws_shape *in = &node->inputs[0]->shape;
+	size_t stride = kws_type_size(node->output->type);
+
+	*stripes = (struct kws_stripes){ .count = 1, .bytes = kws_tensor_bytes(node->output) };
+	if (node->op != KWS_OP_SLICE)
+		return node->op == KWS_OP_RESHAPE;
+
+	/* From the innermost axis out, each lengthens the stripe, or adds more of them. */
+	stripes->bytes = stride;
+	for (int axis = in->rank - 1; axis >= 0; stride *= in->dims[axis--]) {
+		size_t size = node->slice.size[axis], pitch = node->slice.step[axis] * stride;
+
+		stripes->start += node->slice.start[axis] * stride;
+		if (size == 1)
+			continue;
+		if (node->slice.step[axis] < 0)
+			return false;
+		if (stripes->count > 1 && pitch != stripes->count * stripes->pitch)
+			return false;
+		if (stripes->count > 1) {
+			stripes->count *= size;
+		} else if (pitch == stripes->bytes) {
+			stripes->bytes *= size;
+		} else {
+			stripes->count = size;
+			stripes->pitch = pitch;
+		}
+	}
+	return true;
+}
+
 static const char *check_transpose(const struct kws_node *node)
 {
 	const struct kws_shape *in = &node->inputs[0]->shape;

@@ -6,6 +6,7 @@
 #include "kernels/tune.h"
 #include "model/model.h"
 #include "nodes.h"
+#include "program/program.h"
 #include "support.h"
 
 #define MAX_SETS 8
@@ -24,38 +25,48 @@ static size_t list_tuned_sets(struct kws_kernels sets[MAX_SETS])
 	return count;
 }
 
-static struct kws_network *new_network(const struct kws_graph *graph, const struct kws_kernels *set)
-{
-	struct kws_network *network = kws_network_new_plain(graph, NULL);
+struct runner {
+	struct kws_program *program;
+	struct kws_instance *instance;
+};
 
-	assert_non_null(network);
-	assert_int_equal(kws_network_tune(network, set->network, NULL), 0);
-	return network;
+static struct runner start(const struct kws_graph *graph, const struct kws_network_kernels *kernels)
+{
+	struct kws_program *program = kws_program_new_with(graph, kernels, NULL);
+
+	assert_non_null(program);
+	return (struct runner){ program, kws_instance_new(program, NULL) };
+}
+
+static void stop(struct runner runner)
+{
+	kws_instance_free(runner.instance);
+	kws_program_free(runner.program);
 }
 
 /* Returns whether every set took the last node over: one that stays plain is equal for nothing. */
 static bool compare_sets(const struct kws_graph *graph, const int8_t *input, int round)
 {
-	struct kws_network *plain = kws_network_new_plain(graph, NULL);
-	const void *expected = kws_network_evaluate(plain, input, NULL, NULL);
+	struct runner plain = start(graph, NULL);
+	const void *expected = kws_instance_run(plain.instance, input);
 	struct kws_kernels sets[MAX_SETS];
 	size_t count = list_tuned_sets(sets);
 	int last = graph->node_count - 1;
 	bool tuned = true;
 
 	for (size_t i = 0; i < count; i++) {
-		struct kws_network *network = new_network(graph, &sets[i]);
+		struct runner runner = start(graph, sets[i].network);
 
-		tuned &= network->steps[last].run != plain->steps[last].run;
+		tuned &= !kws_program_is_plain(runner.program, last);
 		/* The second run finds what the first left in the scratch. */
 		for (int run = 0; run < 2; run++) {
-			if (memcmp(kws_network_evaluate(network, input, NULL, NULL), expected,
+			if (memcmp(kws_instance_run(runner.instance, input), expected,
 				   graph->output->count) != 0)
 				fail_msg("%s differs in round %d", sets[i].name, round);
 		}
-		kws_network_free(network);
+		stop(runner);
 	}
-	kws_network_free(plain);
+	stop(plain);
 	return tuned;
 }
 
@@ -270,13 +281,13 @@ static void test_mlperf_scores(void **state)
 
 	assert_int_equal(size, 1000 * record);
 	for (size_t i = 0; i < count; i++) {
-		struct kws_network *network = new_network(&model->graph, &sets[i]);
+		struct runner runner = start(&model->graph, sets[i].network);
 
 		for (size_t clip = 0; clip < 1000; clip += sets[i].frontend ? 1 : 50)
 			assert_memory_equal(
-				kws_network_evaluate(network, features + clip * record, NULL, NULL),
+				kws_instance_run(runner.instance, features + clip * record),
 				scores + clip * classes, classes);
-		kws_network_free(network);
+		stop(runner);
 	}
 }
 

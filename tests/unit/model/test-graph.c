@@ -4,7 +4,7 @@
 
 #include "model/loader.h"
 #include "network/arena.h"
-#include "network/network.h"
+#include "program/program.h"
 #include "network/operator.h"
 
 static struct kws_tensor *vector(struct kws_graph *graph, int32_t count)
@@ -76,12 +76,12 @@ static bool admits(int32_t bias, int32_t shift)
 	if (admitted) {
 		assert_true(kws_graph_finish(&graph, node.output));
 
-		struct kws_network *network = kws_network_new_tuned(&graph, NULL);
-		int8_t score;
+		struct kws_program *program = kws_program_new(&graph, NULL);
+		struct kws_instance *instance = kws_instance_new(program, NULL);
 
-		kws_network_run(network, worst, &score);
-		assert_int_equal(score, INT8_MAX);
-		kws_network_free(network);
+		assert_int_equal(*(const int8_t *)kws_instance_run(instance, worst), INT8_MAX);
+		kws_instance_free(instance);
+		kws_program_free(program);
 	} else {
 		assert_contains(graph.problem, "could overflow");
 	}
@@ -211,9 +211,10 @@ static void grow_tangle(struct kws_graph *graph, uint64_t *seed)
 	assert_true(kws_graph_finish(graph, tensors[ARRAY_SIZE(tensors) - 1]));
 }
 
-static size_t end_with_slack(const struct kws_arena_plan *plan, const struct kws_tensor *tensor)
+static size_t end_with_slack(const struct kws_graph *graph, const struct kws_arena_plan *plan,
+			     const struct kws_tensor *tensor)
 {
-	return plan->offsets[kws_arena_slot(tensor)] + kws_tensor_bytes(tensor) +
+	return plan->offsets[kws_arena_slot(graph, tensor)] + kws_tensor_bytes(tensor) +
 	       KWS_ARENA_ALIGNMENT;
 }
 
@@ -221,15 +222,21 @@ static size_t end_with_slack(const struct kws_arena_plan *plan, const struct kws
 static void assert_untouched(const struct kws_graph *graph, const struct kws_arena_plan *plan,
 			     const struct kws_tensor *tensor, int reader)
 {
-	size_t start = plan->offsets[kws_arena_slot(tensor)];
+	size_t start = plan->offsets[kws_arena_slot(graph, tensor)];
 
-	assert_int_equal(start % KWS_ARENA_ALIGNMENT, 0);
 	for (int i = tensor->producer + 1; i <= reader; i++) {
 		const struct kws_tensor *written = graph->nodes[i].output;
 
-		assert_true(end_with_slack(plan, written) <= plan->bytes);
-		assert_true(end_with_slack(plan, written) <= start ||
-			    end_with_slack(plan, tensor) <= plan->offsets[kws_arena_slot(written)]);
+		assert_true(end_with_slack(graph, plan, written) <= plan->bytes);
+		if (kws_arena_is_view(graph, plan, &graph->nodes[i])) {
+			assert_int_equal(graph->nodes[i].op, KWS_OP_SLICE);
+			continue;
+		}
+		assert_int_equal(
+			plan->offsets[kws_arena_slot(graph, written)] % KWS_ARENA_ALIGNMENT, 0);
+		assert_true(end_with_slack(graph, plan, written) <= start ||
+			    end_with_slack(graph, plan, tensor) <=
+				    plan->offsets[kws_arena_slot(graph, written)]);
 	}
 }
 

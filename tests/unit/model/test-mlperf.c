@@ -4,22 +4,20 @@
 
 #include "firmware/pack.h"
 #include "model/model.h"
-#include "network/network.h"
+#include "program/program.h"
 
 #define RECORD_BYTES 490
 #define CLASSES 12
 #define TFLITE "reference/kws_ref_model.tflite"
 
-/* Takes the place in the expected layers, and moves it on. The APU's graph has no reshape. */
-static void compare_layer(const struct kws_step *step, void *userdata)
+/* Takes the place in the expected layers, and moves it on. A reshape is a view, and is not seen. */
+static void compare_layer(const struct kws_node *node, const void *output, void *userdata)
 {
 	const int8_t **expected = userdata;
 
-	if (step->node->op == KWS_OP_RESHAPE)
-		return;
-	if (step->node->op != KWS_OP_SOFTMAX || step->node->softmax.newton_gain == 1)
-		assert_memory_equal(step->output, *expected, step->node->output->count);
-	*expected += step->node->output->count;
+	if (node->op != KWS_OP_SOFTMAX || node->softmax.newton_gain == 1)
+		assert_memory_equal(output, *expected, node->output->count);
+	*expected += node->output->count;
 }
 
 /* The plain kernels on the first three records. tests/integration runs all 1,000. */
@@ -29,18 +27,20 @@ static void check_model(const struct kws_model *model, const char *scores_name)
 	int8_t *features = shared_read("mlperf/official.features", &size);
 	int8_t *scores = shared_read(scores_name, &size);
 	int8_t *layers = shared_read("mlperf/official.first3-layers", &layer_bytes);
-	struct kws_network *network = kws_network_new_plain(&model->graph, NULL);
+	struct kws_program *program = kws_program_new_with(&model->graph, NULL, NULL);
+	struct kws_instance *instance = kws_instance_new(program, NULL);
 	const int8_t *expected = layers;
 
 	assert_true(model->is_mlperf);
 	assert_false(model->converts_input);
 	for (int i = 0; i < 3; i++)
-		assert_memory_equal(kws_network_evaluate(network, features + i * RECORD_BYTES,
-							 compare_layer, &expected),
+		assert_memory_equal(kws_instance_run_observed(instance, features + i * RECORD_BYTES,
+							      compare_layer, &expected),
 				    scores + i * CLASSES, CLASSES);
 	assert_int_equal(expected - layers, layer_bytes);
 
-	kws_network_free(network);
+	kws_instance_free(instance);
+	kws_program_free(program);
 	free(layers);
 	free(scores);
 	free(features);

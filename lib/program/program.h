@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/*
+ * A program is a graph made ready to run: a kernel for each node, and the weights packed for it.
+ * It never changes, so any number of instances share it, from any threads.
+ *
+ * An instance is all that running writes: the activations, the kernels' scratch and the graph's
+ * variables. Only its constructor allocates.
+ */
+#ifndef KWS_PROGRAM_PROGRAM_H
+#define KWS_PROGRAM_PROGRAM_H
+
+#include "kws.h"
+#include "network/graph.h"
+#include "util/macros.h"
+
+struct kws_network_kernels;
+struct kws_program;
+struct kws_instance;
+
+/* With the fastest kernels of this CPU. The graph is finished, and outlives the program. */
+struct kws_program *kws_program_new(const struct kws_graph *graph, struct kws_error *error);
+/* With the given kernels, or with the plain ones if @kernels is NULL. */
+struct kws_program *kws_program_new_with(const struct kws_graph *graph,
+					 const struct kws_network_kernels *kernels,
+					 struct kws_error *error);
+void kws_program_free(struct kws_program *program);
+
+/* Whether the node of this index runs on its plain kernel. */
+bool kws_program_is_plain(const struct kws_program *program, int node);
+
+/* The program outlives the instance. */
+struct kws_instance *kws_instance_new(const struct kws_program *program, struct kws_error *error);
+void kws_instance_free(struct kws_instance *instance);
+
+/* Gives each variable its starting value, as in a new instance. */
+void kws_instance_reset(struct kws_instance *instance);
+
+/* Takes the bytes of the graph's input. Returns those of its output, valid until the next run. */
+const void *kws_instance_run(struct kws_instance *instance, const void *input);
+
+/* Sees a node's output while it is fresh; a later node may reuse its room. Views are not seen. */
+typedef void kws_node_observer(const struct kws_node *node, const void *output, void *userdata);
+
+const void *kws_instance_run_observed(struct kws_instance *instance, const void *input,
+				      kws_node_observer *observe, void *userdata);
+
+DEFINE_CLEANUP(struct kws_program *, kws_program_free)
+DEFINE_CLEANUP(struct kws_instance *, kws_instance_free)
+
+#endif
