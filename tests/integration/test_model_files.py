@@ -163,8 +163,9 @@ def test_bad_tflite_weights(refused):
 @pytest.mark.parametrize(
     ("version", "cause"),
     [
-        ({0: np.int32(0), 1: np.int32(80)}, "older than TOSA 1.0"),
-        ({1: np.int32(50)}, "older than TOSA 1.0"),
+        ({0: np.int32(0), 1: np.int32(70)}, "TOSA 0.70 is not supported"),
+        ({1: np.int32(50)}, "TOSA 0.50 is not supported"),
+        ({}, "gives no version, like those of TOSA 0.60"),
         ({0: np.int32(2), 1: np.int32(0)}, "TOSA 2.0 needs a newer kwsd"),
     ],
 )

@@ -177,7 +177,7 @@ static bool fuse_rescale(const struct fusion *fusion, struct kws_node *rescale)
 	return tosa_fuse_softmax(fusion->loader, rescale);
 }
 
-/* TOSA has no fully connected operator, and convolves a single pixel instead. */
+/* TOSA 1.x has no fully connected operator, and convolves a single pixel instead. */
 static void name_fully_connected(struct kws_node *node)
 {
 	int32_t depth = kws_shape_last(&node->inputs[0]->shape),

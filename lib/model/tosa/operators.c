@@ -7,15 +7,32 @@ enum {
 	CLAMP_MIN,
 	CLAMP_MAX
 };
+enum {
+	PAD_BYTES,	 /* in the drafts */
+	PAD_PADDING = 0, /* before them */
+	PAD_INTEGER
+};
 
-static bool load_bound(struct tosa *tosa, unsigned int slot, enum kws_type type, int32_t *bound)
+/* One element, then any padding. A draft wrote an INT32 for every type, which starts the same. */
+static bool load_bytes(struct tosa *tosa, const char *what, unsigned int slot, enum kws_type type,
+		       int32_t *value)
 {
 	struct kws_flat_vector bytes = kws_flat_vector(tosa->attribute, slot, 1);
 
 	if (bytes.count < kws_type_size(type))
-		return kws_refuse(tosa->loader, "a bound has %u bytes where its type needs %zu",
+		return kws_refuse(tosa->loader, "%s has %u bytes where its type needs %zu", what,
 				  bytes.count, kws_type_size(type));
-	*bound = kws_little_endian(bytes.data, kws_type_size(type));
+	*value = kws_little_endian(bytes.data, kws_type_size(type));
+	return true;
+}
+
+static bool load_bound(struct tosa *tosa, unsigned int slot, enum kws_type type, int32_t *bound)
+{
+	if (!tosa_clamp_has_fields(tosa))
+		return load_bytes(tosa, "a bound", slot, type, bound);
+	/* An open side may be written as the largest INT32, whatever the type. */
+	*bound = kws_clamp(kws_flat_int(tosa->attribute, slot, 4, 0), kws_type_min(type),
+			   kws_type_max(type));
 	return true;
 }
 
@@ -36,12 +53,16 @@ static bool shift_right(struct tosa *tosa, struct kws_node *node)
 
 static bool multiply(struct tosa *tosa, struct kws_node *node)
 {
-	return tosa_scalar(tosa, 2, KWS_INT8, &node->integer.shift);
+	return tosa_scalar(tosa, (struct tosa_place){ .operand = 2 }, KWS_INT8,
+			   &node->integer.shift);
 }
 
 static bool table(struct tosa *tosa, struct kws_node *node)
 {
-	node->table = tosa_constant(tosa, 1, node->inputs[0]->type, 0);
+	enum kws_type type = node->inputs[0]->type;
+
+	node->table = tosa_vector(tosa, (struct tosa_place){ .operand = 1 }, sizeof(int16_t), type,
+				  type == KWS_INT8 ? 256 : 513);
 	return node->table;
 }
 
@@ -75,16 +96,19 @@ static bool concatenate(struct tosa *tosa, struct kws_node *node)
 
 static bool pad(struct tosa *tosa, struct kws_node *node)
 {
+	const struct tosa_place padding = { 1, PAD_PADDING }, value = { 2, PAD_INTEGER };
 	int32_t pairs[2 * KWS_MAX_RANK];
 	int rank = node->inputs[0]->shape.rank;
 
-	if (!tosa_shape(tosa, 1, pairs, 2 * rank))
+	if (!tosa_dimensions(tosa, padding, pairs, 2 * rank))
 		return false;
 	for (int axis = 0; axis < rank; axis++) {
 		node->pad.before[axis] = pairs[2 * axis];
 		node->pad.after[axis] = pairs[2 * axis + 1];
 	}
-	return tosa_scalar(tosa, 2, node->output->type, &node->pad.value);
+	if (tosa_is_operand(tosa, value) || tosa_pad_has_fields(tosa))
+		return tosa_scalar(tosa, value, node->output->type, &node->pad.value);
+	return load_bytes(tosa, "its value", PAD_BYTES, node->output->type, &node->pad.value);
 }
 
 /* Sets the slice that takes everything. */
@@ -98,11 +122,13 @@ static void take_all(struct kws_node *node)
 
 static bool slice(struct tosa *tosa, struct kws_node *node)
 {
+	const struct tosa_place start = { .operand = 1, .slot = 0 },
+				size = { .operand = 2, .slot = 1 };
 	int rank = node->inputs[0]->shape.rank;
 
 	take_all(node);
-	return tosa_shape(tosa, 1, node->slice.start, rank) &&
-	       tosa_shape(tosa, 2, node->slice.size, rank);
+	return tosa_dimensions(tosa, start, node->slice.start, rank) &&
+	       tosa_dimensions(tosa, size, node->slice.size, rank);
 }
 
 static bool reverse(struct tosa *tosa, struct kws_node *node)
@@ -152,6 +178,7 @@ const struct tosa_operator *tosa_find_operator(int64_t code)
 		{ 65, 1, 1, KWS_OP_CAST, 0, cast },
 		{ 66, 1, 5, KWS_OP_RESCALE, 0, tosa_rescale },
 		{ 68, 1, 1, KWS_OP_RESHAPE, 0, NULL }, /* IDENTITY */
+		{ TOSA_FULLY_CONNECTED, 1, 3, KWS_OP_FULLY_CONNECTED, 0, tosa_fully_connected },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(supported); i++)
@@ -174,5 +201,5 @@ const char *tosa_operator_name(int64_t code)
 		"TRANSPOSE\0GATHER\0SCATTER\0RESIZE\0CAST\0RESCALE\0CONST\0IDENTITY\0CUSTOM\0"
 		"COND_IF\0WHILE_LOOP\0VARIABLE\0VARIABLE_WRITE\0VARIABLE_READ\0CONST_SHAPE\0";
 
-	return kws_name_at(names, code);
+	return code == TOSA_FULLY_CONNECTED ? "FULLY_CONNECTED" : kws_name_at(names, code);
 }

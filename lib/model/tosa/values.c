@@ -25,6 +25,17 @@ enum {
 	TYPE_BF16,
 	TYPE_SHAPE
 };
+enum {
+	EARLY_UINT8 = 2,
+	EARLY_INT8 = 4,
+	EARLY_INT16,
+	EARLY_INT32,
+	EARLY_FP32 = 8,
+	EARLY_UINT16,
+	EARLY_FP16,
+	EARLY_BF16,
+	EARLY_SHAPE
+};
 
 #define MAX_NAME_BYTES 4096
 
@@ -75,11 +86,16 @@ bool tosa_index_values(struct tosa *tosa, struct kws_flat_vector tensors,
 	return true;
 }
 
-static struct tosa_value *find(struct tosa *tosa, struct kws_flat_vector name)
+static struct tosa_value *look_up(const struct tosa *tosa, struct kws_flat_vector name)
 {
 	struct tosa_value key = { .name = name };
-	struct tosa_value *value =
-		bsearch(&key, tosa->values, tosa->value_count, sizeof(key), compare_names);
+
+	return bsearch(&key, tosa->values, tosa->value_count, sizeof(key), compare_names);
+}
+
+static struct tosa_value *find(struct tosa *tosa, struct kws_flat_vector name)
+{
+	struct tosa_value *value = look_up(tosa, name);
 
 	if (!value)
 		kws_error_set(tosa->loader->error, EINVAL, "there is no tensor '%.*s'",
@@ -92,9 +108,35 @@ static struct tosa_value *find_operand(struct tosa *tosa, unsigned int operand)
 	return find(tosa, kws_flat_string_at(tosa->operands, operand));
 }
 
-static int64_t type_of(const struct tosa_value *value)
+/* As 1.x numbers it. */
+static int64_t type_of(const struct tosa *tosa, const struct tosa_value *value)
 {
-	return value->is_shape ? TYPE_SHAPE : kws_flat_int(value->table, TENSOR_TYPE, 4, 0);
+	static const uint8_t from_early[] = {
+		[EARLY_UINT8] = TYPE_INT8,  [EARLY_INT8] = TYPE_INT8, [EARLY_INT16] = TYPE_INT16,
+		[EARLY_INT32] = TYPE_INT32, [EARLY_FP32] = TYPE_FP32, [EARLY_UINT16] = TYPE_INT16,
+		[EARLY_FP16] = TYPE_FP16,   [EARLY_BF16] = TYPE_BF16, [EARLY_SHAPE] = TYPE_SHAPE,
+	};
+
+	if (value->is_shape)
+		return TYPE_SHAPE;
+
+	uint32_t type = kws_flat_int(value->table, TENSOR_TYPE, 4, 0);
+
+	if (!tosa_is_early(tosa))
+		return type;
+	return type < ARRAY_SIZE(from_early) ? from_early[type] : 0;
+}
+
+bool tosa_is_unsigned(const struct tosa *tosa, struct kws_flat_vector name)
+{
+	const struct tosa_value *value = tosa_is_early(tosa) ? look_up(tosa, name) : NULL;
+
+	if (!value || value->is_shape)
+		return false;
+
+	int64_t type = kws_flat_int(value->table, TENSOR_TYPE, 4, 0);
+
+	return type == EARLY_UINT8 || type == EARLY_UINT16;
 }
 
 static struct kws_flat_vector data_of(const struct tosa_value *value)
@@ -104,9 +146,10 @@ static struct kws_flat_vector data_of(const struct tosa_value *value)
 	return kws_flat_payload(value->table, TENSOR_DATA, TENSOR_POSITION);
 }
 
-static bool make_tensor(struct kws_loader *loader, struct tosa_value *value)
+static bool make_tensor(struct tosa *tosa, struct tosa_value *value)
 {
-	int64_t type = type_of(value);
+	struct kws_loader *loader = tosa->loader;
+	int64_t type = type_of(tosa, value);
 
 	if (type >= TYPE_FP32 && type <= TYPE_BF16)
 		return kws_refuse(
@@ -137,7 +180,7 @@ struct kws_tensor *tosa_tensor(struct tosa *tosa, struct kws_flat_vector name)
 
 	if (!value)
 		return NULL;
-	if (value->tensor || make_tensor(tosa->loader, value))
+	if (value->tensor || make_tensor(tosa, value))
 		return value->tensor;
 	blame(tosa, value);
 	return NULL;
@@ -163,15 +206,6 @@ struct kws_tensor *tosa_constant(struct tosa *tosa, unsigned int operand, enum k
 	return NULL;
 }
 
-bool tosa_scalar(struct tosa *tosa, unsigned int operand, enum kws_type type, int32_t *value)
-{
-	const struct kws_tensor *tensor = tosa_constant(tosa, operand, type, 1);
-
-	if (tensor)
-		*value = kws_element_get(type, tensor->constant, 0);
-	return tensor;
-}
-
 bool tosa_shape(struct tosa *tosa, unsigned int operand, int32_t *values, int count)
 {
 	const struct tosa_value *value = find_operand(tosa, operand);
@@ -181,7 +215,7 @@ bool tosa_shape(struct tosa *tosa, unsigned int operand, int32_t *values, int co
 
 	struct kws_flat_vector data = data_of(value);
 
-	if (type_of(value) != TYPE_SHAPE || data.count != count * sizeof(int64_t))
+	if (type_of(tosa, value) != TYPE_SHAPE || data.count != count * sizeof(int64_t))
 		return kws_refuse(
 			       tosa->loader,
 			       "it must be a constant shape of %d values; export the model with fixed shapes",
@@ -190,17 +224,5 @@ bool tosa_shape(struct tosa *tosa, unsigned int operand, int32_t *values, int co
 	for (int i = 0; i < count; i++)
 		values[i] = kws_clamp(kws_little_endian(data.data + i * sizeof(int64_t), 8),
 				      INT32_MIN, INT32_MAX);
-	return true;
-}
-
-bool tosa_integers(struct tosa *tosa, unsigned int slot, int32_t *values, int count)
-{
-	struct kws_flat_vector vector = kws_flat_vector(tosa->attribute, slot, 4);
-
-	if (vector.count != (uint32_t)count)
-		return kws_refuse(tosa->loader, "an attribute has %u values where %d are needed",
-				  vector.count, count);
-	for (int i = 0; i < count; i++)
-		values[i] = kws_flat_int_at(vector, i);
 	return true;
 }

@@ -5,12 +5,20 @@
 enum {
 	CONVOLUTION_PADDING,
 	CONVOLUTION_STRIDES,
-	CONVOLUTION_DILATIONS
+	CONVOLUTION_DILATIONS,
+	CONVOLUTION_EARLY_ZERO
 };
 enum {
 	POOL_SIZES,
 	POOL_STRIDES,
 	POOL_PADDING
+};
+enum {
+	EARLY_POOL_PADDING,
+	EARLY_POOL_SIZES,
+	EARLY_POOL_STRIDES,
+	EARLY_POOL_INPUT_ZERO,
+	EARLY_POOL_OUTPUT_ZERO
 };
 
 static bool load_window(struct tosa *tosa, unsigned int stride_slot, unsigned int padding_slot,
@@ -29,13 +37,15 @@ static bool load_window(struct tosa *tosa, unsigned int stride_slot, unsigned in
 	return true;
 }
 
-/* Takes the weights, and the zero points that are the last two operands. */
-static bool load_weights(struct tosa *tosa, struct kws_node *node, const struct kws_tensor *weights)
+/* Takes the weights and the zero points: the input's is at @zero, and the weights' follows it. */
+static bool load_weights(struct tosa *tosa, struct kws_node *node, const struct kws_tensor *weights,
+			 struct tosa_place zero)
 {
+	const struct tosa_place next = { zero.operand + 1, zero.slot + 1 };
 	int32_t weight_zero;
 
-	if (!tosa_scalar(tosa, tosa->operands.count - 2, KWS_INT8, &node->input_zero) ||
-	    !tosa_scalar(tosa, tosa->operands.count - 1, KWS_INT8, &weight_zero))
+	if (!tosa_scalar(tosa, zero, KWS_INT8, &node->input_zero) ||
+	    !tosa_scalar(tosa, next, KWS_INT8, &weight_zero))
 		return false;
 	if (weight_zero)
 		return kws_refuse(
@@ -84,7 +94,24 @@ bool tosa_convolution(struct tosa *tosa, struct kws_node *node)
 	       load_window(tosa, CONVOLUTION_STRIDES, CONVOLUTION_PADDING,
 			   &weights->shape.dims[depthwise ? 0 : 1], dilations,
 			   &node->weighted.window) &&
-	       load_weights(tosa, node, weights) && load_biases(tosa, node);
+	       load_weights(tosa, node, weights,
+			    (struct tosa_place){ 3, CONVOLUTION_EARLY_ZERO }) &&
+	       load_biases(tosa, node);
+}
+
+bool tosa_fully_connected(struct tosa *tosa, struct kws_node *node)
+{
+	const struct kws_tensor *weights = tosa_constant(tosa, 1, KWS_INT8, 0);
+	const struct kws_shape needed = {
+		2, { kws_shape_last(&node->output->shape), kws_shape_last(&node->inputs[0]->shape) }
+	};
+
+	if (!weights)
+		return false;
+	if (!kws_shape_equal(&weights->shape, &needed))
+		return kws_refuse(tosa->loader, "its weights do not fit its input and output");
+	return load_weights(tosa, node, weights, (struct tosa_place){ .operand = 3 }) &&
+	       load_biases(tosa, node);
 }
 
 /* A product with one constant matrix is a fully connected layer with the matrix transposed. */
@@ -113,20 +140,24 @@ bool tosa_matmul(struct tosa *tosa, struct kws_node *node)
 	node->weighted.biases = kws_loader_allocate(tosa->loader, channels, sizeof(int32_t));
 	return node->weighted.biases && transpose.output &&
 	       kws_loader_add(tosa->loader, &transpose) &&
-	       load_weights(tosa, node, transpose.output);
+	       load_weights(tosa, node, transpose.output, (struct tosa_place){ .operand = 2 });
 }
 
 bool tosa_pool(struct tosa *tosa, struct kws_node *node)
 {
+	bool early = tosa_is_early(tosa);
 	int32_t sizes[2];
 
-	if (!tosa_integers(tosa, POOL_SIZES, sizes, 2) ||
-	    !load_window(tosa, POOL_STRIDES, POOL_PADDING, sizes, (const int32_t[]){ 1, 1 },
-			 &node->pool.window))
+	if (!tosa_integers(tosa, early ? EARLY_POOL_SIZES : POOL_SIZES, sizes, 2) ||
+	    !load_window(tosa, early ? EARLY_POOL_STRIDES : POOL_STRIDES,
+			 early ? EARLY_POOL_PADDING : POOL_PADDING, sizes,
+			 (const int32_t[]){ 1, 1 }, &node->pool.window))
 		return false;
 	if (node->op == KWS_OP_MAX_POOL)
 		return true;
 	node->pool.by_reciprocal = true;
-	return tosa_scalar(tosa, 1, KWS_INT8, &node->input_zero) &&
-	       tosa_scalar(tosa, 2, KWS_INT8, &node->output_zero);
+	return tosa_scalar(tosa, (struct tosa_place){ 1, EARLY_POOL_INPUT_ZERO }, KWS_INT8,
+			   &node->input_zero) &&
+	       tosa_scalar(tosa, (struct tosa_place){ 2, EARLY_POOL_OUTPUT_ZERO }, KWS_INT8,
+			   &node->output_zero);
 }

@@ -4,6 +4,7 @@
 import numpy as np
 
 from . import tflite, tosa
+from .draw import Draw
 from .flat import ints
 
 MFCC_SCALE, MFCC_ZERO = 9809687 / 2**24, 83
@@ -33,6 +34,29 @@ def first_of_tosa(unsigned=False):
         x = graph.rescale(x, "int8", *one, zeros=(128, 0), unsigned=(True, False))
         x = graph.rescale(x, "int8", *one, zeros=(0, 128), unsigned=(False, True))
     graph.add("SLICE", [x, [0, 0], [1, 4]], shape=(1, 4))
+    return graph
+
+
+def layers_of_tosa():
+    """Unlike the others this one computes, with the operators whose form changed before 1.0."""
+    draw, graph = Draw(1), tosa.Graph((1, 49, 10, 1))
+    zeros = [tosa.wrap(-9, "int8"), tosa.wrap(0, "int8")]
+
+    def convolve(x, weights, shape):
+        window = [ints(0, 0, 0, 0), ints(1, 1), ints(1, 1)]
+        inputs = [x, draw.array(weights), draw.array([4], "int32", -900, 900), *zeros]
+        sums = graph.add("CONV2D", inputs, window, shape, "int32")
+        factors = draw.array([4], "int32", 1 << 30)
+        return graph.rescale(sums, "int8", factors, [39, 38, 39, 40], zeros=(0, 7))
+
+    padding = [[0, 0, 1, 0, 0, 2, 0, 0], tosa.wrap(-100, "int8")]
+    x = graph.add("PAD", [graph.input, *padding], shape=(1, 50, 12, 1))
+    x = graph.clamp(convolve(x, (4, 3, 3, 1), (1, 48, 10, 4)), -20, 60)
+    x = graph.add("TABLE", [x, draw.array([256])])
+    x = graph.add("SLICE", [x, [0, 0, 6, 0], [1, 2, 4, 4]], shape=(1, 2, 4, 4))
+    pool = [ints(2, 4), ints(1, 1), ints(0, 0, 0, 0)]
+    x = graph.add("AVG_POOL2D", [x, *zeros], pool, (1, 1, 1, 4))
+    graph.reshape(convolve(x, (4, 1, 1, 4), (1, 1, 1, 4)), (1, 4))
     return graph
 
 
