@@ -80,7 +80,9 @@ convert other audio first. They fill the last second up with zeros.
 
 *model info* [*--json*] _model_
 	List the labels, operators, shapes, multiplies and memory, and say whether
-	the APU can run the model.
+	the APU can run the model. For a file that Vela compiled, or a driver payload
+	on its own, name the Ethos-U that it is for, and list its sizes, the NPU's
+	operations and the operators left to the CPU.
 
 *model check* [*--json*] _model_
 	Load the model and its card as kwsd would, and say what is wrong.

@@ -23,11 +23,10 @@ class Compiled:
     cpu_operators: int
     npu_operators: int
     summary: dict
+    report: str
 
 
-def compile_model(path, target):
-    system, memory = TARGETS[target]
-    options = ["--config", "Arm/vela.ini", "--system-config", system, "--memory-mode", memory]
+def run_vela(path, target, *options):
     with tempfile.TemporaryDirectory() as folder:
         report = tool(
             "vela", path, "--accelerator-config", target, "--output-dir", folder, *options
@@ -36,9 +35,14 @@ def compile_model(path, target):
         counts = [
             int(re.search(rf"{unit} operators = (\d+)", report)[1]) for unit in ("CPU", "NPU")
         ]
-        return Compiled(
-            model.read_bytes(), *counts, *csv.DictReader(summary.read_text().splitlines())
-        )
+        (row,) = csv.DictReader(summary.read_text().splitlines())
+        return Compiled(model.read_bytes(), *counts, row, report)
+
+
+def compile_model(path, target):
+    system, memory = TARGETS[target]
+    options = ["--config", "Arm/vela.ini", "--system-config", system, "--memory-mode", memory]
+    return run_vela(path, target, *options)
 
 
 def print_table(paths):

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 kwsctl_dependencies = [libkws_firmware, tool_common]
-kwsctl_sources = files(
+vela_reader_sources = files('model/vela/commands.c', 'model/vela/file.c', 'model/vela/payload.c')
+kwsctl_sources = vela_reader_sources + files(
   'bench.c',
   'classify.c',
   'detect.c',
@@ -9,6 +10,7 @@ kwsctl_sources = files(
   'main.c',
   'model/info.c',
   'model/model.c',
+  'model/vela/print.c',
   'playback.c',
 )
 

@@ -147,10 +147,6 @@ static bool refuse_unknown(struct walk *walk, struct kws_flat_table op, int64_t 
 			"operator code %" PRId64
 			" is not supported; build the model from the operators that docs/models.md lists",
 			code);
-	if (name.count == strlen("ethos-u") && memcmp(name.data, "ethos-u", name.count) == 0)
-		return kws_refuse(
-			loader,
-			"Vela has compiled this file for an Ethos-U; use the .tflite that Vela was given");
 	return kws_refuse(
 		loader,
 		"the custom operator '%.*s' is not supported; convert the model with built-in operators only",
@@ -305,11 +301,34 @@ bool tflite_call_once(struct tflite *tflite)
 	return tflite_start_variables(tflite);
 }
 
+bool tflite_is_ethos_u(struct kws_flat_vector name)
+{
+	return name.count == strlen("ethos-u") && memcmp(name.data, "ethos-u", name.count) == 0;
+}
+
+/* This comes first: what Vela left to the CPU may be refused too, with the wrong cure. */
+static bool check_not_compiled(struct walk *walk)
+{
+	for (uint32_t i = 0; i < walk->operators.count; i++) {
+		struct kws_flat_table code =
+			code_table(walk, kws_flat_table_at(walk->operators, i));
+
+		if (tflite_is_ethos_u(kws_flat_vector(code, CODE_CUSTOM_NAME, 1)))
+			return kws_refuse(
+				walk->tflite.loader,
+				"operator %u (CUSTOM): Vela has compiled this file for an Ethos-U; use the .tflite that Vela was given",
+				i);
+	}
+	return true;
+}
+
 static bool load_main(struct walk *walk)
 {
 	struct tflite *tflite = &walk->tflite;
 	struct kws_loader *loader = tflite->loader;
 
+	if (!check_not_compiled(walk))
+		return false;
 	if (walk->output < 0 || walk->output >= tflite->tensor_tables.count)
 		return kws_refuse(loader, "the model's output is not one of its tensors");
 	if (tflite_tensor_type(tflite, walk->input) != TFLITE_FLOAT32) {

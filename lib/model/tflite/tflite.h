@@ -112,6 +112,8 @@ struct tflite_operator {
 /* NULL for an operator that is not supported. */
 const struct tflite_operator *tflite_find_operator(int64_t code);
 const char *tflite_operator_name(int64_t code);
+/* Whether a custom operator's name is that of Vela's work for the NPU. */
+bool tflite_is_ethos_u(struct kws_flat_vector name);
 
 int tflite_tensor_type(struct tflite *tflite, int64_t index);
 /* An INT8 tensor with one scale. Where @may_be_unsigned, a UINT8 one too, as its bytes. */

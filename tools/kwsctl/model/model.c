@@ -7,8 +7,32 @@
 #include "firmware/pack.h"
 #include "kwsctl/commands.h"
 #include "kwsctl/model/info.h"
+#include "kwsctl/model/vela/vela.h"
 #include "util/file.h"
 #include "util/text.h"
+
+/* Describes a file that does not load if Vela made it, and otherwise reports @refusal. */
+static int info_compiled(const char *name, bool json, const struct kws_error *refusal)
+{
+	CLEANUP(free) uint8_t *data = NULL;
+	struct vela_summary summary = { 0 };
+	struct kws_error error;
+	size_t size;
+
+	if (kws_file_read(name, KWS_MAX_MODEL_BYTES, &data, &size, &error) < 0)
+		return report_error(refusal);
+
+	int r = vela_describe(&summary, data, size, &error);
+
+	if (r > 0 && json)
+		vela_print_json(&summary, name);
+	else if (r > 0)
+		vela_print(&summary);
+	vela_summary_clear(&summary);
+	if (r < 0)
+		return report("%s: %s", name, error.message);
+	return r ? EXIT_SUCCESS : report_error(refusal);
+}
 
 static int info(const char *name, bool json)
 {
@@ -16,7 +40,7 @@ static int info(const char *name, bool json)
 	CLEANUP(kws_model_free) struct kws_model *model = kws_model_inspect(name, &error);
 
 	if (!model)
-		return report_error(&error);
+		return info_compiled(name, json, &error);
 	(json ? model_print_info_json : model_print_info)(model);
 	return EXIT_SUCCESS;
 }
@@ -80,7 +104,8 @@ const struct command command_model = {
 	.summary = "Describe, check or convert a model",
 	.help = "MODEL is an APUM, TFLite or TOSA file, or the name of a model that ships.\n"
 		"\n"
-		"  info     list its labels, operators, multiplies and memory\n"
+		"  info     list its labels, operators, multiplies and memory; for a file\n"
+		"           that Vela compiled, its NPU, sizes and operations\n"
 		"  check    load it with its card, as kwsd would\n"
 		"  convert  pack the MLPerf Tiny model as the image that the APU runs\n"
 		"\n"
