@@ -5,9 +5,10 @@ fuzz_targets = {
   'config': files('../../daemon/config.c'),
   'firmware': [],
   'model': [],
+  'vela': vela_reader_sources,
 }
 foreach name, sources : fuzz_targets
-  executable('fuzz-' + name, name + '.c', sources,
+  executable('fuzz-' + name, name + '.c', sources, include_directories: '../../tools',
     dependencies: libkws_firmware, link_args: '-fsanitize=fuzzer', build_by_default: false)
 endforeach
 

@@ -1,12 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-"""seeds.py FOLDER: write the seeds of the model, card and config fuzzers into its subfolders."""
+"""seeds.py FOLDER: write each fuzzer's seeds, but for the firmware's, into its subfolders."""
 
 import itertools
 import re
 import sys
 from pathlib import Path
 
-from graphs import keyword, lowered, random_tflite, random_tosa
+from graphs import early_tosa, keyword, lowered, random_tflite, random_tosa, vela
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -22,6 +22,23 @@ def models():
         yield keyword.first_of_tosa(unsigned).serialize()
     for graph in (lowered.softmax((2, 5)), lowered.add((2, 5))):
         yield graph.serialize()
+    yield from early_tosa_models()
+
+
+def early_tosa_models():
+    for version in early_tosa.Version:
+        for seed in range(len(random_tosa.LAYERS)):
+            *_, graph = itertools.islice(random_tosa.grow(seed), 1 + seed % 2)
+            root = early_tosa.without_inexact_rounding(graph).root()
+            yield early_tosa.Graph(root, version).serialize()
+        yield early_tosa.Graph(keyword.first_of_tosa(True).root(), version, True).serialize()
+        yield early_tosa.Graph(keyword.layers_of_tosa().root(), version).serialize()
+
+
+def compiled_models():
+    for payload in (vela.cop1(), vela.cop1(npu=vela.U65_256), vela.cop2()):
+        yield payload
+        yield vela.compiled(payload, payload).serialize()
 
 
 def cards():
@@ -38,6 +55,7 @@ def configurations():
 
 
 if __name__ == "__main__":
-    for name, seeds in (("model", models()), ("card", cards()), ("config", configurations())):
-        for number, seed in enumerate(seeds):
+    makers = {"model": models, "card": cards, "config": configurations, "vela": compiled_models}
+    for name, make in makers.items():
+        for number, seed in enumerate(make()):
             Path(sys.argv[1], name, f"seed-{number}").write_bytes(seed)
