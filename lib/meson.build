@@ -10,7 +10,7 @@ kws_dependencies = [
 ]
 
 kws_sources = files('../apu/apum.c')
-foreach stage : ['util', 'audio', 'dsp', 'network', 'kernels', 'frontend', 'program', 'model', 'engine',
+foreach stage : ['util', 'clock', 'audio', 'dsp', 'network', 'kernels', 'frontend', 'program', 'model', 'engine',
                  'detector']
   subdir(stage)
 endforeach
