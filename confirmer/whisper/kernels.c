@@ -57,8 +57,8 @@ INLINE void multiply_tile(struct matrix sum, struct factor left, struct matrix r
 	for (size_t k = 0; k < right.rows; k++) {
 		const floats *from = vector_at(right, k, column);
 
-		/* Weights come from main memory. Fetch those of the next tile, a line at a time. */
-		__builtin_prefetch(left.at + ahead + k % TILE_ROWS * left.row_step + k);
+		/* Weights come from main memory, and the next rows mostly follow these. */
+		__builtin_prefetch(left.at + ahead + k * TILE_ROWS);
 		UNROLLED
 		for (int r = 0; r < TILE_ROWS; r++) {
 			UNROLLED

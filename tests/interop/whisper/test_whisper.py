@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 """kwsd-confirmer against transformers, on the published models as the download command gets them."""
 
-import os
 import re
 import shutil
 import subprocess
@@ -9,89 +8,47 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-import torch
-import transformers
 from confirming import small
+from reference import DOWNLOAD, Reference, download
 from support import BUILD, ROOT, output, to_s16, word
 
 from confirmer.client import Confirmer
 
 PROGRAM = BUILD / "kwsd-confirmer"
-DOWNLOAD = ROOT / "confirmer/kwsd-confirmer-download"
-CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"), "kwsd/whisper")
 PHRASES = ["jarvis", "hey oven", "what's the time", "café olé", "channel 42", "o'clock r2d2"]
-torch.set_num_threads(1)
 
 
 @pytest.fixture(scope="module", params=["tiny", "base"])
 def folder(request):
-    return Path(output(DOWNLOAD, "--into", CACHE, request.param).strip())
+    return download(request.param)
 
 
-@pytest.fixture(scope="module")
-def tokenizer():
-    return transformers.WhisperTokenizer.from_pretrained("openai/whisper-tiny")
-
-
-def load(folder):
-    """With the encoder cut to 4 s."""
-    model = transformers.WhisperForConditionalGeneration.from_pretrained(folder)
-    positions = model.model.encoder.embed_positions.weight[:200]
-    model.model.encoder.embed_positions = torch.nn.Embedding.from_pretrained(positions)
-    model.config.max_source_positions = 200
-    return model
-
-
-@torch.no_grad()
-def hear(model, samples):
-    audio = samples * (0.3 / np.abs(samples).max(initial=1))
-    features = transformers.WhisperFeatureExtractor(chunk_length=4)(
-        audio, sampling_rate=16000, return_tensors="pt"
-    )
-    return model.model.encoder(features.input_features)
-
-
-@torch.no_grad()
-def force(model, heard, prompt, spellings):
-    logs = []
-    for tokens in spellings:
-        logits = model(encoder_outputs=heard, decoder_input_ids=torch.tensor([prompt + tokens]))
-        predicted = logits.logits[0, len(prompt) - 1 :].log_softmax(-1)
-        logs.append(predicted[range(len(tokens)), tokens].sum().item())
-    return np.logaddexp.reduce(logs)
-
-
-def assert_same_scores(folder, tokenizer, speech, phrases):
-    model, samples = load(folder), to_s16(word(speech))[:64000]
-    heard, silence = hear(model, samples), hear(model, np.zeros(16000))
-    prompt = tokenizer.convert_tokens_to_ids(
-        ["<|startoftranscript|>", "<|en|>", "<|transcribe|>", "<|notimestamps|>"]
-    )
+def assert_same_scores(folder, speech, phrases):
+    model, samples = Reference(folder), to_s16(word(speech))[:64000]
+    heard, silence = model.hear(samples), model.hear(np.zeros(16000))
     with Confirmer(folder, PROGRAM) as confirmer:
         for phrase in phrases:
-            forms = {phrase, phrase.capitalize(), " ".join(map(str.capitalize, phrase.split()))}
-            tokens = [tokenizer.encode(f" {form}", add_special_tokens=False) for form in forms]
-            expected = force(model, heard, prompt, tokens) - force(model, silence, prompt, tokens)
+            expected = model.log_probability(phrase, heard) - model.log_probability(phrase, silence)
             assert confirmer.score(phrase, samples) == pytest.approx(expected, abs=0.005), phrase
 
 
 @pytest.mark.parametrize("speech", ["hey oven", "what's the time, " * 5])
-def test_scores(folder, tokenizer, speech):
-    assert_same_scores(folder, tokenizer, speech, PHRASES)
+def test_scores(folder, speech):
+    assert_same_scores(folder, speech, PHRASES)
 
 
 @pytest.mark.parametrize("folder", ["tiny"], indirect=True)
-def test_many_words_are_cut_into_the_same_tokens(folder, tokenizer):
+def test_many_words_are_cut_into_the_same_tokens(folder):
     words = sorted(set(re.findall("[a-z]+", (ROOT / "LICENSES/GPL-2.0-only.txt").read_text())))
     phrases = [" ".join(words[at : at + 20]) for at in range(0, len(words), 80)]
-    assert_same_scores(folder, tokenizer, "jarvis", phrases)
+    assert_same_scores(folder, "jarvis", phrases)
 
 
 def test_the_numpy_model_of_make_test(tmp_path):
-    model, samples = load(small.write(tmp_path)), to_s16(word("hey oven"))
+    model, samples = Reference(small.write(tmp_path)), to_s16(word("hey oven"))
     spelling = ["Ġhey", "Ġo", "ven"]
     tokens = [small.VOCABULARY.index(text) for text in spelling]
-    expected = force(model, hear(model, samples), small.PROMPT, [tokens])
+    expected = model.force(small.PROMPT, [tokens], model.hear(samples))
     assert small.log_probability([spelling], samples) == pytest.approx(expected, abs=1e-3)
 
 

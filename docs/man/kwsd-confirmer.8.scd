@@ -1,0 +1,126 @@
+kwsd-confirmer(8)
+
+; SPDX-License-Identifier: GPL-2.0-only OR MIT
+
+# NAME
+
+kwsd-confirmer, kwsd-confirmer-download - confirm typed keywords with Whisper
+
+# SYNOPSIS
+
+*kwsd-confirmer-download* [--from _folder_] [--into _folder_] [tiny|base]
+
+*kwsd-confirmer check* [--json] [_folder_]
+
+*kwsd-confirmer serve* _folder_
+
+# DESCRIPTION
+
+A small phoneme model listens for typed keywords, and proposes candidates.
+*kwsd-confirmer* scores each with OpenAI's Whisper, which makes both missed and
+false keywords rarer. *kwsd*(8), *kwsctl detect* and *kwsd-wyoming*(8) start it
+themselves once a model is installed:
+
+```
+sudo kwsd-confirmer-download
+```
+
+Their option *--confirmer* takes another model's folder, or *none*.
+
+The process runs on one thread at niceness 10, and a seccomp filter keeps it
+from opening sockets and running programs. The weights are mapped, so they
+are shared between processes and can be dropped from memory.
+
+# COMMANDS
+
+*kwsd-confirmer-download* [tiny|base]
+	Download _openai/whisper-tiny_ (151 MB, the default) or
+	_openai/whisper-base_ (290 MB, at about twice the CPU) from huggingface.co, at a
+	fixed revision. Check each file's SHA-256, point the link _confirmer_ at
+	the model, and print the model's folder. Files that are installed and whole
+	are kept. A failure changes nothing.
+
+	*--from* _folder_ copies the files from there, for a machine without a
+	network. *--into* _folder_ replaces _/usr/local/share/kwsd_, or
+	_~/.local/share/kwsd_ for a user other than root. The system service sees
+	only root's download. A program that already runs a model changes to the
+	new one when it restarts.
+
+*kwsd-confirmer check* [_folder_]
+	Load the default model or the one in _folder_, run it once and name it.
+	*--json* prints an object with *model* and *folder*.
+
+*kwsd-confirmer serve* _folder_
+	Score candidates for the parent process, over the socket on standard input.
+	This protocol is private to one release.
+
+# MODELS
+
+A model is a folder with _config.json_, _vocab.json_ and _model.safetensors_ in
+float32, as the publisher ships them. Whisper's other sizes load too, but the
+thresholds were chosen for tiny and base. Whisper is not part of kwsd, and its
+model cards state its licence.
+
+A file that is missing, cut short or inconsistent is refused by name. Beside the
+published _config.json_ of tiny or base, so is a file with any changed byte.
+Downloading again mends it.
+
+# THE SCORE
+
+The audio is scaled to a peak of 0.3 and padded to 4 s, and Whisper's encoder
+runs on those 4 s only. Nothing is decoded. The phrase's tokens are forced as
+the start of an English transcript, in lower case, with a first capital and in
+title case, and the probabilities of these spellings are added. The score is the
+logarithm of that sum, less the same for digital silence, which makes rare and
+common phrases comparable. The scores of base are lowered by 0.9, so that one
+threshold serves both models.
+
+The phrase's own case, punctuation and spacing do not count. A phrase of more
+than 511 bytes or 64 tokens gets no score. The scores of silence are kept for
+1,024 phrases.
+
+# STATES
+
+The program that runs the confirmer never waits for it on live audio. A
+candidate that gets no score is decided by the phoneme model alone, at a
+stricter threshold. That also happens when the queue of candidates is full.
+
+*off*
+	The setting is *none*.
+
+*absent*
+	The default model or the program is not installed. Each candidate looks for
+	them again.
+
+*starting*, *ready*
+	The model is being loaded, or is in use.
+
+*slow*
+	The last candidate had no score within 1.5 s. A recording has no such limit.
+
+*failed*
+	The model is damaged, or the process has ended or was silent for 2 minutes.
+	It is started again after 1 s, doubling up to 60 s.
+
+# FILES
+
+_kwsd/confirmer_
+	The default model. It is looked for under *XDG_DATA_HOME*
+	(_~/.local/share_), and then under each of *XDG_DATA_DIRS*
+	(_/usr/local/share_ and _/usr/share_).
+
+# ENVIRONMENT
+
+*HF_ENDPOINT*
+	A mirror to download from. The proxy variables of *curl*(1) apply too.
+
+*KWSD_CONFIRMER_KERNELS*
+	*generic*, *avx2* or *avx512*, in place of the fastest that the CPU has.
+
+# EXIT STATUS
+
+0 on success, 1 for a bad model or a failed download, and 2 for bad usage.
+
+# SEE ALSO
+
+*kwsd*(8), *kwsd.conf*(5), *kwsctl*(1), *kwsd-wyoming*(8)
