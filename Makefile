@@ -32,6 +32,7 @@ test-vm: all
 
 test-interop: all
 	tests/interop/run
+	tests/interop/whisper/run
 
 test-cross:
 	tests/cross/run
@@ -46,6 +47,7 @@ lint: all
 	driver/lint
 
 bench: all
+	@tests/bench/run-confirmer
 	@tests/bench/run
 
 module:

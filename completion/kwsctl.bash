@@ -59,4 +59,4 @@ _kws_complete() {
 	fi
 }
 
-complete -o default -F _kws_complete kwsd kwsctl apuctl
+complete -o default -F _kws_complete kwsd kwsctl apuctl kwsd-confirmer

@@ -7,3 +7,6 @@ foreach program, option : {'kwsd': 'daemon', 'apuctl': 'apuctl'}
     install_symlink(program, pointing_to: 'kwsctl', install_dir: completions)
   endif
 endforeach
+if libseccomp.found()
+  install_data('kwsctl.bash', install_dir: completions, rename: 'kwsd-confirmer')
+endif

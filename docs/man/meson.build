@@ -11,6 +11,10 @@ endif
 if get_option('daemon')
   pages += ['kwsd.8', 'kwsd.conf.5', 'org.kwsd.Spotter1.5']
 endif
+if libseccomp.found()
+  pages += 'kwsd-confirmer.8'
+  install_man('kwsd-confirmer-download.8')
+endif
 
 foreach page : pages
   custom_target(input: page + '.scd', output: page, command: scdoc, feed: true, capture: true,
