@@ -10,6 +10,7 @@
 
 #include "dsp/mel.h"
 #include "dsp/mfcc.h"
+#include "dsp/micro.h"
 #include "dsp/spectrum.h"
 #include "network/graph.h"
 
@@ -23,6 +24,8 @@ struct kws_frontend_kernels {
 	/* kws_mfcc_compute() on a row that bands() wrote. */
 	void (*cepstrum)(const struct kws_mfcc *mfcc, const uint32_t row[KWS_BANDS], int peak,
 			 int8_t features[KWS_MFCC_COLUMNS]);
+	/* kws_micro_spectrum(). */
+	int (*micro_spectrum)(const int16_t frame[KWS_FRAME_SAMPLES], uint32_t energies[KWS_BINS]);
 };
 
 #define KWS_MAX_GROUP 4

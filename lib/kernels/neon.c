@@ -31,9 +31,11 @@ INLINE vec rough_root(vec re, vec im)
 
 #include "kernels/generic/bands.h"
 #include "kernels/generic/cepstrum.h"
+#include "kernels/generic/micro.h"
 #include "kernels/generic/tile.h"
 #include "kernels/generic/network.h"
 
-const struct kws_frontend_kernels kws_frontend_neon = { compute_bands, compute_cepstrum };
+const struct kws_frontend_kernels kws_frontend_neon = { compute_bands, compute_cepstrum,
+							compute_micro_spectrum };
 const struct kws_network_kernels kws_network_neon = NETWORK_KERNELS;
 #endif

@@ -14,4 +14,5 @@ static void compute_bands(const struct kws_spectrum *spectrum, const struct kws_
 	}
 }
 
-const struct kws_frontend_kernels kws_frontend_plain = { compute_bands, kws_mfcc_compute };
+const struct kws_frontend_kernels kws_frontend_plain = { compute_bands, kws_mfcc_compute,
+							 kws_micro_spectrum };

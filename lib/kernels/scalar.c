@@ -47,8 +47,10 @@ INLINE void store_block(int8_t *to, const vec x[VECTORS], struct range range)
 
 #include "kernels/generic/bands.h"
 #include "kernels/generic/cepstrum.h"
+#include "kernels/generic/micro.h"
 #include "kernels/scalar-layers.h"
 #include "kernels/generic/network.h"
 
-const struct kws_frontend_kernels kws_frontend_scalar = { compute_bands, compute_cepstrum };
+const struct kws_frontend_kernels kws_frontend_scalar = { compute_bands, compute_cepstrum,
+							  compute_micro_spectrum };
 const struct kws_network_kernels kws_network_scalar = NETWORK_KERNELS;

@@ -69,6 +69,51 @@ static void test_bands_equal_plain(void **state)
 	}
 }
 
+static void test_micro_spectrum_equals_plain(void **state)
+{
+	uint64_t seed = 1;
+
+	for (int round = 0; round < 100 * SIGNALS; round++) {
+		uint32_t expected[KWS_BINS] = { 0 };
+		int16_t frame[KWS_FRAME_SAMPLES];
+		const struct kws_kernels *set;
+		int shift;
+
+		make_signal(&seed, round % SIGNALS, frame, ARRAY_SIZE(frame));
+		shift = kws_micro_spectrum(frame, expected);
+		for (unsigned int i = 0; (set = kws_kernels_get(i)); i++) {
+			uint32_t energies[KWS_BINS] = { 0 };
+
+			if (set->frontend->micro_spectrum(frame, energies) != shift ||
+			    memcmp(energies, expected, sizeof(energies)) != 0)
+				fail_msg("%s differs in round %d", set->name, round);
+		}
+	}
+}
+
+/* The sums of TensorFlow's own tables on x86-64. A libm that rounds badly would show here. */
+static void test_micro_tables(void **state)
+{
+	const struct kws_micro_tables *tables = &kws_micro_tables;
+	int window = 0, bank = 0, constant = 0, linear = 0, square = 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(tables->window); i++)
+		window += tables->window[i];
+	for (int bin = 0; bin < KWS_BINS; bin++)
+		bank += (bin >= tables->spans[1]) * tables->falling[bin] +
+			(bin < tables->spans[KWS_BANDS]) * tables->rising[bin];
+	for (size_t i = 0; i < ARRAY_SIZE(tables->gains); i++) {
+		constant += tables->gains[i].constant;
+		linear += tables->gains[i].linear;
+		square += tables->gains[i].square;
+	}
+	assert_int_equal(window, 983041);
+	assert_int_equal(bank, 933656);
+	assert_int_equal(constant, 422482);
+	assert_int_equal(linear, -43722);
+	assert_int_equal(square, 11092);
+}
+
 static int make_row(uint64_t *seed, uint32_t row[KWS_BANDS])
 {
 	for (int band = 0; band < KWS_BANDS; band++) {
@@ -153,6 +198,8 @@ int main(void)
 		cmocka_unit_test(test_logs_equal_plain),
 		cmocka_unit_test(test_logs_equal_plain_near_a_tie),
 		cmocka_unit_test(test_bands_equal_plain),
+		cmocka_unit_test(test_micro_spectrum_equals_plain),
+		cmocka_unit_test(test_micro_tables),
 		cmocka_unit_test(test_dct_is_symmetric),
 		cmocka_unit_test(test_cepstrum_equals_plain),
 	};
