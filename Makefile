@@ -15,7 +15,7 @@ build/build.ninja:
 	meson setup build --prefix=$(PREFIX) $(MESON_OPTIONS)
 
 build/sanitize/build.ninja: | build/build.ninja
-	meson setup build/sanitize -Db_sanitize=address,undefined -Doptimization=1
+	meson setup build/sanitize -Db_sanitize=address,undefined -Doptimization=1 $(MESON_OPTIONS)
 
 demo: all
 	@scripts/install-packages demo

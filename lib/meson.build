@@ -4,8 +4,8 @@ kws_dependencies = [
   cc.find_library('m'),
   dependency('inih'),
   dependency('libmd'),
-  dependency('sndfile'),
   dependency('soxr'),
+  dependency('threads'),
   dependency('zlib'),
 ]
 

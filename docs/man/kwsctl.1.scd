@@ -12,8 +12,9 @@ kwsctl - spot keywords in recordings, inspect models, and talk to kwsd
 
 # DESCRIPTION
 
-_audio_ is any file that libsndfile reads, or *-* for standard input. A pipe
-should carry WAV.
+_audio_ is a file, or *-* for standard input. WAV and FLAC files are read
+directly, and every other format through *ffmpeg*(1). A recording that is cut or
+ambiguous gives its results, then one line with the cause and exit status 1.
 
 _model_ is *commands* (the default), *wake-words*, or an APUM, TFLite or TOSA
 file with its card, _NAME.ini_, beside it.
@@ -40,6 +41,22 @@ fields. Every command takes *--help*.
 
 *classify* and *features* take 16 kHz mono samples exactly as they are, and
 convert other audio first. They fill the last second up with zeros.
+
+# HEADERLESS PCM
+
+*detect*, *classify* and *features* read samples that have no header when they
+are given all three of these options.
+
+*--format* _name_
+	*S16_LE*, *S24_3LE* (three bytes), *S24_LE* (the low three of four),
+	*S32_LE*, *FLOAT_LE*, the same with *\_BE*, *S8* or *U8*. The names of
+	FFmpeg, PulseAudio and PipeWire, such as *s16le* and *f32*, are taken too.
+
+*--rate* _hertz_
+	Frames a second, from 1000 to 768000.
+
+*--channels* _number_
+	Samples in a frame, from 1 to 64.
 
 # OPTIONS OF DETECT
 

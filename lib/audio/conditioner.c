@@ -4,9 +4,9 @@
  * the output independent of the caller's buffers.
  */
 #include <math.h>
-#include <soxr.h>
 
 #include "audio/offset.h"
+#include "audio/resampler.h"
 #include "audio/samples.h"
 #include "audio/speech.h"
 #include "util/error.h"
@@ -31,7 +31,7 @@ struct kws_conditioner {
 	bool follow_speech;
 	unsigned int chosen;
 	float gain;
-	soxr_t resampler; /* NULL at 16 kHz */
+	struct kws_resampler *resampler; /* NULL at 16 kHz */
 
 	size_t block_frames, gathered;
 	float *blocks;
@@ -52,22 +52,6 @@ static int check_input(enum kws_sample_format format, unsigned int rate, unsigne
 		return kws_fail(error, EINVAL, "%u channels are outside the limits of 1 to %d",
 				channels, KWS_MAX_CHANNELS);
 	return 0;
-}
-
-static soxr_t new_resampler(unsigned int rate, struct kws_error *error)
-{
-	soxr_quality_spec_t quality = soxr_quality_spec(SOXR_16_BITQ, 0);
-	soxr_runtime_spec_t runtime = soxr_runtime_spec(1);
-	soxr_error_t failure = NULL;
-	soxr_t resampler;
-
-	/* The filter works in transforms of at least this size, and holds audio back to fill them.
-	 */
-	runtime.log2_min_dft_size = 8;
-	resampler = soxr_create(rate, KWS_SAMPLE_RATE, 1, &failure, NULL, &quality, &runtime);
-	if (!resampler)
-		kws_error_set(error, EINVAL, "resampling from %u Hz: %s", rate, failure);
-	return resampler;
 }
 
 struct kws_conditioner *kws_conditioner_new(enum kws_sample_format format, unsigned int rate,
@@ -97,7 +81,7 @@ struct kws_conditioner *kws_conditioner_new(enum kws_sample_format format, unsig
 		self->channels[i].block = self->blocks + i * self->block_frames;
 
 	if (rate != KWS_SAMPLE_RATE) {
-		self->resampler = new_resampler(rate, error);
+		self->resampler = kws_resampler_new(rate, 1, error);
 		if (!self->resampler)
 			return NULL;
 	}
@@ -108,7 +92,7 @@ void kws_conditioner_free(struct kws_conditioner *self)
 {
 	if (!self)
 		return;
-	soxr_delete(self->resampler);
+	kws_resampler_free(self->resampler);
 	free(self->blocks);
 	free(self);
 }
@@ -179,8 +163,7 @@ static void resample(struct kws_conditioner *self, const float *samples, size_t 
 	size_t made;
 
 	do {
-		made = 0;
-		soxr_process(self->resampler, samples, count, NULL, output, OUTPUT_SAMPLES, &made);
+		made = kws_resampler_run(self->resampler, samples, count, output, OUTPUT_SAMPLES);
 		hand_on(self, output, made);
 		count = 0;
 	} while (made == OUTPUT_SAMPLES);
@@ -237,6 +220,6 @@ void kws_conditioner_flush(struct kws_conditioner *self)
 	}
 	if (self->resampler) {
 		resample(self, NULL, 0);
-		soxr_clear(self->resampler);
+		kws_resampler_clear(self->resampler);
 	}
 }

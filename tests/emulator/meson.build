@@ -8,7 +8,8 @@ emulated_apu = declare_dependency(
   dependencies: libkws_firmware,
 )
 
-executable('apu-emulator', 'control.c', 'main.c', 'qemu.c', dependencies: emulated_apu)
+executable('apu-emulator', 'control.c', 'main.c', 'qemu.c',
+           dependencies: [emulated_apu, sndfile])
 
 # The other end of tests/vm/machine.py.
 executable('vm-agent', '../vm/agent.c', link_args: '-static',

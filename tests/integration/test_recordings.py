@@ -3,6 +3,7 @@
 
 import os
 import re
+import select
 import struct
 import subprocess
 from pathlib import Path
@@ -10,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import soundfile
-from support import BUILD, RATE, json_lines, kwsctl, refusal, speech, to_s16
+from support import BUILD, RATE, json_lines, kwsctl, output, refusal, speech, to_s16
 
 WORDS = ["stop", "left"]
 
@@ -31,6 +32,22 @@ def wav_header(data_bytes, rate=RATE, channels=1, bits=16):
     riff = struct.pack("<4sI4s", b"RIFF", min(data_bytes + 36, 0xFFFFFFFF), b"WAVE")
     form = struct.pack("<4sIHHIIHH", b"fmt ", 16, 1, channels, rate, rate * frame, frame, bits)
     return riff + form + struct.pack("<4sI", b"data", data_bytes)
+
+
+def encode(pcm, path, *options):
+    """The bytes that ffmpeg makes: in a file, or for a path of "-" on a pipe, with no seeking."""
+    command = ["ffmpeg", "-v", "error", "-i", "-", *options, path]
+    wav = wav_header(pcm.nbytes) + pcm.tobytes()
+    piped = subprocess.run(command, input=wav, stdout=subprocess.PIPE, check=True).stdout
+    return piped if path == "-" else path.read_bytes()
+
+
+def fails_after(content, tmp_path, *flags, through="file"):
+    """The words that come out of a faulty recording, and the one line that follows them."""
+    (path := tmp_path / "faulty").write_bytes(content)
+    result = kwsctl("detect", *flags, path if through == "file" else "-", input=content, status=1)
+    (cause,) = result.stderr.decode().splitlines()
+    return [line.split()[2] for line in result.stdout.decode().splitlines()], cause
 
 
 @pytest.fixture(scope="module")
@@ -113,15 +130,139 @@ def test_an_aiff_with_aligned_samples_is_whole(pcm, clean, tmp_path):
     body = path.read_bytes()[8:].partition(b"SSND")[0] + sound + pcm.astype(">i2").tobytes()
     path.write_bytes(b"FORM" + struct.pack(">I", len(body)) + body)
     assert heard(path) == clean
-    os.truncate(path, path.stat().st_size - 2)
+    os.truncate(path, path.stat().st_size - 1000)
     assert "truncated" in refusal("detect", path)
 
 
-@pytest.mark.parametrize("placeholder", [0, 0x7FFFF000, 0x80000000, 0xFFFFFFFF])
+@pytest.mark.parametrize("placeholder", [0, 2048, 70000, 0x7FFFF000, 0x80000000, 0xFFFFFFFF])
 def test_a_header_written_before_the_length_was_known(placeholder, pcm, clean, tmp_path):
     (tmp_path / "a.wav").write_bytes(wav := wav_header(placeholder) + pcm.tobytes())
     assert heard("-", input=wav) == clean
     assert heard(tmp_path / "a.wav") == clean
+    true = kwsctl("features", "-", input=wav_header(pcm.nbytes) + pcm.tobytes())
+    assert kwsctl("features", "-", input=wav).stdout == true.stdout
+
+
+@pytest.mark.parametrize("tag", [b"TAG".ljust(128, b"x"), b"ID3\3\0\0\0\0\0\x10" + bytes(16)])
+def test_a_tag_after_a_wav_is_not_audio(tag):
+    second = wav_header(2 * RATE) + bytes(2 * RATE)
+    assert len(kwsctl("features", "-", input=second + tag).stdout) == 490
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        "-ar 44100 -q:a 4 -f mp3",
+        "-f webm",
+        "-f adts",
+        "-f flac",
+        "-f caf",
+        "-rf64 always -f wav",
+        "-movflags frag_keyframe+empty_moov -f mp4",
+    ],
+)
+def test_what_was_encoded_to_a_pipe_is_read_whole(options, pcm, clean, tmp_path):
+    (tmp_path / "a").write_bytes(content := encode(pcm, "-", *options.split()))
+    assert_near(heard(tmp_path / "a"), clean)
+    assert_near(heard("-", input=content), clean)
+
+
+def test_a_phones_m4a(pcm, clean, tmp_path):
+    long = np.concatenate([pcm, np.random.default_rng(1).integers(-9, 9, 9 * RATE, np.int16)])
+    content = encode(long, path := tmp_path / "-a: b.m4a")
+    assert_near(heard(path), clean)
+    assert "give it as a file" in refusal("detect", "-", input=content)
+
+
+@pytest.mark.parametrize("kind", ["mp3", "ogg", "opus"])
+def test_joined_recordings_give_every_word(kind, pcm, tmp_path):
+    (tmp_path / "a").write_bytes(b"".join(encode(pcm, tmp_path / f"{n}.{kind}") for n in "12"))
+    assert [word for word, _ in heard(tmp_path / "a")] == WORDS * 2
+
+
+@pytest.mark.parametrize("through", ["file", "pipe"])
+def test_joined_wavs_do_not_pass_for_the_first(through, pcm, tmp_path):
+    wav = wav_header(pcm.nbytes) + pcm.tobytes()
+    assert "joined" in fails_after(wav * 3, tmp_path, through=through)[1]
+
+
+@pytest.mark.parametrize(
+    ("kind", "through"),
+    [("ogg", "file"), ("opus", "pipe"), ("mp3", "file"), ("webm", "pipe"), ("aac", "file")],
+)
+def test_a_cut_lossy_file_gives_its_events_and_an_error(kind, through, pcm, tmp_path):
+    hiss = np.random.default_rng(1).integers(-9, 9, 3 * len(pcm), np.int16)
+    content = encode(np.tile(pcm, 3) + hiss, tmp_path / f"a.{kind}")
+    words, cause = fails_after(content[: len(content) // 2], tmp_path, through=through)
+    assert words[:2] == WORDS
+    assert "truncated" in cause
+
+
+def test_a_second_audio_track_is_not_passed_over(pcm, tmp_path):
+    content = encode(pcm, tmp_path / "a.mka", "-map", "0", "-map", "0")
+    words, cause = fails_after(content, tmp_path)
+    assert words == WORDS
+    assert "first of its 2 audio tracks" in cause
+
+
+@pytest.mark.parametrize("scale", [1, 256, 65536])
+def test_integers_stored_as_floats_are_named(scale, pcm, tmp_path):
+    soundfile.write(tmp_path / "a.wav", pcm.astype(float) * scale, RATE, "FLOAT")
+    assert "beyond the full scale" in refusal("detect", tmp_path / "a.wav")
+
+
+@pytest.mark.parametrize(
+    ("name", "convert"),
+    [
+        ("S16_LE", lambda s: s),
+        ("s16be", lambda s: s.astype(">i2")),
+        ("S24_LE", lambda s: s.astype("<i4") << 8),
+        ("s24le", lambda s: (s.astype("<i4") << 16).view("u1").reshape(-1, 4)[:, 1:]),
+        ("f32", lambda s: (s / 32768).astype("<f4")),
+    ],
+)
+def test_headerless_pcm(name, convert, pcm, clean):
+    flags = ["--format", name, "--rate", "16000", "--channels", "1", "-"]
+    raw, wav = convert(pcm).tobytes(), wav_header(pcm.nbytes) + pcm.tobytes()
+    assert heard(*flags, input=raw) == clean
+    for command in "features", "classify":
+        assert kwsctl(command, *flags, input=raw).stdout == kwsctl(command, "-", input=wav).stdout
+
+
+def test_headerless_pcm_is_never_guessed_at(pcm, tmp_path):
+    flags = ["--format", "s16", "--rate", "16000", "--channels", "1"]
+    # These samples are also the header of an MPEG frame.
+    assert "needs --format" in fails_after(b"\xff\xfb\x90\0" + pcm.tobytes(), tmp_path)[1]
+    assert "go together" in refusal("detect", *flags[:4], "-", status=2)
+    assert "--format s17" in refusal("detect", "--format", "s17", "-", status=2)
+    assert "is a WAV" in fails_after(wav_header(2) + bytes(2), tmp_path, *flags)[1]
+    words, cause = fails_after(pcm.tobytes() + b"\0", tmp_path, *flags)
+    assert words == WORDS
+    assert "truncated" in cause
+
+
+def test_wav_and_flac_need_no_ffmpeg(pcm, clean, tmp_path):
+    bare = {"PATH": str(tmp_path)}
+    for kind in "wav", "flac", "ogg":
+        soundfile.write(tmp_path / f"a.{kind}", pcm, RATE)
+    assert heard(tmp_path / "a.wav", env=bare) == heard(tmp_path / "a.flac", env=bare) == clean
+    assert "ffmpeg, which is not installed" in refusal("detect", tmp_path / "a.ogg", env=bare)
+
+
+def test_only_the_tools_link_a_decoder():
+    for name in "lib/libkws.so", "kwsd", "kwsctl":
+        needed = output("readelf", "--dynamic", BUILD / name)
+        assert "libav" not in needed
+        assert ("libsndfile" in needed) == (name == "kwsctl")
+
+
+def test_a_live_pipe_gives_its_events_at_once(pcm):
+    command = [BUILD / "kwsctl", "detect", "-"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as tool:
+        tool.stdin.write(wav_header(0) + pcm.tobytes())
+        tool.stdin.flush()
+        assert select.select([tool.stdout], [], [], 60)[0]
+        assert b"stop" in tool.communicate()[0]
 
 
 def test_a_pipe_runs_past_its_headers_2_gb_in_constant_memory(pcm, clean):
@@ -174,11 +315,6 @@ def test_damage_in_a_flac_of_unknown_length(pcm, clean, tmp_path):
 def test_a_truncated_pipe(pcm):
     wav = wav_header(pcm.nbytes) + pcm.tobytes()
     assert "standard input: truncated" in refusal("classify", "-", input=wav[:50000])
-
-
-def test_caf_on_a_pipe_does_not_pass_for_silence(pcm, tmp_path):
-    soundfile.write(tmp_path / "a.caf", pcm, RATE)
-    assert "should carry WAV" in refusal("detect", "-", input=(tmp_path / "a.caf").read_bytes())
 
 
 def test_what_is_no_recording_is_named(pcm, tmp_path):

@@ -1,9 +1,14 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
+sndfile = dependency('sndfile')
 tool_base = declare_dependency(
   include_directories: include_directories('..'),
-  dependencies: [libkws, jansson],
+  dependencies: [libkws, jansson, sndfile, dependency('threads')],
 )
 tool_common = declare_dependency(
-  link_with: static_library('tool', 'command.c', 'output.c', dependencies: tool_base),
+  link_with: static_library('tool',
+    'command.c', 'output.c', 'recording/ffmpeg.c', 'recording/headerless.c', 'recording/input.c',
+    'recording/recording.c', 'recording/wav.c',
+    dependencies: tool_base,
+  ),
   dependencies: tool_base,
 )

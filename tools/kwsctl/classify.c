@@ -79,16 +79,18 @@ static int run(const struct command *command, int argc, char **argv)
 		{ "model", required_argument, NULL, 'm' },
 		{ "json", no_argument, NULL, 'j' },
 		{ "features", no_argument, NULL, 'f' },
+		HEADERLESS_OPTIONS,
 		{},
 	};
 	CLEANUP(kws_model_free) struct kws_model *model = NULL;
 	struct classifier classifier = { 0 };
 	const char *model_name = NULL;
+	struct headerless pcm = { 0 };
 	struct kws_error error;
 	bool records = false;
 	int r;
 
-	while ((r = command_next_option(command, argc, argv, options)) >= 0) {
+	while ((r = headerless_next_option(command, argc, argv, options, &pcm)) >= 0) {
 		if (r == 'm')
 			model_name = optarg;
 		classifier.json |= r == 'j';
@@ -105,14 +107,14 @@ static int run(const struct command *command, int argc, char **argv)
 	if (r == 0 && records)
 		r = classify_records(&classifier, argv[optind], &error);
 	else if (r == 0)
-		r = play_seconds(argv[optind], classify_second, &classifier, &error);
+		r = play_seconds(argv[optind], &pcm, classify_second, &classifier, &error);
 	kws_cpu_close(&classifier.cpu);
 	return r < 0 ? report_error(&error) : EXIT_SUCCESS;
 }
 
 const struct command command_classify = {
 	.name = "classify",
-	.arguments = "[--model M] [--json] [--features] FILE",
+	.arguments = "[OPTION...] FILE",
 	.summary = "Judge each second of a recording alone",
 	.help = "16 kHz mono samples are taken exactly as they are, other audio is converted\n"
 		"first, and the last second is filled up with zeros. FILE may be - for standard\n"
@@ -120,6 +122,6 @@ const struct command command_classify = {
 		"\n"
 		"  --model M   commands (the default), wake-words, or a model file\n"
 		"  --features  FILE holds records of the model's front end, from 'features'\n"
-		"  --json      an object a line: index, label, confidence, scores\n",
+		"  --json      an object a line: index, label, confidence, scores\n" HEADERLESS_HELP,
 	.run = run,
 };

@@ -20,6 +20,7 @@ struct detection {
 	char *thresholds[KWS_MAX_CLASSES + 1];
 	size_t threshold_count;
 	bool json, no_skip, stats;
+	struct headerless pcm;
 
 	struct kws_detector *detector;
 	bool several_files;
@@ -162,7 +163,9 @@ static void print_stats(const struct kws_detector *detector)
 
 static int detect_in_files(struct detection *detection, char **paths)
 {
-	struct playback playback = { .on_audio = detect_in_samples, .userdata = detection };
+	struct playback playback = { .pcm = detection->pcm,
+				     .on_audio = detect_in_samples,
+				     .userdata = detection };
 	int status = apply_flags(detection, &playback);
 	struct kws_error error;
 
@@ -200,6 +203,7 @@ static void read_flags(const struct command *command, int argc, char **argv,
 		{ "json", no_argument, NULL, 'j' },
 		{ "no-skip", no_argument, NULL, 'n' },
 		{ "stats", no_argument, NULL, 's' },
+		HEADERLESS_OPTIONS,
 		{},
 	};
 	const char **values[] = {
@@ -210,7 +214,8 @@ static void read_flags(const struct command *command, int argc, char **argv,
 	};
 	int option;
 
-	while ((option = command_next_option(command, argc, argv, options)) >= 0) {
+	while ((option = headerless_next_option(command, argc, argv, options, &detection->pcm)) >=
+	       0) {
 		if (values[option])
 			*values[option] = optarg;
 		if (option == 't' &&
@@ -255,7 +260,7 @@ const struct command command_detect = {
 	.name = "detect",
 	.arguments = "[OPTION...] AUDIO...",
 	.summary = "Find the keywords in recordings, as kwsd would hear them",
-	.help = "AUDIO is any file that libsndfile reads, or - for standard input.\n"
+	.help = "AUDIO is WAV, FLAC or any file that ffmpeg reads, or - for standard input.\n"
 		"\n"
 		"  --model M              commands (the default), wake-words, or a model file\n"
 		"  --verifier M           a second model that decides; the first is its gate\n"
@@ -268,6 +273,6 @@ const struct command command_detect = {
 		"  --no-skip              run the model on silence and steady noise too\n"
 		"  --stats                end with counts of windows, on standard error\n"
 		"  --json                 an object a line: keyword, confidence, time, sample,\n"
-		"                         level, backend, file\n",
+		"                         level, backend, file\n" HEADERLESS_HELP,
 	.run = run,
 };

@@ -20,12 +20,17 @@ static void write_features(const int16_t window[KWS_WINDOW_SAMPLES], void *userd
 
 static int run(const struct command *command, int argc, char **argv)
 {
-	static const struct option options[] = { { "frontend", required_argument, NULL, 'f' }, {} };
+	static const struct option options[] = {
+		{ "frontend", required_argument, NULL, 'f' },
+		HEADERLESS_OPTIONS,
+		{},
+	};
 	CLEANUP(kws_frontend_free) struct kws_frontend *frontend = NULL;
 	const char *name = "mfcc";
+	struct headerless pcm = { 0 };
 	struct kws_error error;
 
-	while (command_next_option(command, argc, argv, options) >= 0)
+	while (headerless_next_option(command, argc, argv, options, &pcm) >= 0)
 		name = optarg;
 	if (argc - optind != 1)
 		return command_misused(command, "expected one recording");
@@ -34,19 +39,19 @@ static int run(const struct command *command, int argc, char **argv)
 				       "the output is binary, so send it to a file or pipe");
 
 	frontend = kws_frontend_new(name, &error);
-	if (!frontend || play_seconds(argv[optind], write_features, frontend, &error) < 0)
+	if (!frontend || play_seconds(argv[optind], &pcm, write_features, frontend, &error) < 0)
 		return report_error(&error);
 	return EXIT_SUCCESS;
 }
 
 const struct command command_features = {
 	.name = "features",
-	.arguments = "[--frontend NAME] AUDIO",
+	.arguments = "[OPTION...] AUDIO",
 	.summary = "Write the features of each second of a recording",
 	.help = "Raw signed bytes go to standard output, row after row. 16 kHz mono samples are\n"
 		"taken exactly as they are, other audio is converted first, and the last second\n"
 		"is filled up with zeros. AUDIO may be - for standard input.\n"
 		"\n"
-		"  --frontend NAME  mfcc (the default, 490 bytes a second) or logmel (1960)\n",
+		"  --frontend NAME  mfcc (the default, 490 bytes a second) or logmel (1960)\n" HEADERLESS_HELP,
 	.run = run,
 };

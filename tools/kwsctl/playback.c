@@ -1,16 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 #include "playback.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 #include <time.h>
 
-#include "audio/recording.h"
 #include "audio/samples.h"
+#include "common/recording/recording.h"
 #include "util/error.h"
 
 #define PIECE_SAMPLES 8192
 #define PROGRESS_INTERVAL 0.25
+/* Floats may pass full scale, but not by 24 dB in more samples than a glitch has. */
+#define OFF_SCALE 16
+#define GLITCH_SAMPLES 100
 
 DEFINE_CLEANUP(struct kws_conditioner *, kws_conditioner_free)
 
@@ -31,9 +35,9 @@ static double now(void)
 	return time.tv_sec + time.tv_nsec / 1e9;
 }
 
-static void show_progress(const struct kws_recording *recording, double *due)
+static void show_progress(const struct recording_info *info, int64_t position, double *due)
 {
-	long long seconds = recording->position / recording->rate;
+	long long seconds = position / info->rate;
 
 	if (now() < *due)
 		return;
@@ -41,25 +45,23 @@ static void show_progress(const struct kws_recording *recording, double *due)
 
 	clear_progress();
 	fprintf(stderr, "%lld:%02lld:%02lld", seconds / 3600, seconds / 60 % 60, seconds % 60);
-	if (recording->length)
-		fprintf(stderr, "  %.0f%%", 100.0 * recording->position / recording->length);
+	if (position < info->length)
+		fprintf(stderr, "  %.0f%%", 100.0 * position / info->length);
 	progress_shown = true;
 }
 
-static struct kws_conditioner *new_conditioner(const struct kws_recording *recording,
+static struct kws_conditioner *new_conditioner(const struct recording_info *info,
 					       const struct playback *playback,
 					       struct kws_error *error)
 {
 	CLEANUP(kws_conditioner_free)
 	struct kws_conditioner *conditioner =
-		kws_conditioner_new(KWS_FORMAT_FLOAT, recording->rate, recording->channels,
+		kws_conditioner_new(KWS_FORMAT_FLOAT, info->rate, info->channels,
 				    playback->on_audio, playback->userdata, error);
 
 	if (conditioner && !kws_conditioner_set_channel(conditioner, playback->channel, error) &&
 	    !kws_conditioner_set_gain(conditioner, playback->gain, error))
 		return TAKE(conditioner);
-
-	kws_error_prefix(error, "%s", recording->name);
 	return NULL;
 }
 
@@ -72,38 +74,65 @@ static void pass_verbatim(const struct playback *playback, float *frames, size_t
 	playback->on_audio(samples, count, playback->userdata);
 }
 
-int play_recording(const char *path, const struct playback *playback, struct kws_error *error)
+static size_t count_off_scale(const float *samples, size_t count, double decibels)
 {
-	CLEANUP(kws_recording_free)
-	struct kws_recording *recording = kws_recording_open(path, error);
+	float limit = OFF_SCALE * pow(10, -MIN(decibels, 0) / 20);
+	size_t found = 0;
+
+	for (size_t i = 0; i < count; i++)
+		found += fabsf(samples[i]) > limit;
+	return found;
+}
+
+static int play(const char *path, const struct playback *playback, struct kws_error *error)
+{
+	struct recording_info info;
+	CLEANUP(recording_free)
+	struct recording *recording = recording_open(path, &playback->pcm, &info, error);
 	CLEANUP(kws_conditioner_free) struct kws_conditioner *conditioner = NULL;
 	double progress_due = now() + PROGRESS_INTERVAL;
 	bool terminal = isatty(STDERR_FILENO);
+	int64_t position = 0, off_scale = 0;
 	float frames[PIECE_SAMPLES];
 	int piece, count;
 
 	if (!recording)
 		return -EINVAL;
-	if (!playback->verbatim || recording->rate != KWS_SAMPLE_RATE || recording->channels != 1) {
-		conditioner = new_conditioner(recording, playback, error);
+	if (!playback->verbatim || info.rate != KWS_SAMPLE_RATE || info.channels != 1) {
+		conditioner = new_conditioner(&info, playback, error);
 		if (!conditioner)
 			return -EINVAL;
 	}
 
 	/* At most a step at a time, so that a live pipe's events are not held back. */
-	piece = MIN(PIECE_SAMPLES / recording->channels, recording->rate / 10);
-	while ((count = kws_recording_read(recording, frames, piece, error)) > 0) {
+	piece = MIN(PIECE_SAMPLES / info.channels, info.rate / 10);
+	while ((count = recording_read(recording, frames, piece, error)) > 0) {
+		position += count;
+		off_scale += count_off_scale(frames, (size_t)count * info.channels, playback->gain);
 		if (conditioner)
 			kws_conditioner_feed(conditioner, frames, count);
 		else
 			pass_verbatim(playback, frames, count);
 		if (terminal)
-			show_progress(recording, &progress_due);
+			show_progress(&info, position, &progress_due);
 	}
 	if (conditioner)
 		kws_conditioner_flush(conditioner);
 	clear_progress();
+	if (count == 0 && off_scale > GLITCH_SAMPLES)
+		return kws_fail(error, ERANGE,
+				"its floats go far beyond the full scale of 1, and were clipped; "
+				"they may be integers that were not scaled");
 	return count;
+}
+
+int play_recording(const char *path, const struct playback *playback, struct kws_error *error)
+{
+	int r = play(path, playback, error);
+
+	if (r < 0)
+		kws_error_prefix(error, "%s", strcmp(path, "-") == 0 ? "standard input" : path);
+	return r;
 }
 
 struct seconds {
@@ -127,12 +156,13 @@ static void gather_second(const int16_t *samples, size_t count, void *userdata)
 	}
 }
 
-int play_seconds(const char *path, second_fn on_second, void *userdata, struct kws_error *error)
+int play_seconds(const char *path, const struct headerless *pcm, second_fn on_second,
+		 void *userdata, struct kws_error *error)
 {
 	struct seconds seconds = { .on_second = on_second, .userdata = userdata };
-	struct playback playback = { .verbatim = true,
-				     .on_audio = gather_second,
-				     .userdata = &seconds };
+	struct playback playback = {
+		.pcm = *pcm, .verbatim = true, .on_audio = gather_second, .userdata = &seconds
+	};
 	int r = play_recording(path, &playback, error);
 
 	if (r == 0 && seconds.used)

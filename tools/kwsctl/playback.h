@@ -3,9 +3,10 @@
 #ifndef KWSCTL_PLAYBACK_H
 #define KWSCTL_PLAYBACK_H
 
-#include "kws.h"
+#include "common/recording/headerless.h"
 
 struct playback {
+	struct headerless pcm;
 	/* Leave 16 kHz mono unconditioned. */
 	bool verbatim;
 	unsigned int channel;
@@ -19,7 +20,8 @@ int play_recording(const char *path, const struct playback *playback, struct kws
 typedef void (*second_fn)(const int16_t window[KWS_WINDOW_SAMPLES], void *userdata);
 
 /* Each consecutive second, verbatim. The last is filled up with zeros. */
-int play_seconds(const char *path, second_fn on_second, void *userdata, struct kws_error *error);
+int play_seconds(const char *path, const struct headerless *pcm, second_fn on_second,
+		 void *userdata, struct kws_error *error);
 
 /* Call before printing during playback. */
 void clear_progress(void);

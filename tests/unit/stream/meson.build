@@ -4,5 +4,7 @@ unit_tests += {
   'detector': files('test-detector.c', 'scripted.c'),
   'frontend': files('test-frontend.c'),
   'quiet': files('test-quiet.c'),
+  'resampler': files('test-resampler.c'),
   'settings': files('test-settings.c'),
 }
+unit_link_args += {'resampler': '-Wl,--wrap=soxr_create,--wrap=soxr_clear,--wrap=soxr_process'}
