@@ -10,6 +10,7 @@ kws_sources += files(
   'network.c',
   'open.c',
   'tflite/arithmetic.c',
+  'tflite/foreign.c',
   'tflite/layout.c',
   'tflite/load.c',
   'tflite/operators.c',

@@ -6,7 +6,7 @@ import re
 import sys
 from pathlib import Path
 
-from graphs import early_tosa, keyword, lowered, random_tflite, random_tosa, vela
+from graphs import early_tosa, keyword, lowered, random_tflite, random_tosa, streaming, vela
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -16,6 +16,10 @@ def models():
         for seed in range(2 * len(generator.LAYERS)):
             *_, graph = itertools.islice(generator.grow(seed), 1 + seed % 3)
             yield graph.serialize()
+    for seed in range(6):
+        yield streaming.shuffle(seed)[0].serialize()
+    for graph in (streaming.wake_word(0), streaming.wake_word(1, rows=1), streaming.residual(0)):
+        yield graph.serialize()
     for edge in ("int8", "uint8", "float32"):
         yield keyword.first_of_tflite(edge=edge).serialize()
     for unsigned in (False, True):

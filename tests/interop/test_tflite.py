@@ -3,7 +3,7 @@
 
 import numpy as np
 import pytest
-from graphs import random_tflite, tflite
+from graphs import random_tflite, streaming, tflite
 from graphs.draw import Draw
 from peers import assert_same, libkws, litert
 
@@ -47,6 +47,12 @@ def test_random_graphs_show_every_operator_with_varied_outputs():
                 varied |= graph.names - seen
             seen |= graph.names
     assert varied == set(tflite.OPERATORS)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_graphs_with_state(seed):
+    for graph in (streaming.wake_word(seed), streaming.residual(seed), streaming.shuffle(seed)[0]):
+        compare(graph, Draw(seed).inputs(graph.input.shape, "int8", 100))
 
 
 @pytest.mark.parametrize("name", ["ADD", "SUB", "MUL"])

@@ -75,7 +75,8 @@ static bool is_needed(struct walk *walk, struct kws_flat_table op)
 	const struct tflite_operator *kind = tflite_find_operator(code_of(walk, op));
 	struct kws_flat_vector results = kws_flat_vector(op, OPERATOR_OUTPUTS, 4);
 
-	if (kind && kind->stateful)
+	/* One with too many outputs to search is loaded, and so refused. */
+	if (kind && (kind->stateful || results.count > KWS_MAX_NODE_INPUTS))
 		return true;
 	for (uint32_t i = 0; i < MIN(results.count, KWS_MAX_NODE_INPUTS); i++) {
 		uint64_t tensor = kws_flat_int_at(results, i);
@@ -326,11 +327,15 @@ static bool load_main(struct walk *walk)
 {
 	struct tflite *tflite = &walk->tflite;
 	struct kws_loader *loader = tflite->loader;
+	const char *foreign;
 
 	if (!check_not_compiled(walk))
 		return false;
 	if (walk->output < 0 || walk->output >= tflite->tensor_tables.count)
 		return kws_refuse(loader, "the model's output is not one of its tensors");
+	foreign = tflite_describe_foreign(tflite, walk->input, walk->output);
+	if (foreign)
+		return kws_refuse(loader, "this looks like %s", foreign);
 	if (tflite_tensor_type(tflite, walk->input) != TFLITE_FLOAT32) {
 		loader->graph->input = tflite_activation(tflite, walk->input, true);
 		if (!loader->graph->input)

@@ -49,6 +49,11 @@ int tflite_tensor_type(struct tflite *tflite, int64_t index)
 	return kws_flat_int(table_of(tflite, index), TENSOR_TYPE, 1, TFLITE_FLOAT32);
 }
 
+struct kws_flat_vector tflite_tensor_shape(struct tflite *tflite, int64_t index)
+{
+	return kws_flat_vector(table_of(tflite, index), TENSOR_SHAPE, 4);
+}
+
 static bool check_type(struct tflite *tflite, int64_t index, int wanted)
 {
 	int type = tflite_tensor_type(tflite, index);
@@ -85,7 +90,7 @@ static struct kws_tensor *obtain(struct tflite *tflite, int64_t index, enum kws_
 		return NULL;
 
 	struct kws_tensor *tensor =
-		kws_loader_shaped(tflite->loader, type, kws_flat_vector(table, TENSOR_SHAPE, 4));
+		kws_loader_shaped(tflite->loader, type, tflite_tensor_shape(tflite, index));
 	struct kws_flat_vector data = data_of(tflite, table);
 
 	if (!tensor ||

@@ -115,7 +115,12 @@ const char *tflite_operator_name(int64_t code);
 /* Whether a custom operator's name is that of Vela's work for the NPU. */
 bool tflite_is_ethos_u(struct kws_flat_vector name);
 
+/* What a model with this input and output is, if it is a well-known one that cannot run; or NULL.
+ */
+const char *tflite_describe_foreign(struct tflite *tflite, int64_t input, int64_t output);
+
 int tflite_tensor_type(struct tflite *tflite, int64_t index);
+struct kws_flat_vector tflite_tensor_shape(struct tflite *tflite, int64_t index);
 /* An INT8 tensor with one scale. Where @may_be_unsigned, a UINT8 one too, as its bytes. */
 struct kws_tensor *tflite_activation(struct tflite *tflite, int64_t index, bool may_be_unsigned);
 

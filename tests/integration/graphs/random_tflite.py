@@ -40,7 +40,7 @@ def _window(draw, x, dilated):
     return padding, *np.array(axes, np.int32).T
 
 
-def _weighted(graph, draw, x, weight_shape, axis, shape):
+def weighted(graph, draw, x, weight_shape, axis, shape):
     """The operands and the output."""
     channels = weight_shape[axis]
     spread = 100 * math.sqrt(math.prod(weight_shape) / channels)
@@ -55,7 +55,7 @@ def convolution(graph, draw, x):
     x = _image(graph, draw, x)
     padding, sizes, strides, dilations, out = _window(draw, x, dilated=True)
     channels = draw.depth()
-    layer = _weighted(
+    layer = weighted(
         graph, draw, x, (channels, *sizes, x.shape[3]), 0, (x.shape[0], *out, channels)
     )
     options = [padding, *strides[::-1], _activation(draw), *dilations[::-1]]
@@ -67,7 +67,7 @@ def depthwise(graph, draw, x):
     padding, sizes, strides, dilations, out = _window(draw, x, dilated=True)
     multiplier = draw.pick(1, 1, 2, 3)
     channels = x.shape[3] * multiplier
-    layer = _weighted(graph, draw, x, (1, *sizes, channels), 3, (x.shape[0], *out, channels))
+    layer = weighted(graph, draw, x, (1, *sizes, channels), 3, (x.shape[0], *out, channels))
     options = [padding, *strides[::-1], np.int32(multiplier), _activation(draw), *dilations[::-1]]
     return graph.add("DEPTHWISE_CONV_2D", *layer, options)
 
@@ -76,7 +76,7 @@ def fully_connected(graph, draw, x):
     channels, keep = draw.between(2, 20), draw.coin()
     depth = x.shape[-1] if keep or draw.coin() else math.prod(x.shape)
     rows = x.shape[:-1] if keep else [math.prod(x.shape) // depth]
-    operands, y = _weighted(graph, draw, x, (channels, depth), 0, (*rows, channels))
+    operands, y = weighted(graph, draw, x, (channels, depth), 0, (*rows, channels))
     operands[2] = draw.pick(operands[2], operands[2], None)
     return graph.add(
         "FULLY_CONNECTED", operands, y, [_activation(draw), np.int8(0), np.bool_(keep)]
@@ -161,6 +161,26 @@ def concatenate(graph, draw, x):
     return graph.add("CONCATENATION", parts, graph.like(x, shape), [np.int32(axis)])
 
 
+def pack(graph, draw, x):
+    x = x if len(x.shape) < 4 else reshape(graph, draw, x, rank=3)
+    parts = [x, graph.constant(draw.array(x.shape), x.scale, x.zero), x][: draw.between(1, 3)]
+    axis = draw.between(-len(x.shape) - 1, len(x.shape))
+    y = graph.like(x, np.stack([np.empty(x.shape)] * len(parts), axis).shape)
+    return graph.add("PACK", parts, y, ints(len(parts), axis))
+
+
+def split(graph, draw, x):
+    axis = draw.between(-len(x.shape), len(x.shape) - 1)
+    cuts = sorted({draw.between(1, x.shape[axis]) for _ in "ab"} - {x.shape[axis]})
+    parts = [graph.like(x, part.shape) for part in np.split(np.empty(x.shape), cuts, axis)]
+    sizes = ints(*(part.shape[axis] for part in parts))
+    if draw.coin():
+        sizes[draw.between(0, len(parts) - 1)] = -1
+    graph.add("SPLIT_V", [x, sizes, ints(axis)], parts, ints(len(parts)))
+    graph.output = draw.pick(*parts)
+    return graph.output
+
+
 def slice_box(graph, draw, x, most=None):
     starts, shape = draw.box(x.shape)
     shape[-1] = min(shape[-1], most or shape[-1])
@@ -227,6 +247,8 @@ LAYERS = [
     *_each(requantise, "RELU RELU6 RELU_N1_TO_1 RELU_0_TO_1 LEAKY_RELU QUANTIZE"),
     *_each(pad, "PAD PADV2"),
 ]
+# Arm's converters are not asked to lower these.
+UNTAMED_LAYERS = [pack, split]
 
 
 def grow(seed, tame=False):
@@ -246,7 +268,8 @@ def grow(seed, tame=False):
     x = graph.input
     if edge != "int8":
         x = graph.add("QUANTIZE", [x], graph.tensor(shape, scale, zero))
-    for layer in [LAYERS[seed % len(LAYERS)], *(draw.pick(*LAYERS) for _ in range(4))]:
+    layers = LAYERS if tame else LAYERS + UNTAMED_LAYERS
+    for layer in [layers[seed % len(layers)], *(draw.pick(*layers) for _ in range(4))]:
         if math.prod(x.shape) < 20_000:
             x = layer(graph, draw, x)
             yield graph

@@ -7,7 +7,7 @@ import numpy as np
 
 from . import flat
 
-TYPES = {"float32": 0, "int32": 2, "uint8": 3, "int64": 4, "int16": 7, "int8": 9}
+TYPES = {"float32": 0, "int32": 2, "uint8": 3, "int64": 4, "int16": 7, "int8": 9, "resource": 13}
 # The code and the tag of the options, for each operator that libkws runs.
 OPERATORS = {
     "ADD": (0, 11),
@@ -36,11 +36,19 @@ OPERATORS = {
     "SLICE": (65, 0),
     "EXPAND_DIMS": (70, 0),
     "REDUCE_MAX": (82, 27),
+    "PACK": (83, 59),
     "LEAKY_RELU": (98, 75),
+    "SPLIT_V": (102, 79),
     "QUANTIZE": (114, 0),
     "RELU_0_TO_1": (152, 0),
 }
-OTHERS = {"CUSTOM": (32, 0), "GELU": (150, 0), "PACK": (83, 0), "SHAPE": (77, 0)}
+STATEFUL = {
+    "CALL_ONCE": (129, 103),
+    "VAR_HANDLE": (142, 111),
+    "READ_VARIABLE": (143, 0),
+    "ASSIGN_VARIABLE": (144, 0),
+}
+OTHERS = {"CUSTOM": (32, 0), "GELU": (150, 0), "SHAPE": (77, 0)}
 
 
 @dataclass
@@ -53,10 +61,16 @@ class Tensor:
     table: dict
 
 
+@dataclass
+class Variable:
+    handle: Tensor
+    start: Tensor
+
+
 class Graph:
     def __init__(self, shape, scale=None, zero=0, dtype="int8"):
         self.tensors, self.operators, self.codes, self.buffers = [], [], [], [{}]
-        self.names = set()
+        self.names, self.starter = set(), None
         self.input = self.output = self.tensor(shape, scale, zero, dtype)
 
     def tensor(self, shape, scale=None, zero=0, dtype="int8", axis=0):
@@ -78,26 +92,53 @@ class Graph:
         return self.tensor(shape, tensor.scale, tensor.zero)
 
     def add(self, name, inputs, output, options=()):
-        """An input may be a tensor, a constant array, or None for one left out."""
-        code, tag = OPERATORS.get(name) or OTHERS[name]
+        """An input is a tensor, a constant array, or None if left out. Outputs may be a list."""
+        code, tag = (OPERATORS | STATEFUL | OTHERS)[name]
+        outputs = output if isinstance(output, list) else [output]
         inputs = [self.constant(x) if isinstance(x, np.ndarray) else x for x in inputs]
         operator = {
             0: np.uint32(len(self.codes)),
             1: flat.ints(*(x.index if x else -1 for x in inputs)),
-            2: flat.ints(output.index),
+            2: flat.ints(*(x.index for x in outputs)),
         }
         if tag:
             operator |= {3: np.uint8(tag), 4: dict(enumerate(options))}
         self.codes.append({0: np.int8(min(code, 127)), 2: np.int32(1), 3: np.int32(code)})
         self.operators.append(operator)
         self.names.add(name)
-        self.output = output
+        self.output = outputs[0] if outputs else self.output
         return output
+
+    def handle(self, name):
+        output = self.output
+        handle = self.add("VAR_HANDLE", [], self.tensor((), dtype="resource"), ["", name])
+        self.output = output
+        return handle
+
+    def variable(self, start, scale, zero=0):
+        """The first one adds CALL_ONCE, and the subgraph that gives them their starting values."""
+        if not self.starter:
+            self.starter = Graph((1,), 1.0)
+            self.starter.codes, self.starter.buffers = self.codes, self.buffers
+            self.add("CALL_ONCE", [], [], flat.ints(1))
+        name, start = f"state{len(self.starter.tensors)}", self.starter.constant(start, scale, zero)
+        self.starter.assign(Variable(self.starter.handle(name), start), start)
+        return Variable(self.handle(name), start)
+
+    def read(self, variable):
+        value = self.like(variable.start, variable.start.shape)
+        return self.add("READ_VARIABLE", [variable.handle], value)
+
+    def assign(self, variable, value):
+        self.add("ASSIGN_VARIABLE", [variable.handle, value], [])
 
     def root(self):
         ends = {1: flat.ints(self.input.index), 2: flat.ints(self.output.index)}
-        graph = {0: self.tensors, 3: self.operators, 4: "main"} | ends
-        return {0: np.uint32(3), 1: self.codes, 2: [graph], 4: self.buffers}
+        graphs = [{0: self.tensors, 3: self.operators, 4: "main"} | ends]
+        if self.starter:
+            ends = {1: flat.ints(), 2: flat.ints()}
+            graphs.append({0: self.starter.tensors, 3: self.starter.operators} | ends)
+        return {0: np.uint32(3), 1: self.codes, 2: graphs, 4: self.buffers}
 
     def serialize(self):
         return flat.serialize(self.root(), b"TFL3")
