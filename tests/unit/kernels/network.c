@@ -38,7 +38,7 @@ static struct runner start(const struct kws_graph *graph, const struct kws_netwo
 	return (struct runner){ program, kws_instance_new(program, NULL) };
 }
 
-static void stop(struct runner runner)
+static void dispose(struct runner runner)
 {
 	kws_instance_free(runner.instance);
 	kws_program_free(runner.program);
@@ -64,9 +64,9 @@ static bool compare_sets(const struct kws_graph *graph, const int8_t *input, int
 				   graph->output->count) != 0)
 				fail_msg("%s differs in round %d", sets[i].name, round);
 		}
-		stop(runner);
+		dispose(runner);
 	}
-	stop(plain);
+	dispose(plain);
 	return tuned;
 }
 
@@ -287,7 +287,7 @@ static void test_mlperf_scores(void **state)
 			assert_memory_equal(
 				kws_instance_run(runner.instance, features + clip * record),
 				scores + clip * classes, classes);
-		stop(runner);
+		dispose(runner);
 	}
 }
 
