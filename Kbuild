@@ -8,14 +8,22 @@ endif
 obj-$(CONFIG_RETROSOC_APU) += retrosoc_apu.o
 
 retrosoc_apu-y := \
+	driver/client.o \
+	driver/clock.o \
+	driver/device.o \
 	driver/file.o \
 	driver/firmware.o \
-	driver/health.o \
+	driver/hardware.o \
+	driver/irq.o \
+	driver/job.o \
 	driver/listen.o \
 	driver/memory.o \
 	driver/netlink.o \
 	driver/platform.o \
+	driver/power.o \
 	driver/ring.o \
+	driver/state.o \
+	driver/watchdog.o \
 	apu/apuc.o \
 	apu/apum.o \
 	apu/apumc.o \

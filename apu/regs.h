@@ -127,8 +127,8 @@
 #define   APU_RESULT_CLASS(v)		((v) & 0xff)
 #define   APU_RESULT_CONFIDENCE(v)	(((v) >> 8) & 0xff)
 #define   APU_RESULT_HIT		0x10000
-#define APU_KWS_TIMESTAMP		0x21c	/* in samples; 32 bits, not latched */
 #define APU_KWS_FRAME_COUNT		0x224	/* the counts saturate */
+#define APU_KWS_INFERENCE_COUNT		0x228
 #define APU_KWS_HIT_COUNT		0x22c
 #define APU_KWS_INPUT_CONFIG		0x23c	/* idle */
 #define   APU_AUDIO_FORMAT(rate, channels, bits)	((rate) | (channels) << 17 | (bits) << 20)

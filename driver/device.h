@@ -10,16 +10,30 @@
  *   after a fault no result in the ring is trusted, and the jobs run again.
  *
  * Lock order: apu.control, then the device list of netlink.c, then apu.lock.
+ * A function that needs a lock asserts it.
+ *
+ * A file calls only files of lower rows, and driver/lint refuses a circle:
+ *
+ *   platform
+ *   file, power
+ *   firmware, watchdog
+ *   irq
+ *   listen
+ *   ring
+ *   state
+ *   job, memory
+ *   client, clock, device, hardware, netlink
  */
 #ifndef RETROSOC_APU_DEVICE_H
 #define RETROSOC_APU_DEVICE_H
 
 #include <linux/atomic.h>
+#include <linux/cleanup.h>
 #include <linux/device.h>
-#include <linux/interrupt.h>
 #include <linux/io.h>
 #include <linux/kfifo.h>
 #include <linux/kref.h>
+#include <linux/ktime.h>
 #include <linux/list.h>
 #include <linux/miscdevice.h>
 #include <linux/mutex.h>
@@ -33,10 +47,6 @@
 
 #define APU_JOB_QUOTA 8
 #define APU_CLIENT_EVENTS 64
-/* Even a job that keeps moving must end within this many timeouts. */
-#define APU_JOB_MAX_TIMEOUTS 10
-
-#define APU_IRQ_USED (APU_IRQ_RING | APU_IRQ_HIT | APU_IRQ_ERROR | APU_IRQ_OVERRUN)
 
 /* One open file. */
 struct apu_client {
@@ -67,6 +77,12 @@ struct apu_memory {
 	struct apu_layout layout;
 };
 
+/* Whether work moves, going by the engine's count of frames. */
+struct apu_progress {
+	ktime_t started, moved;
+	u32 frames;
+};
+
 struct apu_ring {
 	/* Accepted, and not yet in the ring. */
 	struct list_head waiting;
@@ -75,9 +91,7 @@ struct apu_ring {
 	u64 tags[APU_RING_ENTRIES];
 	u64 last_tag;
 	unsigned int head, tail;
-	/* For the job at the head: when it started and last moved, in jiffies. */
-	unsigned long started, moved;
-	u32 frames;
+	struct apu_progress progress; /* of the job at the head */
 };
 
 struct apu_listener {
@@ -88,10 +102,9 @@ struct apu_listener {
 	int fault;
 	bool overflowed;
 	u32 hits;
-	u64 samples;
-	u32 timestamp; /* the register, as of the last update of samples */
+	u64 cleared_windows; /* those that the APU's counter no longer holds */
 	u32 frames;
-	unsigned long input_seen;
+	ktime_t input_seen;
 };
 
 enum apu_mode {
@@ -108,7 +121,8 @@ struct apu {
 	u32 index;
 	int irq;
 	void __iomem *regs;
-	void __iomem *slot; /* NULL if boot firmware provisions */
+	void __iomem *slot; /* NULL if the fabric guards it */
+	struct clk *clock;  /* NULL if the node names none */
 	u32 version, capabilities;
 	struct apu_memory memory;
 	struct delayed_work watchdog;
@@ -127,12 +141,18 @@ struct apu {
 	bool paused; /* suspended or unbound: start no work, arm no timer */
 	bool gone;   /* unbound: dev, regs and memory are off limits to files */
 	bool suspended_listening;
+	bool clock_held;
+	bool adopts; /* Linux cannot provision it: there is no slot, or its owner is locked */
 	unsigned int unserviced; /* watchdog checks that saw work for the handler */
 	struct list_head clients;
 	struct apu_ring ring;
 	struct apu_listener listener;
 	u64 counters[RETROSOC_APU_COUNTER_MAX + 1];
 };
+
+/* The binding and each open file hold a reference. */
+struct apu *apu_new(struct device *dev);
+void apu_put(struct apu *apu);
 
 static inline u32 apu_read(struct apu *apu, u32 offset)
 {
@@ -143,67 +163,5 @@ static inline void apu_write(struct apu *apu, u32 offset, u32 value)
 {
 	writel(value, apu->regs + offset);
 }
-
-/* platform.c */
-void apu_put(struct apu *apu);
-
-/* memory.c: addresses are DMA addresses inside the mapping */
-int apu_memory_init(struct apu *apu);
-struct apu_window apu_memory_window(struct apu *apu);
-void *apu_memory_for_cpu(struct apu *apu, u32 address, size_t size);
-void apu_memory_for_device(struct apu *apu, u32 address, size_t size);
-
-/* firmware.c: call with apu.control held */
-int apu_bring_up(struct apu *apu);
-
-/* ring.c: call with apu.lock held */
-void apu_ring_start(struct apu *apu);
-void apu_ring_submit(struct apu *apu, struct apu_job *job);
-void apu_ring_service(struct apu *apu);
-bool apu_ring_is_empty(struct apu *apu);
-void apu_ring_check_progress(struct apu *apu, unsigned long timeout);
-void apu_ring_take_back(struct apu *apu, bool after_fault);
-void apu_ring_fail_all(struct apu *apu, int error);
-void apu_ring_cancel(struct apu *apu, struct apu_client *client);
-void apu_job_free(struct apu_job *job);
-
-/* listen.c: call with apu.lock held, and the first four with apu.control too */
-int apu_listen_start(struct apu_client *client, const struct retrosoc_apu_listen *settings);
-int apu_listen_stop(struct apu_client *client);
-void apu_listen_abandon(struct apu_client *client);
-int apu_listen_wind_down(struct apu *apu);
-void apu_listen_service(struct apu *apu, u32 pending);
-void apu_listen_tick(struct apu *apu);
-void apu_listen_unmask(struct apu *apu);
-void apu_listen_interrupted(struct apu *apu, int error);
-
-/* health.c: call with apu.lock held */
-int apu_check_usable(struct apu *apu);
-bool apu_reset(struct apu *apu);
-void apu_watch(struct apu *apu);
-__printf(3, 4) void apu_report(struct apu *apu, enum retrosoc_apu_fault fault, const char *format,
-			       ...);
-__printf(3, 4) void apu_recover(struct apu *apu, enum retrosoc_apu_fault fault, const char *format,
-				...);
-void apu_recovered(struct apu *apu);
-void apu_die(struct apu *apu, const char *reason);
-enum retrosoc_apu_fault apu_fault_of_code(u32 code);
-/* health.c: call without apu.lock */
-int apu_health_init(struct apu *apu);
-bool apu_is_at_rest(struct apu *apu);
-bool apu_wait_for_rest(struct apu *apu);
-void apu_pause(struct apu *apu);
-
-/* file.c: call with apu.lock held */
-extern const struct file_operations apu_file_operations;
-void apu_client_post(struct apu_client *client, const struct retrosoc_apu_event *event);
-void apu_wake_clients(struct apu *apu);
-
-/* netlink.c */
-int apu_netlink_init(void);
-void apu_netlink_exit(void);
-int apu_netlink_add(struct apu *apu);
-void apu_netlink_notify(struct apu *apu, enum retrosoc_apu_health health,
-			enum retrosoc_apu_fault fault, const char *reason);
 
 #endif

@@ -11,23 +11,12 @@
 #include <linux/slab.h>
 #include <linux/uaccess.h>
 
-#include "../apu/image.h"
-#include "device.h"
-
-void apu_client_post(struct apu_client *client, const struct retrosoc_apu_event *event)
-{
-	lockdep_assert_held(&client->apu->lock);
-	WARN_ON_ONCE(!kfifo_put(&client->events, *event));
-	wake_up_interruptible(&client->wait);
-}
-
-void apu_wake_clients(struct apu *apu)
-{
-	struct apu_client *client;
-
-	list_for_each_entry(client, &apu->clients, node)
-		wake_up_interruptible(&client->wait);
-}
+#include "file.h"
+#include "firmware.h"
+#include "job.h"
+#include "listen.h"
+#include "ring.h"
+#include "state.h"
 
 static int apu_file_open(struct inode *inode, struct file *file)
 {
@@ -43,9 +32,8 @@ static int apu_file_open(struct inode *inode, struct file *file)
 
 	/* misc_deregister() waits for this function, so the device is still there. */
 	kref_get(&apu->ref);
-	mutex_lock(&apu->lock);
-	list_add_tail(&client->node, &apu->clients);
-	mutex_unlock(&apu->lock);
+	scoped_guard(mutex, &apu->lock)
+		list_add_tail(&client->node, &apu->clients);
 
 	file->private_data = client;
 	return stream_open(inode, file);
@@ -55,20 +43,17 @@ static int apu_file_release(struct inode *inode, struct file *file)
 {
 	struct apu_client *client = file->private_data;
 	struct apu *apu = client->apu;
-	bool listening;
+	bool listening = false;
 
-	mutex_lock(&apu->lock);
-	apu_ring_cancel(apu, client);
-	list_del(&client->node);
-	listening = apu->listener.client == client;
-	mutex_unlock(&apu->lock);
-
+	scoped_guard(mutex, &apu->lock) {
+		apu_jobs_cancel(apu, client);
+		list_del(&client->node);
+		listening = apu->listener.client == client;
+	}
 	if (listening) {
-		mutex_lock(&apu->control);
-		mutex_lock(&apu->lock);
+		guard(mutex)(&apu->control);
+		guard(mutex)(&apu->lock);
 		apu_listen_abandon(client);
-		mutex_unlock(&apu->lock);
-		mutex_unlock(&apu->control);
 	}
 
 	mutex_destroy(&client->read_lock);
@@ -80,15 +65,13 @@ static int apu_file_release(struct inode *inode, struct file *file)
 static int apu_client_peek(struct apu_client *client, struct retrosoc_apu_event *event)
 {
 	struct apu *apu = client->apu;
-	int ret = -EAGAIN;
 
-	mutex_lock(&apu->lock);
+	guard(mutex)(&apu->lock);
 	if (kfifo_peek(&client->events, event))
-		ret = 0;
-	else if (apu->gone || apu->state == RETROSOC_APU_STATE_DEAD)
-		ret = apu_check_usable(apu);
-	mutex_unlock(&apu->lock);
-	return ret;
+		return 0;
+	if (apu->gone || apu->state == RETROSOC_APU_STATE_DEAD)
+		return apu_check_usable(apu);
+	return -EAGAIN;
 }
 
 /* An event leaves the queue only once the user has it. */
@@ -102,11 +85,10 @@ static int apu_client_read_event(struct apu_client *client, char __user *buffer)
 	if (copy_to_user(buffer, &event, sizeof(event)))
 		return -EFAULT;
 
-	mutex_lock(&client->apu->lock);
+	guard(mutex)(&client->apu->lock);
 	kfifo_skip(&client->events);
 	if (event.type == RETROSOC_APU_EVENT_JOB && client->unread_jobs-- == APU_JOB_QUOTA)
 		wake_up_interruptible(&client->wait);
-	mutex_unlock(&client->apu->lock);
 	return 0;
 }
 
@@ -155,7 +137,7 @@ static __poll_t apu_file_poll(struct file *file, poll_table *table)
 
 	poll_wait(file, &client->wait, table);
 
-	mutex_lock(&apu->lock);
+	guard(mutex)(&apu->lock);
 	if (!kfifo_is_empty(&client->events))
 		mask |= EPOLLIN | EPOLLRDNORM;
 	if (apu->gone)
@@ -164,7 +146,6 @@ static __poll_t apu_file_poll(struct file *file, poll_table *table)
 		mask |= EPOLLERR;
 	else if (client->unread_jobs < APU_JOB_QUOTA)
 		mask |= EPOLLOUT | EPOLLWRNORM;
-	mutex_unlock(&apu->lock);
 	return mask;
 }
 
@@ -172,20 +153,20 @@ static int apu_ioctl_info(struct apu *apu, void __user *argument)
 {
 	struct retrosoc_apu_info info = {
 		.index = apu->index,
-		.flags = apu->slot ? 0 : RETROSOC_APU_INFO_ADOPTED,
 		.ip_version = apu->version,
 		.capabilities = apu->capabilities,
 		.job_quota = APU_JOB_QUOTA,
 	};
 
-	mutex_lock(&apu->lock);
-	info.state = apu->state;
-	if (apu->mode == APU_MODE_LISTEN)
-		info.flags |= RETROSOC_APU_INFO_LISTENING;
-	info.model_crc = apu->model_crc;
-	strscpy_pad(info.reason, apu->reason, sizeof(info.reason));
-	mutex_unlock(&apu->lock);
-
+	scoped_guard(mutex, &apu->lock) {
+		info.state = apu->state;
+		if (apu->adopts)
+			info.flags |= RETROSOC_APU_INFO_ADOPTED;
+		if (apu->mode == APU_MODE_LISTEN)
+			info.flags |= RETROSOC_APU_INFO_LISTENING;
+		info.model_crc = apu->model_crc;
+		strscpy_pad(info.reason, apu->reason, sizeof(info.reason));
+	}
 	return copy_to_user(argument, &info, sizeof(info)) ? -EFAULT : 0;
 }
 
@@ -197,9 +178,8 @@ static int apu_ioctl_load(struct apu *apu)
 		return -EPERM;
 	if (mutex_lock_interruptible(&apu->control))
 		return -ERESTARTSYS;
-	mutex_lock(&apu->lock);
-	ret = apu_check_usable(apu);
-	mutex_unlock(&apu->lock);
+	scoped_guard(mutex, &apu->lock)
+		ret = apu_check_usable(apu);
 	if (ret == -ENXIO)
 		ret = apu_bring_up(apu);
 	mutex_unlock(&apu->control);
@@ -209,8 +189,10 @@ static int apu_ioctl_load(struct apu *apu)
 static int apu_client_accept(struct apu_client *client, struct apu_job *job)
 {
 	struct apu *apu = client->apu;
-	int ret = apu_check_usable(apu);
+	int ret;
 
+	guard(mutex)(&apu->lock);
+	ret = apu_check_usable(apu);
 	if (ret)
 		return ret;
 	if (apu->mode == APU_MODE_LISTEN || apu->listener.client)
@@ -236,22 +218,10 @@ static int apu_ioctl_submit(struct apu_client *client, void __user *argument)
 	if (submit.pcm != (uintptr_t)submit.pcm)
 		return -EFAULT;
 
-	job = kzalloc(sizeof(*job), GFP_KERNEL_ACCOUNT);
-	if (!job)
-		return -ENOMEM;
-	job->client = client;
-	job->cookie = submit.cookie;
-	job->pcm = kvmalloc(RETROSOC_APU_WINDOW_BYTES, GFP_KERNEL_ACCOUNT);
-
-	if (!job->pcm) {
-		ret = -ENOMEM;
-	} else if (copy_from_user(job->pcm, u64_to_user_ptr(submit.pcm), submit.pcm_bytes)) {
-		ret = -EFAULT;
-	} else {
-		mutex_lock(&client->apu->lock);
-		ret = apu_client_accept(client, job);
-		mutex_unlock(&client->apu->lock);
-	}
+	job = apu_job_new(client, submit.cookie, u64_to_user_ptr(submit.pcm));
+	if (IS_ERR(job))
+		return PTR_ERR(job);
+	ret = apu_client_accept(client, job);
 	if (ret)
 		apu_job_free(job);
 	return ret;
@@ -266,9 +236,8 @@ static int apu_client_set_listening(struct apu_client *client,
 
 	if (mutex_lock_interruptible(&apu->control))
 		return -ERESTARTSYS;
-	mutex_lock(&apu->lock);
-	ret = settings ? apu_listen_start(client, settings) : apu_listen_stop(client);
-	mutex_unlock(&apu->lock);
+	scoped_guard(mutex, &apu->lock)
+		ret = settings ? apu_listen_start(client, settings) : apu_listen_stop(client);
 	mutex_unlock(&apu->control);
 	return ret;
 }

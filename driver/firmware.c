@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
  * From whatever state the APU is found in to ready: provisioning it, or
- * adopting it from boot firmware. The device tree says which; trying a guarded
- * register to find out would be a bus error.
+ * adopting it from boot firmware. The device tree and the owner's lock say
+ * which; trying a guarded register to find out would be a bus error.
  */
 #include <crypto/sha2.h>
 #include <linux/crc32.h>
@@ -11,7 +11,12 @@
 #include <linux/module.h>
 
 #include "../apu/image.h"
-#include "device.h"
+#include "firmware.h"
+#include "hardware.h"
+#include "listen.h"
+#include "memory.h"
+#include "ring.h"
+#include "state.h"
 
 MODULE_FIRMWARE(APU_MICROCODE_FIRMWARE);
 MODULE_FIRMWARE(APU_COEFFICIENTS_FIRMWARE);
@@ -81,17 +86,15 @@ static u32 apu_bus_stage(void *context, const u8 *image, u32 size)
 /* Records why the device is not provisioned, and returns @error. */
 static __printf(3, 4) int apu_refuse(struct apu *apu, int error, const char *format, ...)
 {
+	char reason[RETROSOC_APU_REASON_SIZE];
 	va_list args;
 
-	mutex_lock(&apu->lock);
 	va_start(args, format);
-	vsnprintf(apu->reason, sizeof(apu->reason), format, args);
+	vsnprintf(reason, sizeof(reason), format, args);
 	va_end(args);
-	apu->state = RETROSOC_APU_STATE_UNPROVISIONED;
-	apu->model_crc = 0;
-	apu_report(apu, RETROSOC_APU_FAULT_FIRMWARE, "%s", apu->reason);
-	apu_ring_fail_all(apu, -EIO);
-	mutex_unlock(&apu->lock);
+
+	guard(mutex)(&apu->lock);
+	apu_unprovisioned(apu, reason);
 	return error;
 }
 
@@ -131,18 +134,17 @@ static int apu_take_over(struct apu *apu)
 {
 	int ret = 0;
 
-	mutex_lock(&apu->lock);
-	if (apu_read(apu, APU_STATUS) & APU_STATUS_LISTENING)
-		ret = apu_listen_wind_down(apu);
-	mutex_unlock(&apu->lock);
+	scoped_guard(mutex, &apu->lock) {
+		if (apu_read(apu, APU_STATUS) & APU_STATUS_LISTENING)
+			ret = apu_listen_wind_down(apu);
+	}
 	if (ret == -EBUSY)
 		return apu_refuse(apu, ret, "the APU still listens; stop I2S, then load again");
 	if (ret || apu_wait_for_rest(apu))
 		return ret;
 
-	mutex_lock(&apu->lock);
+	guard(mutex)(&apu->lock);
 	apu_die(apu, "it stays busy with work from before");
-	mutex_unlock(&apu->lock);
 	return -EIO;
 }
 
@@ -162,10 +164,9 @@ static int apu_load(struct apu *apu, const struct apu_bus *bus, struct apu_plan 
 		return 0;
 
 	apu_refuse(apu, -EIO, "%s %s (%#x)", problem.subject, problem.predicate, problem.evidence);
-	mutex_lock(&apu->lock);
+	guard(mutex)(&apu->lock);
 	if (!apu_is_at_rest(apu))
 		apu_die(apu, "it stays busy after a failed load");
-	mutex_unlock(&apu->lock);
 	return -EIO;
 }
 
@@ -203,8 +204,9 @@ static int apu_adopt(struct apu *apu, const struct apu_bus *bus)
 	struct apu_problem problem;
 
 	if (!apu_is_provisioned(bus, &problem))
-		return apu_refuse(apu, -ENXIO, "boot firmware must provision it: %s %s (%#x)",
-				  problem.subject, problem.predicate, problem.evidence);
+		return apu_refuse(apu, -ENXIO, "%sboot firmware must provision it: %s %s (%#x)",
+				  apu->slot ? "its owner is locked, so " : "", problem.subject,
+				  problem.predicate, problem.evidence);
 
 	read.base = apu_read(apu, APU_READ_BASE);
 	read.limit = apu_read(apu, APU_READ_LIMIT);
@@ -233,21 +235,17 @@ int apu_bring_up(struct apu *apu)
 	int ret;
 
 	lockdep_assert_held(&apu->control);
-	ret = apu->slot ? apu_provision_here(apu, &bus) : apu_adopt(apu, &bus);
+	scoped_guard(mutex, &apu->lock)
+		apu->adopts = !apu->slot || apu_read(apu, APU_OWNER_STATUS) & APU_OWNER_LOCKED;
+	ret = apu->adopts ? apu_adopt(apu, &bus) : apu_provision_here(apu, &bus);
 	if (ret)
 		return ret;
 
-	mutex_lock(&apu->lock);
+	guard(mutex)(&apu->lock);
+	if (!apu_reset(apu))
+		return -EIO;
+	apu_ring_start(apu);
 	/* A device with any other model has been refused. */
-	apu->model_crc = APUM_CRC;
-	if (apu_reset(apu)) {
-		apu_ring_start(apu);
-		apu->state = RETROSOC_APU_STATE_READY;
-		apu->reason[0] = '\0';
-		apu_netlink_notify(apu, RETROSOC_APU_HEALTH_PROVISIONED, 0, NULL);
-	} else {
-		ret = -EIO;
-	}
-	mutex_unlock(&apu->lock);
-	return ret;
+	apu_provisioned(apu, APUM_CRC);
+	return 0;
 }

@@ -5,13 +5,20 @@
  * I2S belongs to someone else, and the APU shows only the words that reach it.
  * A word queued while the engine is disabled keeps the APU busy until a
  * hardware reset. So the engine is disabled only once the input has dried up;
- * until then it listens on, even if nobody wants its hits.
+ * until then it listens on, even if nobody wants its hits. Input that fills the
+ * queues ends the same way, so the engine is enabled only at a clock that keeps up.
  */
 #include <linux/delay.h>
 #include <linux/iopoll.h>
-#include <linux/jiffies.h>
 
-#include "device.h"
+#include "../apu/timing.h"
+#include "client.h"
+#include "clock.h"
+#include "hardware.h"
+#include "job.h"
+#include "listen.h"
+#include "ring.h"
+#include "state.h"
 
 /* Running input completes a frame every 20 ms. */
 #define APU_INPUT_QUIET_MS 80
@@ -19,6 +26,8 @@
 #define APU_STOP_TIMEOUT_MS 500
 /* The slowest input delivers 32 words in this time. */
 #define APU_INPUT_PROBE_US 2000
+/* From the end of one window to the end of the next. */
+#define APU_STEP_SAMPLES 1600
 
 /* What a client's queue may hold, so that gaps and then job events still fit. */
 #define APU_GAP_BACKLOG (APU_CLIENT_EVENTS - APU_JOB_QUOTA)
@@ -33,14 +42,14 @@ static void apu_listen_post_gap(struct apu_listener *listener, int error)
 }
 
 /* Tells the client, once, that it has to stop and start again. */
-void apu_listen_interrupted(struct apu *apu, int error)
+static void apu_listen_interrupted(struct apu *apu, int error)
 {
 	if (apu->listener.fault != error)
 		apu_listen_post_gap(&apu->listener, error);
 	apu->listener.fault = error;
 }
 
-void apu_listen_unmask(struct apu *apu)
+static void apu_listen_unmask(struct apu *apu)
 {
 	/* An overrun can repeat with every word, and one report is enough. */
 	u32 errors = apu->listener.fault ? 0 : APU_IRQ_ERROR | APU_IRQ_OVERRUN;
@@ -50,29 +59,34 @@ void apu_listen_unmask(struct apu *apu)
 	apu_watch(apu);
 }
 
-/* The register wraps after three days; the watchdog calls this far more often. */
-static void apu_listen_update_samples(struct apu *apu)
+bool apu_listen_resume(struct apu *apu)
 {
-	u32 elapsed = apu_read(apu, APU_KWS_TIMESTAMP) - apu->listener.timestamp;
-
-	apu->listener.timestamp += elapsed;
-	apu->listener.samples += elapsed;
+	lockdep_assert_held(&apu->lock);
+	if (apu_read(apu, APU_STATUS) & APU_STATUS_LISTENING) {
+		apu_listen_unmask(apu);
+		return true;
+	}
+	apu_listen_interrupted(apu, -EIO);
+	apu_clock_release(apu);
+	return false;
 }
 
-/* The registers show the latest window, which by now may be a later one than the hit's. */
+/*
+ * The registers show the latest window, which by now may be a later one than the hit's. Its end
+ * follows from the count of windows; KWS_TIMESTAMP also counts samples from before this listener.
+ */
 static bool apu_listen_read_hit(struct apu *apu, struct retrosoc_apu_event *hit)
 {
-	u32 result;
+	u32 windows = apu_read(apu, APU_KWS_INFERENCE_COUNT);
+	u32 result = apu_read(apu, APU_KWS_RESULT);
 
-	apu_listen_update_samples(apu);
-	hit->sample = apu->listener.samples;
-	result = apu_read(apu, APU_KWS_RESULT);
+	hit->sample = RETROSOC_APU_WINDOW_SAMPLES +
+		      (apu->listener.cleared_windows + windows - 1) * APU_STEP_SAMPLES;
 	hit->class_id = APU_RESULT_CLASS(result);
 	hit->confidence = APU_RESULT_CONFIDENCE(result);
-	apu_listen_update_samples(apu);
 
 	return result & APU_RESULT_HIT && hit->class_id < RETROSOC_APU_CLASSES &&
-	       hit->sample == apu->listener.samples;
+	       windows == apu_read(apu, APU_KWS_INFERENCE_COUNT);
 }
 
 static void apu_listen_take_hit(struct apu *apu)
@@ -100,6 +114,7 @@ void apu_listen_service(struct apu *apu, u32 pending)
 	u32 error = apu_read(apu, APU_ERROR_STATUS);
 	u32 code = error & APU_ERROR_VALID ? APU_ERROR_CODE(error) : 0;
 
+	lockdep_assert_held(&apu->lock);
 	if (code)
 		apu_write(apu, APU_ERROR_STATUS, APU_ERROR_VALID);
 
@@ -120,21 +135,24 @@ void apu_listen_service(struct apu *apu, u32 pending)
 static bool apu_input_has_stopped(struct apu *apu)
 {
 	struct apu_listener *listener = &apu->listener;
+	/* Before the reads, so that time which this thread loses does not pass for silence. */
+	ktime_t now = ktime_get();
 	bool queued = !(apu_read(apu, APU_STREAM_STATUS) & APU_STREAM_RX_EMPTY);
 	bool inferring = apu_read(apu, APU_KWS_STATUS) & APU_KWS_INFERRING;
 	u32 frames = apu_read(apu, APU_KWS_FRAME_COUNT);
 
 	/* A saturated count would look like silence. */
 	if (frames == U32_MAX) {
+		listener->cleared_windows += apu_read(apu, APU_KWS_INFERENCE_COUNT);
 		apu_write(apu, APU_PERF_CONTROL, APU_PERF_CLEAR_COUNTERS);
 		listener->hits = 0;
 	}
 	if (queued || inferring || frames != listener->frames) {
 		listener->frames = frames;
-		listener->input_seen = jiffies;
+		listener->input_seen = ktime_get();
 		return false;
 	}
-	return time_is_before_jiffies(listener->input_seen + msecs_to_jiffies(APU_INPUT_QUIET_MS));
+	return ktime_ms_delta(now, listener->input_seen) >= APU_INPUT_QUIET_MS;
 }
 
 /* Leaves the APU reset, or dead. */
@@ -152,6 +170,7 @@ static bool apu_listen_disable(struct apu *apu)
 		return false;
 	}
 	apu_write(apu, APU_STREAM_ROUTE, 0);
+	apu_clock_release(apu);
 	return apu_reset(apu);
 }
 
@@ -165,19 +184,18 @@ static void apu_listen_finish(struct apu *apu)
 	apu->listener.fault = 0;
 }
 
-/*
- * Stops the engine if its input dries up soon, and otherwise returns -EBUSY.
- * Drops apu.lock meanwhile, so that hits are still delivered.
- */
+/* Drops apu.lock while it waits, so that hits are still delivered. */
 int apu_listen_wind_down(struct apu *apu)
 {
-	unsigned long deadline = jiffies + msecs_to_jiffies(APU_STOP_TIMEOUT_MS);
+	ktime_t deadline = ktime_add_ms(ktime_get(), APU_STOP_TIMEOUT_MS);
 	bool ours = apu->mode == APU_MODE_LISTEN;
 
-	apu->listener.input_seen = jiffies;
+	lockdep_assert_held(&apu->control);
+	lockdep_assert_held(&apu->lock);
+	apu->listener.input_seen = ktime_get();
 	/* Counted in polls too, so that being descheduled does not end the wait early. */
 	for (int polls = 0; !apu_input_has_stopped(apu); polls++) {
-		if (polls > APU_INPUT_QUIET_MS / 10 && time_is_before_jiffies(deadline))
+		if (polls > APU_INPUT_QUIET_MS / 10 && ktime_after(ktime_get(), deadline))
 			return -EBUSY;
 		mutex_unlock(&apu->lock);
 		msleep(20);
@@ -194,7 +212,7 @@ int apu_listen_wind_down(struct apu *apu)
 	return apu->state == RETROSOC_APU_STATE_DEAD ? -EIO : 0;
 }
 
-/* A fault of the engine's own can stop it, and then nothing drains the queue. */
+/* A fault or an overrun can stop the engine, and then nothing drains the queue. */
 static bool apu_listener_is_stranded(struct apu *apu)
 {
 	return apu->listener.fault && !(apu_read(apu, APU_KWS_STATUS) & APU_KWS_LISTENING) &&
@@ -204,17 +222,22 @@ static bool apu_listener_is_stranded(struct apu *apu)
 
 void apu_listen_tick(struct apu *apu)
 {
+	lockdep_assert_held(&apu->lock);
 	if (apu_listener_is_stranded(apu)) {
 		apu_die(apu, "a fault stopped the engine while I2S ran");
 		return;
 	}
-	apu_listen_update_samples(apu);
 	if (apu_input_has_stopped(apu) && !apu->listener.client)
 		apu_listen_finish(apu);
 }
 
 static int apu_listen_enable(struct apu *apu, const struct retrosoc_apu_listen *settings)
 {
+	int ret = apu_clock_hold(apu, apu_listening_clock(settings->rate, settings->bits));
+
+	if (ret)
+		return ret;
+	/* This also zeroes the counts of windows and hits. */
 	if (!apu_reset(apu))
 		return -EIO;
 	apu_write(apu, APU_KWS_CONTROL, APU_KWS_CLEAR_HISTORY);
@@ -233,12 +256,7 @@ static int apu_listen_enable(struct apu *apu, const struct retrosoc_apu_listen *
 	}
 	apu_write(apu, APU_KWS_CONTROL, APU_KWS_ENABLE);
 
-	apu->listener = (struct apu_listener){
-		.settings = *settings,
-		.hits = apu_read(apu, APU_KWS_HIT_COUNT),
-		/* Only a hardware reset clears it, and jobs advance it too. */
-		.timestamp = apu_read(apu, APU_KWS_TIMESTAMP),
-	};
+	apu->listener = (struct apu_listener){ .settings = *settings };
 	apu_listen_unmask(apu);
 	return 0;
 }
@@ -249,6 +267,7 @@ int apu_listen_start(struct apu_client *client, const struct retrosoc_apu_listen
 	struct apu_listener *listener = &apu->listener;
 	int ret = apu_check_usable(apu);
 
+	lockdep_assert_held(&apu->control);
 	if (ret)
 		return ret;
 	if (listener->client)
@@ -280,6 +299,8 @@ int apu_listen_stop(struct apu_client *client)
 	struct apu *apu = client->apu;
 	int ret = 0;
 
+	lockdep_assert_held(&apu->control);
+	lockdep_assert_held(&apu->lock);
 	if (apu->gone)
 		return -ENODEV;
 	if (apu->listener.client != client)
@@ -295,6 +316,7 @@ void apu_listen_abandon(struct apu_client *client)
 {
 	struct apu_listener *listener = &client->apu->listener;
 
+	lockdep_assert_held(&client->apu->lock);
 	if (listener->client != client)
 		return;
 	apu_listen_stop(client);

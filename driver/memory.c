@@ -9,7 +9,8 @@
 #include <linux/of.h>
 #include <linux/of_reserved_mem.h>
 
-#include "device.h"
+#include "hardware.h"
+#include "memory.h"
 
 #define APU_MEMORY_BYTES (APU_RING_BYTES + APU_AUDIO_BYTES)
 
@@ -106,7 +107,6 @@ struct apu_window apu_memory_window(struct apu *apu)
 	};
 }
 
-/* Takes a range from the APU, and returns where the CPU finds it. */
 void *apu_memory_for_cpu(struct apu *apu, u32 address, size_t size)
 {
 	unsigned long offset = address - apu->memory.dma;

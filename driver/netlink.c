@@ -7,7 +7,7 @@
 #include <linux/xarray.h>
 #include <net/genetlink.h>
 
-#include "device.h"
+#include "netlink.h"
 
 /* The lock keeps a device bound while a request looks at it. */
 static DEFINE_XARRAY_ALLOC(apu_devices);
@@ -48,10 +48,8 @@ static int apu_put_device(struct sk_buff *message, struct apu *apu, u32 port, u3
 	if (!header)
 		return -EMSGSIZE;
 
-	mutex_lock(&apu->lock);
+	guard(mutex)(&apu->lock);
 	ret = apu_put_state(message, apu, apu->reason) ?: apu_put_counters(message, apu);
-	mutex_unlock(&apu->lock);
-
 	if (ret)
 		genlmsg_cancel(message, header);
 	else
@@ -63,7 +61,7 @@ static int apu_get_one(struct sk_buff *request, struct genl_info *info)
 {
 	struct sk_buff *reply;
 	struct apu *apu;
-	int ret;
+	int ret = -ENODEV;
 
 	if (GENL_REQ_ATTR_CHECK(info, RETROSOC_APU_ATTR_INDEX))
 		return -EINVAL;
@@ -71,11 +69,11 @@ static int apu_get_one(struct sk_buff *request, struct genl_info *info)
 	if (!reply)
 		return -ENOMEM;
 
-	mutex_lock(&apu_devices_lock);
-	apu = xa_load(&apu_devices, nla_get_u32(info->attrs[RETROSOC_APU_ATTR_INDEX]));
-	ret = apu ? apu_put_device(reply, apu, info->snd_portid, info->snd_seq, 0) : -ENODEV;
-	mutex_unlock(&apu_devices_lock);
-
+	scoped_guard(mutex, &apu_devices_lock) {
+		apu = xa_load(&apu_devices, nla_get_u32(info->attrs[RETROSOC_APU_ATTR_INDEX]));
+		if (apu)
+			ret = apu_put_device(reply, apu, info->snd_portid, info->snd_seq, 0);
+	}
 	if (ret) {
 		nlmsg_free(reply);
 		return ret;
@@ -88,24 +86,24 @@ static int apu_get_all(struct sk_buff *reply, struct netlink_callback *callback)
 	unsigned long index;
 	struct apu *apu;
 
-	mutex_lock(&apu_devices_lock);
+	guard(mutex)(&apu_devices_lock);
 	xa_for_each_start(&apu_devices, index, apu, callback->args[0]) {
 		if (apu_put_device(reply, apu, NETLINK_CB(callback->skb).portid,
 				   callback->nlh->nlmsg_seq, NLM_F_MULTI))
 			break;
 		callback->args[0] = index + 1;
 	}
-	mutex_unlock(&apu_devices_lock);
 	return reply->len;
 }
 
-/* Call with apu.lock held, which keeps the messages in order. */
 void apu_netlink_notify(struct apu *apu, enum retrosoc_apu_health health,
 			enum retrosoc_apu_fault fault, const char *reason)
 {
 	struct sk_buff *message = genlmsg_new(GENLMSG_DEFAULT_SIZE, GFP_KERNEL);
 	void *header = NULL;
 
+	/* The lock keeps the messages in order. */
+	lockdep_assert_held(&apu->lock);
 	if (message)
 		header = genlmsg_put(message, 0, 0, &apu_family, 0, RETROSOC_APU_CMD_HEALTH);
 	if (!header || apu_put_state(message, apu, reason) ||
@@ -124,19 +122,16 @@ static void apu_netlink_remove(void *data)
 {
 	struct apu *apu = data;
 
-	mutex_lock(&apu_devices_lock);
+	guard(mutex)(&apu_devices_lock);
 	xa_erase(&apu_devices, apu->index);
-	mutex_unlock(&apu_devices_lock);
 }
 
-/* Gives the device its index and name, until it is unbound. */
 int apu_netlink_add(struct apu *apu)
 {
 	int ret;
 
-	mutex_lock(&apu_devices_lock);
-	ret = xa_alloc(&apu_devices, &apu->index, apu, xa_limit_31b, GFP_KERNEL);
-	mutex_unlock(&apu_devices_lock);
+	scoped_guard(mutex, &apu_devices_lock)
+		ret = xa_alloc(&apu_devices, &apu->index, apu, xa_limit_31b, GFP_KERNEL);
 	if (ret)
 		return ret;
 	snprintf(apu->name, sizeof(apu->name), "apu%u", apu->index);

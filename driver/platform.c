@@ -1,29 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * Driver for the keyword engine of the retroSoC APU: binding, unbinding and
- * system sleep. device.h has the rules that the whole driver follows.
+ * Driver for the keyword engine of the retroSoC APU: binding and unbinding.
+ * device.h has the rules that the whole driver follows.
  */
 #include <linux/mod_devicetable.h>
 #include <linux/module.h>
 #include <linux/platform_device.h>
 #include <linux/pm.h>
-#include <linux/slab.h>
 
-#include "device.h"
-
-static void apu_free(struct kref *ref)
-{
-	struct apu *apu = container_of(ref, struct apu, ref);
-
-	mutex_destroy(&apu->lock);
-	mutex_destroy(&apu->control);
-	kfree(apu);
-}
-
-void apu_put(struct apu *apu)
-{
-	kref_put(&apu->ref, apu_free);
-}
+#include "clock.h"
+#include "file.h"
+#include "firmware.h"
+#include "irq.h"
+#include "memory.h"
+#include "netlink.h"
+#include "power.h"
+#include "watchdog.h"
 
 static void apu_put_action(void *apu)
 {
@@ -77,25 +69,9 @@ static int apu_identify(struct apu *apu)
 	return 0;
 }
 
-static void apu_shut_down(void *data)
+static void apu_shut_down_action(void *apu)
 {
-	struct apu *apu = data;
-
-	mutex_lock(&apu->control);
-	mutex_lock(&apu->lock);
-	if (apu->mode == APU_MODE_LISTEN && apu_listen_wind_down(apu) == -EBUSY)
-		dev_notice(apu->dev, "I2S still runs, so the APU is left listening\n");
-	mutex_unlock(&apu->lock);
-
-	apu_pause(apu);
-
-	/* One step, so that read() gives every job's event before its ENODEV. */
-	mutex_lock(&apu->lock);
-	apu_ring_fail_all(apu, -ENODEV);
-	WRITE_ONCE(apu->gone, true);
-	apu_wake_clients(apu);
-	mutex_unlock(&apu->lock);
-	mutex_unlock(&apu->control);
+	apu_shut_down(apu);
 }
 
 static void apu_deregister(void *misc)
@@ -111,29 +87,24 @@ static int apu_register(struct apu *apu)
 	apu->misc.name = apu->name;
 	apu->misc.fops = &apu_file_operations;
 	apu->misc.parent = apu->dev;
+	apu->misc.groups = apu_clock_groups;
 	ret = misc_register(&apu->misc);
 	if (ret)
 		return dev_err_probe(apu->dev, ret, "cannot register %s\n", apu->name);
 
 	dev_info(apu->dev, "%s: build %s, provisioner: %s\n", apu->name, apu_build_name(apu),
-		 apu->slot ? "Linux" : "boot firmware");
+		 apu->adopts ? "boot firmware" : "Linux");
 	return devm_add_action_or_reset(apu->dev, apu_deregister, &apu->misc);
 }
 
 /* Every step is managed, so unbinding undoes them in reverse. */
 static int apu_probe(struct platform_device *pdev)
 {
-	struct apu *apu = kzalloc(sizeof(*apu), GFP_KERNEL);
+	struct apu *apu = apu_new(&pdev->dev);
 	int ret;
 
 	if (!apu)
 		return -ENOMEM;
-	kref_init(&apu->ref);
-	mutex_init(&apu->control);
-	mutex_init(&apu->lock);
-	INIT_LIST_HEAD(&apu->clients);
-	INIT_LIST_HEAD(&apu->ring.waiting);
-	apu->dev = &pdev->dev;
 	platform_set_drvdata(pdev, apu);
 	ret = devm_add_action_or_reset(apu->dev, apu_put_action, apu);
 	if (ret)
@@ -148,6 +119,9 @@ static int apu_probe(struct platform_device *pdev)
 			return PTR_ERR(apu->slot);
 	}
 
+	ret = apu_clock_init(apu);
+	if (ret)
+		return ret;
 	ret = apu_identify(apu);
 	if (ret)
 		return ret;
@@ -157,17 +131,17 @@ static int apu_probe(struct platform_device *pdev)
 	ret = apu_memory_init(apu);
 	if (ret)
 		return ret;
-	ret = apu_health_init(apu);
+	apu_watchdog_init(apu);
+	ret = apu_irq_init(apu);
 	if (ret)
 		return ret;
-	ret = devm_add_action_or_reset(apu->dev, apu_shut_down, apu);
+	ret = devm_add_action_or_reset(apu->dev, apu_shut_down_action, apu);
 	if (ret)
 		return ret;
 
 	/* A device that fails here is still registered, to say why and to try again. */
-	mutex_lock(&apu->control);
-	apu_bring_up(apu);
-	mutex_unlock(&apu->control);
+	scoped_guard(mutex, &apu->control)
+		apu_bring_up(apu);
 
 	return apu_register(apu);
 }
@@ -177,43 +151,6 @@ static void apu_shutdown(struct platform_device *pdev)
 {
 	apu_shut_down(platform_get_drvdata(pdev));
 }
-
-static int apu_suspend(struct device *dev)
-{
-	struct apu *apu = dev_get_drvdata(dev);
-
-	mutex_lock(&apu->control);
-	apu->suspended_listening = apu->mode == APU_MODE_LISTEN;
-	apu_pause(apu);
-	mutex_unlock(&apu->control);
-	return 0;
-}
-
-/* The APU may have lost power, and with it its images. */
-static int apu_resume(struct device *dev)
-{
-	struct apu *apu = dev_get_drvdata(dev);
-	bool bring_up = false;
-
-	mutex_lock(&apu->control);
-	mutex_lock(&apu->lock);
-	apu->paused = false;
-	if (apu->suspended_listening && apu_read(apu, APU_STATUS) & APU_STATUS_LISTENING) {
-		apu_listen_unmask(apu);
-	} else if (apu->state == RETROSOC_APU_STATE_READY) {
-		if (apu->suspended_listening)
-			apu_listen_interrupted(apu, -EIO);
-		bring_up = true;
-	}
-	mutex_unlock(&apu->lock);
-
-	if (bring_up)
-		apu_bring_up(apu);
-	mutex_unlock(&apu->control);
-	return 0;
-}
-
-static DEFINE_SIMPLE_DEV_PM_OPS(apu_pm_operations, apu_suspend, apu_resume);
 
 static const struct of_device_id apu_of_match[] = { { .compatible = "retrosoc,apu" }, {} };
 MODULE_DEVICE_TABLE(of, apu_of_match);

@@ -30,6 +30,12 @@ properties:
   interrupts:
     maxItems: 1
 
+  clocks:
+    maxItems: 1
+    description:
+      The APU's clock, which on retroSoC is PCLK. Listening to I2S hangs an APU
+      whose clock is too slow, so without this only jobs can be used.
+
   memory-region:
     maxItems: 1
     description:
@@ -52,6 +58,7 @@ examples:
         compatible = "retrosoc,apu";
         reg = <0x10013000 0x1000>;
         interrupts = <26>;
+        clocks = <&pclk>;
         memory-region = <&apu_memory>;
         dma-noncoherent;
     };
@@ -61,5 +68,6 @@ examples:
         compatible = "retrosoc,apu";
         reg = <0x10013000 0x1000>, <0x2000a1e0 0x10>;
         interrupts = <26>;
+        clocks = <&pclk>;
         dma-noncoherent;
     };

@@ -1,25 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * Keyword jobs: the queue that all clients share, and the descriptor ring.
- *
- * A job is on the waiting list or in the ring, and leaves them only through
- * apu_job_end() or apu_ring_cancel(). Nothing that the APU writes is believed
- * unchecked, and clients' cookies never reach it.
+ * The descriptor ring: waiting jobs go in, and results come out. Nothing that
+ * the APU writes is believed unchecked, and clients' cookies never reach it.
  */
-#include <linux/jiffies.h>
-#include <linux/slab.h>
-
-#include "device.h"
+#include "hardware.h"
+#include "job.h"
+#include "memory.h"
+#include "ring.h"
+#include "state.h"
 
 static_assert(APU_JOB_BYTES == RETROSOC_APU_WINDOW_BYTES);
-
-/* A job that was in the ring for this many faults fails. */
-#define APU_JOB_MAX_FAULTS 2
-
-static unsigned int apu_ring_next(unsigned int entry)
-{
-	return (entry + 1) % APU_RING_ENTRIES;
-}
 
 static unsigned int apu_ring_distance(unsigned int from, unsigned int to)
 {
@@ -29,32 +19,6 @@ static unsigned int apu_ring_distance(unsigned int from, unsigned int to)
 static u32 apu_descriptor_address(struct apu *apu, unsigned int entry)
 {
 	return apu->memory.layout.ring + entry * APU_DESC_SIZE;
-}
-
-bool apu_ring_is_empty(struct apu *apu)
-{
-	return apu->ring.head == apu->ring.tail;
-}
-
-void apu_job_free(struct apu_job *job)
-{
-	kvfree(job->pcm);
-	kfree(job);
-}
-
-static void apu_job_end(struct apu *apu, struct apu_job *job, struct retrosoc_apu_event event)
-{
-	event.type = RETROSOC_APU_EVENT_JOB;
-	event.cookie = job->cookie;
-	apu->counters[event.error ? RETROSOC_APU_COUNTER_FAILED : RETROSOC_APU_COUNTER_COMPLETED]++;
-	apu->counters[RETROSOC_APU_COUNTER_CYCLES] += event.cycles;
-	apu_client_post(job->client, &event);
-	apu_job_free(job);
-}
-
-static void apu_job_fail(struct apu *apu, struct apu_job *job, int error)
-{
-	apu_job_end(apu, job, (struct retrosoc_apu_event){ .error = -error });
 }
 
 static void apu_ring_fill(struct apu *apu, unsigned int entry, struct apu_job *job)
@@ -85,12 +49,6 @@ static void apu_ring_fill(struct apu *apu, unsigned int entry, struct apu_job *j
 	apu->ring.tags[entry] = tag;
 }
 
-static void apu_ring_restart_clock(struct apu_ring *ring)
-{
-	ring->started = jiffies;
-	ring->moved = jiffies;
-}
-
 static void apu_ring_feed(struct apu *apu)
 {
 	struct apu_ring *ring = &apu->ring;
@@ -112,15 +70,15 @@ static void apu_ring_feed(struct apu *apu)
 
 	apu_write(apu, APU_RING_TAIL, ring->tail);
 	if (was_empty)
-		apu_ring_restart_clock(ring);
+		apu_progress_restart(&ring->progress);
 	apu_watch(apu);
 }
 
-/* Follows apu_reset(). */
 void apu_ring_start(struct apu *apu)
 {
 	u32 base = apu->memory.layout.ring;
 
+	lockdep_assert_held(&apu->lock);
 	memset(apu_memory_for_cpu(apu, base, APU_RING_BYTES), 0, APU_RING_BYTES);
 	apu_memory_for_device(apu, base, APU_RING_BYTES);
 	apu->ring.head = 0;
@@ -140,6 +98,7 @@ void apu_ring_start(struct apu *apu)
 
 void apu_ring_submit(struct apu *apu, struct apu_job *job)
 {
+	lockdep_assert_held(&apu->lock);
 	apu->counters[RETROSOC_APU_COUNTER_SUBMITTED]++;
 	list_add_tail(&job->node, &apu->ring.waiting);
 	apu_ring_feed(apu);
@@ -186,7 +145,7 @@ static bool apu_ring_reap(struct apu *apu)
 		apu_job_end(apu, job, event);
 	ring->jobs[ring->head] = NULL;
 	ring->head = apu_ring_next(ring->head);
-	apu_ring_restart_clock(ring);
+	apu_progress_restart(&ring->progress);
 	return true;
 }
 
@@ -195,7 +154,8 @@ void apu_ring_service(struct apu *apu)
 	struct apu_ring *ring = &apu->ring;
 	u32 head, error;
 
-	/* In this order: an arithmetic fault does not mark the job that it spoils. */
+	lockdep_assert_held(&apu->lock);
+	/* In this order, so that no job is believed which ended after an error. */
 	head = apu_read(apu, APU_RING_HEAD);
 	error = apu_read(apu, APU_ERROR_STATUS);
 
@@ -222,88 +182,22 @@ void apu_ring_service(struct apu *apu)
 	apu_ring_feed(apu);
 }
 
-void apu_ring_check_progress(struct apu *apu, unsigned long timeout)
+void apu_ring_check_progress(struct apu *apu)
 {
 	struct apu_ring *ring = &apu->ring;
-	u32 frames = apu_read(apu, APU_KWS_FRAME_COUNT);
 	struct apu_job *job = ring->jobs[ring->head];
 
-	if (frames != ring->frames) {
-		ring->frames = frames;
-		ring->moved = jiffies;
-	}
-	/* A saturated count would hide progress. */
-	if (frames == U32_MAX)
-		apu_write(apu, APU_PERF_CONTROL, APU_PERF_CLEAR_COUNTERS);
-	if (time_is_after_jiffies(ring->moved + timeout) &&
-	    time_is_after_jiffies(ring->started + APU_JOB_MAX_TIMEOUTS * timeout))
+	lockdep_assert_held(&apu->lock);
+	if (apu_ring_is_empty(apu) || !apu_progress_has_stalled(apu, &ring->progress, 1, 1))
+		return;
+	/* It may have ended since the watchdog last looked. */
+	if (apu_read(apu, APU_RING_HEAD) != ring->head)
 		return;
 
 	/* Its client has waited long enough, so this job does not run again. */
 	ring->jobs[ring->head] = NULL;
 	if (job)
 		apu_job_fail(apu, job, -ETIMEDOUT);
-	apu_recover(apu, RETROSOC_APU_FAULT_TIMEOUT, "a job has not ended after %u ms",
-		    jiffies_to_msecs(jiffies - ring->started));
-}
-
-/*
- * Empties the driver's side of the ring; the APU's side needs a reset. Older
- * jobs have seen no fewer faults than newer ones, so jobs still end in order.
- */
-void apu_ring_take_back(struct apu *apu, bool after_fault)
-{
-	struct apu_ring *ring = &apu->ring;
-	LIST_HEAD(again);
-
-	for (; ring->head != ring->tail; ring->head = apu_ring_next(ring->head)) {
-		struct apu_job *job = ring->jobs[ring->head];
-
-		ring->jobs[ring->head] = NULL;
-		if (!job)
-			continue;
-		if (after_fault && ++job->faults >= APU_JOB_MAX_FAULTS)
-			apu_job_fail(apu, job, -EIO);
-		else
-			list_add_tail(&job->node, &again);
-	}
-	list_splice(&again, &ring->waiting);
-}
-
-void apu_ring_fail_all(struct apu *apu, int error)
-{
-	struct apu_job *job, *next;
-
-	apu_ring_take_back(apu, false);
-	list_for_each_entry_safe(job, next, &apu->ring.waiting, node) {
-		list_del(&job->node);
-		apu_job_fail(apu, job, error);
-	}
-}
-
-static void apu_job_cancel(struct apu *apu, struct apu_job *job)
-{
-	apu->counters[RETROSOC_APU_COUNTER_CANCELLED]++;
-	apu_job_free(job);
-}
-
-/* Entries in the ring run to their end, on the driver's copy of the audio. */
-void apu_ring_cancel(struct apu *apu, struct apu_client *client)
-{
-	struct apu_ring *ring = &apu->ring;
-	struct apu_job *job, *next;
-
-	list_for_each_entry_safe(job, next, &ring->waiting, node) {
-		if (job->client == client) {
-			list_del(&job->node);
-			apu_job_cancel(apu, job);
-		}
-	}
-	for (int entry = 0; entry < APU_RING_ENTRIES; entry++) {
-		job = ring->jobs[entry];
-		if (job && job->client == client) {
-			ring->jobs[entry] = NULL;
-			apu_job_cancel(apu, job);
-		}
-	}
+	apu_recover(apu, RETROSOC_APU_FAULT_TIMEOUT, "a job has not ended after %lld ms",
+		    ktime_ms_delta(ktime_get(), ring->progress.started));
 }

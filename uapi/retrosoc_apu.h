@@ -108,7 +108,7 @@ struct retrosoc_apu_listen {
  * @RETROSOC_APU_EVENT_GAP: the listener missed something. With ENOBUFS, hits
  *	were dropped because nobody read them, and listening goes on. With EPIPE
  *	(audio overran) or EIO (a fault), stop I2S, STOP, LISTEN and start I2S. If
- *	the fault has stopped the engine itself, the device is dead instead.
+ *	that has stopped the engine with I2S running, the device is dead instead.
  */
 enum retrosoc_apu_event_type {
 	RETROSOC_APU_EVENT_JOB = 1,
@@ -122,8 +122,7 @@ enum retrosoc_apu_event_type {
  * @error: 0, or a positive errno, in which case there is no result. A job
  *	fails with EIO (a fault), ETIMEDOUT (no progress) or ENODEV (unbound).
  * @cookie: job: as submitted
- * @sample: hit: 16 kHz samples from the start of listening to the window's end;
- *	the hardware may be late by a few thousand
+ * @sample: hit: 16 kHz samples from the start of listening to the window's end
  * @cycles: job: APU clock cycles that it took
  * @class_id: the winner, below RETROSOC_APU_CLASSES
  * @confidence: the winner's softmax byte plus 128
@@ -166,7 +165,9 @@ struct retrosoc_apu_event {
 #define RETROSOC_APU_IOC_SUBMIT _IOW(RETROSOC_APU_IOC_MAGIC, 2, struct retrosoc_apu_submit)
 
 /*
- * Listen to I2S, which must be stopped now and started afterwards. EBUSY: jobs
+ * Listen to I2S, which must be stopped now and started afterwards. EOPNOTSUPP:
+ * the device's clock is unknown, or too slow for this rate and sample size;
+ * /sys/class/misc/apuN/clock_rate gives it in Hz, or 0 if unknown. EBUSY: jobs
  * are pending, the device is recovering, another file listens, or I2S runs. The
  * hardware shows running I2S only once it is harmed, so in that last case the
  * device is then dead. ENXIO and EIO as above.

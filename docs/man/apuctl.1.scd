@@ -20,7 +20,8 @@ for finding faults. To spot keywords, use *kwsd*(8) or *kwsctl*(1).
 *info*
 	Show the APU's state, the reason if it is not ready, who provisions it,
 	whether it listens, its version and capabilities, the CRC of its model,
-	and how many jobs one client may have. The states are unprovisioned,
+	how many jobs one client may have, its clock, and how many jobs a second
+	that allows. The states are unprovisioned,
 	ready, recovering and dead.
 
 *load*
@@ -36,9 +37,15 @@ for finding faults. To spot keywords, use *kwsd*(8) or *kwsctl*(1).
 	Have the APU listen to I2S, and print the time, keyword and confidence of
 	each hit, until interrupted or until *--count* hits.
 
+	The driver refuses unless the APU's clock is known and keeps up with the
+	audio. That takes 140 MHz for 16000 Hz with 16 bits, and in proportion more
+	for a higher rate; 24 bits take twice as much. retroSoC reaches 72 MHz, so
+	use *run* there.
+
 	I2S must be stopped when the command starts, and started once it says so.
 	*Starting with I2S running hangs the APU until a hardware reset.* After an
-	overrun or a fault, stop I2S; the command then starts again.
+	overrun or a fault, stop I2S; the command then starts again, if the APU
+	has survived.
 
 	The rate is 16000, 48000 (the default) or 96000, with 16 (the default) or
 	24 bits. A hit takes *--debounce* windows in a row (3) with a confidence of
@@ -71,7 +78,7 @@ for finding faults. To spot keywords, use *kwsd*(8) or *kwsctl*(1).
 [[ *Command*
 :< *Fields*
 |  info, load
-:  device, index, state, reason, provisioner, listening, ip_version, capabilities, model_crc, job_quota
+:  device, index, state, reason, provisioner, listening, ip_version, capabilities, model_crc, job_quota, clock_hz, jobs_per_second
 |  run
 :  file, second, label, confidence, cycles
 |  listen
@@ -83,7 +90,8 @@ for finding faults. To spot keywords, use *kwsd*(8) or *kwsctl*(1).
 |  stress
 :  right, wrong, failed, kills
 
-The fields reason and fault are left out where they do not apply.
+The fields reason and fault are left out where they do not apply, and clock_hz
+and jobs_per_second where the device tree names no clock.
 
 # EXIT STATUS
 
@@ -93,6 +101,9 @@ The fields reason and fault are left out where they do not apply.
 
 /dev/apu_N_
 	An APU. Whoever may open it can run jobs and listen.
+
+/sys/class/misc/apu_N_/clock_rate
+	Its clock in Hz, or 0 if that is unknown.
 
 /lib/firmware/retrosoc/
 	The images that the driver asks for.

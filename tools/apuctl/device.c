@@ -96,7 +96,7 @@ void print_record(json_t *record, bool json)
 		if (json_is_string(value))
 			fputs(json_string_value(value), stdout);
 		else
-			json_dumpf(value, stdout, JSON_ENCODE_ANY);
+			json_dumpf(value, stdout, JSON_ENCODE_ANY | JSON_REAL_PRECISION(6));
 		putchar('\n');
 	}
 	json_decref(record);

@@ -1,8 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* apuctl info and apuctl load. */
+#include <math.h>
 #include <sys/ioctl.h>
 
 #include "apuctl.h"
+#include "clock/apu-clock.h"
+
+static void add_clock(json_t *record, uint64_t hz)
+{
+	if (!hz)
+		return;
+	json_object_set_new(record, "clock_hz", json_integer((json_int_t)hz));
+	json_object_set_new(record, "jobs_per_second",
+			    json_real(round(10 * kws_apu_jobs_per_second(hz)) / 10));
+}
 
 static int show(int fd, const struct options *options)
 {
@@ -20,6 +31,7 @@ static int show(int fd, const struct options *options)
 			   json_sprintf("%u.%u", info.ip_version >> 16, info.ip_version & 0xffff),
 			   "capabilities", json_sprintf("0x%x", info.capabilities), "model_crc",
 			   json_sprintf("0x%08x", info.model_crc), "job_quota", info.job_quota);
+	add_clock(record, kws_apu_read_clock(fd));
 	print_record(record, options->json);
 	return EXIT_SUCCESS;
 }

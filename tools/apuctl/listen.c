@@ -8,6 +8,7 @@
 #include <sys/signalfd.h>
 
 #include "apuctl.h"
+#include "clock/apu-clock.h"
 
 static void print_status(const struct options *options, const char *event, const char *text)
 {
@@ -30,6 +31,16 @@ static void print_hit(const struct options *options, const struct retrosoc_apu_e
 	fflush(stdout);
 }
 
+static int report_slow_clock(int fd, const struct options *options)
+{
+	struct kws_error error;
+
+	kws_apu_explain_slow_clock(fd, options->rate, options->bits, &error);
+	return report(
+		"%s: cannot listen: %s; give it jobs instead, with 'apuctl run' or kwsd's backend 'auto'",
+		options->device, error.message);
+}
+
 static int start(int fd, const struct options *options)
 {
 	struct retrosoc_apu_listen settings = {
@@ -40,7 +51,8 @@ static int start(int fd, const struct options *options)
 	};
 
 	if (ioctl(fd, RETROSOC_APU_IOC_LISTEN, &settings) < 0)
-		return device_report(fd, options->device, "listen");
+		return errno == EOPNOTSUPP ? report_slow_clock(fd, options) :
+					     device_report(fd, options->device, "listen");
 	print_status(options, "listening", "listening; start I2S");
 	return EXIT_SUCCESS;
 }
@@ -128,7 +140,8 @@ const struct command command_listen = {
 	.name = "listen",
 	.arguments = "[OPTION...]",
 	.summary = "Have the APU listen to I2S, and print its hits",
-	.help = "I2S must be stopped now, and started afterwards. Running I2S hangs the APU.\n\n"
+	.help = "I2S must be stopped now, and started afterwards. Running I2S hangs the APU.\n"
+		"The APU's clock must be 140 MHz for 16000 Hz with 16 bits, and more for more.\n\n"
 		"  --rate HZ        16000, 48000 (default) or 96000\n"
 		"  --bits N         16 (default) or 24\n"
 		"  --threshold X    least confidence, from 0 to 1 (default 0.5)\n"
