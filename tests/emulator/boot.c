@@ -36,8 +36,7 @@ static void lp_sleep_1ms(void *context)
 {
 	struct device *device = context;
 
-	usleep(1000);
-	device_advance(device, device->now + MILLISECOND);
+	device_advance(device, device->now + device_milliseconds(device, 1));
 }
 
 static u32 lp_stage(void *context, const u8 *image, u32 size)

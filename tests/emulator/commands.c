@@ -1,13 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* The writes that start or stop something. */
-#include <string.h>
-
 #include "device.h"
 
-#define DRAIN_TIME (2 * MILLISECOND)
+#define DRAIN_CYCLES 2
 
 void clear_counters(struct device *device)
 {
+	device->chip.activity.words_received = 0;
 	REG(device, RING_COMPLETED) = 0;
 	for (u32 at = KWS_FRAME_COUNT; at <= KWS_OVERRUN_COUNT; at += 4)
 		REG(device, at) = 0;
@@ -21,8 +20,7 @@ static void hang(struct device *device, const char *cause)
 
 static void disable_listener(struct device *device)
 {
-	if (device_is_listening(device) &&
-	    (device->chip.activity.listener.queued || device->i2s.running))
+	if (device_is_listening(device) && (device->i2s.queued || device->i2s.running))
 		hang(device, "the listener was disabled while I2S ran");
 }
 
@@ -33,17 +31,14 @@ static const char *abort_work(struct device *device)
 	if (device_is_idle(device))
 		return "nothing to abort";
 	disable_listener(device);
-	if (activity->job.running && !activity->job.direct) {
+	if (activity->job.phase == JOB_RUNNING && !activity->job.direct)
 		hang(device, "abort during a ring job");
-	} else if (activity->job.running) {
-		activity->job.status = BIT(2) | CODE_ABORT << 3 | STAGE_LIFECYCLE << 9;
-		jobs_end(device);
-	}
+	jobs_abort(device);
+	engine_restart(device);
 	activity->ring_active = false;
 	activity->ring_stalled = false;
 	REG(device, KWS_CONTROL) = 0;
-	if (!device->chip.hung)
-		REG(device, IRQ_STATE) |= IRQ_ABORT;
+	REG(device, IRQ_STATE) |= IRQ_ABORT;
 	return NULL;
 }
 
@@ -57,7 +52,7 @@ const char *write_doorbell(struct device *device, u32 value)
 		return "no microcode is locked";
 	if (device_is_quiesced(device) || activity->drained_at)
 		return "quiesced, or a disable is draining";
-	if (activity->job.running)
+	if (activity->job.phase != JOB_NONE)
 		return "a job is executing";
 
 	if (!activity->ring_active &&
@@ -66,9 +61,10 @@ const char *write_doorbell(struct device *device, u32 value)
 		device_error(device, CODE_DESCRIPTOR, STAGE_DESCRIPTOR, REG(device, RING_BASE), 0);
 		return NULL;
 	}
+	if (!activity->ring_active)
+		activity->ring_flags = 0;
 	activity->ring_active = true;
 	activity->ring_stalled = false;
-	activity->ring_flags = 0;
 	return NULL;
 }
 
@@ -107,7 +103,7 @@ const char *write_kws_control(struct device *device, u32 value)
 		return "a disable is draining";
 	if (old & 1 && value == (old & ~1U)) {
 		disable_listener(device);
-		activity->drained_at = device->now + DRAIN_TIME;
+		activity->drained_at = device_handshake(device, DRAIN_CYCLES);
 		return NULL;
 	}
 	if (!device_is_idle(device))
@@ -117,10 +113,11 @@ const char *write_kws_control(struct device *device, u32 value)
 	if (value & 1 && !loader_is_locked(device, IMAGE_MODEL))
 		return "no model is locked";
 
-	if (value & BIT(2))
-		activity->run_length = 0;
-	if (value & ~old & 1)
-		memset(&activity->listener, 0, sizeof(activity->listener));
+	if (value & BIT(2) || value & ~old & 1) {
+		engine_restart(device);
+		activity->engine.run_length = 0;
+		device->i2s.words_taken = 0;
+	}
 	REG(device, KWS_CONTROL) = value & 3;
 	return NULL;
 }

@@ -5,11 +5,15 @@
  *   power-on none|p8|p9 open|guarded   a hard reset, into that build and fabric
  *   reset                              a hard reset, into the same
  *   boot-firmware BASE LIMIT FOLDER    provision from FOLDER/retrosoc/, with those DMA windows
- *   latency MILLISECONDS               how long a job takes
+ *   lock-owner                         set the owner's lock, as boot firmware may
+ *   clock HZ                           the APU's clock; 24 MHz after power-on
+ *   latency MILLISECONDS | latency off how long a job takes, in place of what the clock gives
  *   fault NAME [TIMES]                 arm a fault of the table below; 0 times disarms it
  *   release                            let a hanging job or load end
  *   i2s start | i2s stop               start it with silence, or stop it
  *   i2s play FILE                      start it with a 16 kHz mono file; silence follows
+ *   i2s format RATE BITS               what it sends; 16000 and 16 after power-on
+ *   i2s repair                         until power-on, its full FIFO does not stop the engine
  *   i2s left                           the number of the file's samples still to come
  *   jobs                               the number of jobs that have ended
  *   untouched                          the milliseconds since a register was accessed
@@ -33,11 +37,10 @@ static const char *const fault_names[FAULT_COUNT] = {
 	[FAULT_WRONG_HEAD] = "wrong-head",	   /* the head skips an entry */
 	[FAULT_WRONG_CLASS] = "wrong-class",	   /* a result names a class past the last */
 	[FAULT_SHORT_INPUT] = "short-input",	   /* a job ends well on half its audio */
-	[FAULT_ARITHMETIC] = "arithmetic",	   /* a wrong class, and error 14 */
-	[FAULT_OVERRUN] = "overrun",		   /* on the I2S side, while listening */
-	[FAULT_ENGINE_STOP] = "engine-stop",	   /* error 14, and the listener takes no more */
-	[FAULT_HANG] = "hang",			   /* a job or a load never ends */
-	[FAULT_POWER_LOSS] = "power-loss",	   /* a hard reset, once masked and left alone */
+	[FAULT_FFT_OVERFLOW] = "fft-overflow",	 /* error 14: a job never ends, a listener stops */
+	[FAULT_NETWORK_OVERFLOW] = "arithmetic", /* the same, in the network */
+	[FAULT_HANG] = "hang",			 /* a job or a load never ends */
+	[FAULT_POWER_LOSS] = "power-loss",	 /* a hard reset, once masked and left alone */
 };
 
 static int find(const char *const *names, int count, const char *name)
@@ -58,7 +61,10 @@ static const char *power_on(struct device *device, const char *build_name, const
 		return "no such build or fabric";
 	device->build = build;
 	device->guarded = fabric;
-	device->i2s.running = false;
+	device->hz = RESET_CLOCK_HZ;
+	device->has_latency = false;
+	free(device->i2s.clip);
+	device->i2s = (struct i2s){ .rate = KWS_SAMPLE_RATE, .bits = 16 };
 	memset(device->faults, 0, sizeof(device->faults));
 	device_hard_reset(device);
 	return NULL;
@@ -76,16 +82,33 @@ static const char *arm(struct device *device, const char *name, unsigned int tim
 
 static void release(struct device *device)
 {
-	device->chip.activity.job.ends = MIN(device->chip.activity.job.ends, device->now);
+	device->chip.activity.job.held = false;
 	device->chip.load_ends = MIN(device->chip.load_ends, device->now);
 }
 
-static void start_i2s(struct device *device, size_t length)
+static const char *set_clock(struct device *device, unsigned int hz)
 {
-	device->i2s.running = true;
-	device->i2s.clock = device->now;
-	device->i2s.length = length;
-	device->i2s.position = 0;
+	if (hz < 1000000)
+		return "not at least 1 MHz";
+	device->hz = hz;
+	device->i2s.origin = device->now;
+	device->i2s.ticks = 0;
+	return NULL;
+}
+
+static const char *set_format(struct i2s *i2s, unsigned int rate, unsigned int bits)
+{
+	if (i2s->running || !rate || rate % KWS_SAMPLE_RATE)
+		return "I2S runs, or the rate is no multiple of 16000";
+	i2s->rate = rate;
+	i2s->bits = bits;
+	return NULL;
+}
+
+static void set_latency(struct device *device, unsigned int milliseconds)
+{
+	device->has_latency = true;
+	device->latency_ms = milliseconds;
 }
 
 static const char *play(struct device *device, const char *path)
@@ -101,7 +124,7 @@ static const char *play(struct device *device, const char *path)
 	if (clip) {
 		free(device->i2s.clip);
 		device->i2s.clip = clip;
-		start_i2s(device, sf_readf_short(file, clip, info.frames));
+		i2s_start(device, sf_readf_short(file, clip, info.frames));
 	}
 	sf_close(file);
 	return clip ? NULL : "not 16 kHz mono, or too long";
@@ -121,9 +144,19 @@ static const char *execute(struct device *device, const char *line, u64 *number)
 		return arm(device, first, value);
 	if (strncmp(line, "i2s play ", strlen("i2s play ")) == 0)
 		return play(device, line + strlen("i2s play "));
+	if (sscanf(line, "i2s format %u %u", &value, &limit) == 2)
+		return set_format(&device->i2s, value, limit);
+	if (sscanf(line, "clock %u", &value) == 1)
+		return set_clock(device, value);
 
 	if (sscanf(line, "latency %u", &value) == 1)
-		device->latency = value * MILLISECOND;
+		set_latency(device, value);
+	else if (strcmp(line, "latency off") == 0)
+		device->has_latency = false;
+	else if (strcmp(line, "lock-owner") == 0)
+		slot_write(device, CORE_LP, SLOT_OWNER, device->chip.owner | OWNER_LOCK);
+	else if (strcmp(line, "i2s repair") == 0)
+		device->i2s.repaired = true;
 	else if (sscanf(line, "peek %x", &value) == 1 && value < REGISTER_SPACE)
 		*number = REG(device, value);
 	else if (strcmp(line, "reset") == 0)
@@ -133,13 +166,13 @@ static const char *execute(struct device *device, const char *line, u64 *number)
 	else if (strcmp(line, "jobs") == 0)
 		*number = device->jobs;
 	else if (strcmp(line, "untouched") == 0)
-		*number = (device->now - device->last_access) / MILLISECOND;
+		*number = (device->now - device->last_access) / device_milliseconds(device, 1);
 	else if (strcmp(line, "i2s start") == 0)
-		start_i2s(device, 0);
+		i2s_start(device, 0);
 	else if (strcmp(line, "i2s stop") == 0)
 		device->i2s.running = false;
 	else if (strcmp(line, "i2s left") == 0)
-		*number = device->i2s.length - device->i2s.position;
+		*number = i2s_samples_left(device);
 	else
 		return "no such command";
 	return NULL;

@@ -5,8 +5,8 @@
 #include <stdarg.h>
 #include <string.h>
 
-#define I2S_POLL (5 * MILLISECOND)
-#define ASLEEP_AFTER (800 * MILLISECOND)
+#define ASLEEP_AFTER_MS 800
+#define LIVE_HANDSHAKE_MS 3
 
 void device_soft_reset(struct device *device)
 {
@@ -16,20 +16,24 @@ void device_soft_reset(struct device *device)
 
 void device_hard_reset(struct device *device)
 {
-	engine_unload(device);
+	model_unload(device);
 	memset(&device->chip, 0, sizeof(device->chip));
+	device->i2s.queued = 0;
 	registers_reset(device, true);
 }
 
 void device_release(struct device *device)
 {
-	engine_unload(device);
+	model_unload(device);
 	free(device->i2s.clip);
 }
 
 bool device_is_listening(const struct device *device)
 {
-	return (REG(device, KWS_CONTROL) & 3) == KWS_LISTEN;
+	const struct activity *activity = &device->chip.activity;
+
+	return (REG(device, KWS_CONTROL) & 3) == KWS_LISTEN && !activity->engine.stopped &&
+	       !activity->drained_at;
 }
 
 bool device_is_quiesced(const struct device *device)
@@ -41,16 +45,15 @@ bool device_is_job_idle(const struct device *device)
 {
 	const struct chip *chip = &device->chip;
 
-	return !chip->hung && !chip->loading && !chip->activity.job.running &&
+	return !chip->hung && !chip->loading && chip->activity.job.phase == JOB_NONE &&
 	       !chip->activity.ring_stalled;
 }
 
 bool device_is_idle(const struct device *device)
 {
-	const struct activity *activity = &device->chip.activity;
-
 	return device_is_job_idle(device) && !device_is_listening(device) &&
-	       !activity->listener.queued && !activity->drained_at;
+	       !engine_is_inferring(device) && !device->i2s.queued &&
+	       !device->chip.activity.drained_at;
 }
 
 bool device_irq(const struct device *device)
@@ -64,30 +67,77 @@ bool device_irq(const struct device *device)
 	return REG(device, IRQ_STATE) & REG(device, IRQ_ENABLE);
 }
 
-u64 device_advance(struct device *device, u64 now)
+u64 device_milliseconds(const struct device *device, u64 count)
 {
-	struct chip *chip = &device->chip;
-	u64 next = NEVER;
+	return count * device->hz / 1000;
+}
 
-	device->now = now;
-	if (!REG(device, IRQ_ENABLE) && now - device->last_access > ASLEEP_AFTER &&
+u64 device_handshake(const struct device *device, u64 cycles)
+{
+	return device->now +
+	       (device->live ? device_milliseconds(device, LIVE_HANDSHAKE_MS) : cycles);
+}
+
+static u64 load_next(const struct device *device)
+{
+	return device->chip.loading ? device->chip.load_ends : NEVER;
+}
+
+static u64 drain_next(const struct device *device)
+{
+	u64 at = device->chip.activity.drained_at;
+
+	return at && device->chip.activity.engine.phase == ENGINE_READY ? at : NEVER;
+}
+
+static void drain_step(struct device *device)
+{
+	device->chip.activity.drained_at = 0;
+	device->chip.activity.engine.stopped = false;
+	REG(device, KWS_CONTROL) &= ~BIT(0);
+}
+
+/* The resource controller's reset waits for an idle APU, and so frees none that hangs. */
+static u64 reset_next(const struct device *device)
+{
+	return device->chip.activity.reset_due && device_is_idle(device) ? device->now : NEVER;
+}
+
+u64 device_advance(struct device *device, u64 until)
+{
+	static const struct part {
+		u64 (*next)(const struct device *device);
+		void (*step)(struct device *device);
+	} parts[] = {
+		{ engine_next, engine_step }, { jobs_next, jobs_step },
+		{ i2s_next, i2s_step },	      { load_next, loader_finish },
+		{ drain_next, drain_step },   { reset_next, device_soft_reset },
+	};
+
+	until = MAX(until, device->now);
+	if (!REG(device, IRQ_ENABLE) &&
+	    until - device->last_access > device_milliseconds(device, ASLEEP_AFTER_MS) &&
 	    device_takes_fault(device, FAULT_POWER_LOSS))
 		device_hard_reset(device);
-	if (chip->activity.drained_at && now >= chip->activity.drained_at) {
-		chip->activity.drained_at = 0;
-		REG(device, KWS_CONTROL) &= ~BIT(0);
-	}
-	loader_advance(device);
-	jobs_advance(device);
-	listener_advance(device);
+	i2s_limit_lag(device, until);
 
-	if (chip->loading)
-		next = chip->load_ends;
-	if (chip->activity.job.running)
-		next = MIN(next, chip->activity.job.ends);
-	if (device->i2s.running)
-		next = MIN(next, now + I2S_POLL);
-	return next;
+	for (;;) {
+		const struct part *first = parts;
+		u64 next = NEVER;
+
+		for (const struct part *part = parts; part < parts + ARRAY_SIZE(parts); part++) {
+			u64 at = part->next(device);
+
+			if (at < next) {
+				next = at;
+				first = part;
+			}
+		}
+		device->now = MAX(device->now, MIN(next, until));
+		if (next > until)
+			return next;
+		first->step(device);
+	}
 }
 
 void device_violation(struct device *device, const char *format, ...)
@@ -104,13 +154,10 @@ void device_violation(struct device *device, const char *format, ...)
 
 void device_error(struct device *device, u32 code, u32 stage, u32 address, u32 detail)
 {
-	const u32 slave_error = 2;
-	bool axi = code == CODE_AXI_READ || code == CODE_AXI_WRITE;
-
 	REG(device, IRQ_STATE) |= IRQ_ERROR;
 	if (REG(device, ERROR_STATUS) & 1)
 		return;
-	REG(device, ERROR_STATUS) = 1 | code << 1 | stage << 7 | (axi ? slave_error << 11 : 0) |
+	REG(device, ERROR_STATUS) = 1 | code << 1 | stage << 7 | axi_response(code) << 11 |
 				    (stage > STAGE_LOADER ? REG(device, RING_HEAD) << 13 : 0);
 	REG(device, ERROR_ADDRESS) = address;
 	REG(device, ERROR_DETAIL) = detail;

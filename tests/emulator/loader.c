@@ -6,20 +6,20 @@
 #include "device.h"
 #include "model/digests.h"
 
-#define LOAD_TIME (3 * MILLISECOND)
+#define BYTES_PER_CYCLE 2
 
 #define BUSY BIT(0)
 #define VALID BIT(1)
 #define LOCKED BIT(2)
 
-struct failure {
+struct verdict {
 	u32 status, code, detail;
 };
 
 static const struct loader {
 	u32 address, status, actual_crc, size, irq;
 	bool (*check)(const u8 *, size_t, const struct apu_digests *, struct apu_refusal *);
-	struct failure bad_crc, bad_image;
+	struct verdict bad_crc, bad_image;
 } loaders[IMAGE_COUNT] = {
 	[IMAGE_MICROCODE] = { MC_ADDRESS,
 			      MC_STATUS,
@@ -77,7 +77,9 @@ const char *loader_start(struct device *device, enum image image)
 	REG(device, loader->status) = BUSY;
 	chip->loading = true;
 	chip->load = image;
-	chip->load_ends = device_takes_fault(device, FAULT_HANG) ? NEVER : device->now + LOAD_TIME;
+	chip->load_ends = device_takes_fault(device, FAULT_HANG) ?
+				  NEVER :
+				  device_handshake(device, size / BYTES_PER_CYCLE);
 	return NULL;
 }
 
@@ -94,20 +96,25 @@ static void lock_image(struct device *device, enum image image, const u8 *bytes,
 		device_count(device, MC_LOAD_COUNT, 1);
 	} else if (image == IMAGE_MODEL) {
 		REG(device, KWS_CONFIG) = 0x380;
-		engine_load(device, bytes, size);
+		model_load(device, bytes, size);
+	} else {
+		REG(device, COEFF_ID_LO) = apu_le32(bytes + 0x28);
+		REG(device, COEFF_ID_HI) = apu_le32(bytes + 0x2c);
 	}
 }
 
-static void finish_load(struct device *device, enum image image)
+void loader_finish(struct device *device)
 {
+	enum image image = device->chip.load;
 	const struct loader *loader = &loaders[image];
 	u32 address = REG(device, loader->address), size = REG(device, loader->address + 4);
 	const u8 *source = device_dma(device, address, size, false);
 	CLEANUP(free) u8 *bytes = NULL;
-	const struct failure *failure = NULL;
+	const struct verdict *failure = NULL;
 	struct apu_refusal refusal;
 	u32 header = MIN(size, APU_HEADER_BYTES);
 
+	device->chip.loading = false;
 	REG(device, loader->status) = 0;
 	if (image != IMAGE_MICROCODE)
 		REG(device, IRQ_STATE) |= loader->irq;
@@ -136,15 +143,5 @@ static void finish_load(struct device *device, enum image image)
 		device_error(device, failure->code, STAGE_LOADER, address, failure->detail);
 	} else {
 		lock_image(device, image, bytes, size);
-	}
-}
-
-void loader_advance(struct device *device)
-{
-	struct chip *chip = &device->chip;
-
-	if (chip->loading && device->now >= chip->load_ends) {
-		chip->loading = false;
-		finish_load(device, chip->load);
 	}
 }

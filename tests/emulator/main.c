@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * apu-emulator PROXY_FD QTEST_FD HOST_CONTROL_FD GUEST_CONTROL_FD
- *
- * Serves one QEMU until it exits, and prints each violation as a line on standard output.
+ * Serves one QEMU until it exits, and prints each violation as a line on standard output. The
+ * guest is x86 and BUS_FD its PCI proxy, or with MEMORY_FD it is Arm and BUS_FD its doorbell.
  */
 #include <err.h>
 #include <poll.h>
@@ -12,45 +11,51 @@
 #include "control.h"
 #include "qemu.h"
 
-#define SECOND (1000 * MILLISECOND)
+#define USAGE "IRQ_INPUT QTEST_FD BUS_FD HOST_CONTROL_FD GUEST_CONTROL_FD [MEMORY_FD]"
 
-static struct device device = { .build = BUILD_P9, .latency = MILLISECOND };
+static struct device device = { .build = BUILD_P9, .hz = RESET_CLOCK_HZ, .live = true };
 
-/* Never earlier than the device's own time, which boot firmware moves too. */
-static u64 now(void)
+/* Runs the model for the time that has passed since the last call. */
+static u64 catch_up(void)
 {
+	static double last;
 	struct timespec time;
+	double seconds, passed;
 
 	clock_gettime(CLOCK_MONOTONIC, &time);
-	return MAX(time.tv_sec * SECOND + time.tv_nsec, device.now);
+	seconds = (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+	passed = last > 0 ? seconds - last : 0;
+	last = seconds;
+	return device_advance(&device, device.now + (u64)(passed * (double)device.hz));
 }
 
-static void wait_until(struct pollfd *fds, size_t count, u64 deadline)
+/* A wake-up for each of the model's steps would keep the host busy, so they come in batches. */
+static void wait_until(struct pollfd *fds, size_t count, u64 cycle)
 {
-	u64 time = now(), left = deadline > time ? deadline - time : 0;
-	struct timespec timeout = { (time_t)(left / SECOND), (long)(left % SECOND) };
+	u64 milliseconds = (cycle - device.now) / device_milliseconds(&device, 1);
+	u64 least = device.i2s.running ? 5 : 1;
 
-	if (ppoll(fds, count, deadline == NEVER ? NULL : &timeout, NULL) < 0)
+	if (poll(fds, count, cycle == NEVER ? -1 : (int)MAX(milliseconds, least)) < 0)
 		err(EXIT_FAILURE, "poll");
 }
 
 static void serve(struct qemu *qemu, struct control *host, struct control *guest)
 {
 	struct pollfd fds[] = {
-		{ .fd = qemu->proxy_fd, .events = POLLIN },
+		{ .fd = qemu->bus_fd, .events = POLLIN },
 		{ .fd = host->fd, .events = POLLIN },
 		{ .fd = guest->fd, .events = POLLIN },
 	};
 
 	for (;;) {
-		u64 next = device_advance(&device, now());
+		u64 next = catch_up();
 
 		if (!qemu_update_irq(qemu, &device))
 			return;
 		wait_until(fds, ARRAY_SIZE(fds), next);
-		device_advance(&device, now());
+		catch_up();
 
-		if ((fds[0].revents && !qemu_serve(qemu, &device)) ||
+		if ((fds[0].revents && !qemu->serve(qemu, &device)) ||
 		    (fds[1].revents && !control_serve(host, &device)) ||
 		    (fds[2].revents && !control_serve(guest, &device)))
 			return;
@@ -59,14 +64,21 @@ static void serve(struct qemu *qemu, struct control *host, struct control *guest
 
 int main(int argc, char **argv)
 {
-	if (argc != 5)
-		errx(2, "usage: apu-emulator PROXY_FD QTEST_FD HOST_CONTROL_FD GUEST_CONTROL_FD");
+	struct qemu qemu = { .serve = proxy_serve };
+
+	if (argc != 6 && argc != 7)
+		errx(2, "usage: apu-emulator " USAGE);
+	qemu.irq_input = argv[1];
+	qemu.qtest_fd = atoi(argv[2]);
+	qemu.bus_fd = atoi(argv[3]);
+	if (argc == 7)
+		trap_init(&qemu, &device, atoi(argv[6]));
 
 	signal(SIGPIPE, SIG_IGN);
 	device.log = stdout;
 	device_hard_reset(&device);
-	serve(&(struct qemu){ .proxy_fd = atoi(argv[1]), .qtest_fd = atoi(argv[2]) },
-	      &(struct control){ .fd = atoi(argv[3]) }, &(struct control){ .fd = atoi(argv[4]) });
+	serve(&qemu, &(struct control){ .fd = atoi(argv[4]) },
+	      &(struct control){ .fd = atoi(argv[5]) });
 	device_release(&device);
 	return EXIT_SUCCESS;
 }

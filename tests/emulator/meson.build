@@ -1,15 +1,16 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 emulated_apu = declare_dependency(
   link_with: static_library('emulated-apu',
-    'boot.c', 'commands.c', 'device.c', 'engine.c', 'jobs.c', 'listener.c', 'loader.c',
+    'boot.c', 'commands.c', 'device.c', 'engine.c', 'i2s.c', 'jobs.c', 'loader.c', 'model.c',
     'registers.c', 'slot.c', '../../apu/layout.c', '../../apu/provision.c',
     dependencies: libkws_firmware,
   ),
   dependencies: libkws_firmware,
 )
 
-executable('apu-emulator', 'control.c', 'main.c', 'qemu.c',
+executable('apu-emulator', 'control.c', 'main.c', 'proxy.c', 'qemu.c', 'trap.c',
            dependencies: [emulated_apu, sndfile])
+executable('apu-replay', 'replay.c', dependencies: emulated_apu)
 
 # The other end of tests/vm/machine.py.
 executable('vm-agent', '../vm/agent.c', link_args: '-static',

@@ -14,7 +14,7 @@ enum {
 	JOB_IDLE = BIT(4),
 	NONZERO = BIT(5),
 	PRIVILEGED = BIT(6), /* LP must be the owner, and the guarded fabric stops HP */
-	SETUP = RW | KEPT | IDLE | PRIVILEGED,
+	SETUP = RW | IDLE | PRIVILEGED,
 };
 
 /* Registers from first to last; a write may set only the given bits. */
@@ -31,10 +31,10 @@ static const struct rule {
 	{ SEQUENCER_TIMEOUT, SEQUENCER_TIMEOUT, RW | IDLE | NONZERO, ALL, 0xffff },
 	{ STREAM_ROUTE, STREAM_ROUTE, RW | IDLE, 0xf, 0 },
 	{ STREAM_STATUS, OWNER_STATUS, R, 0, 0 },
-	{ READ_BASE, READ_BASE, SETUP, ALL, ALL },
-	{ READ_LIMIT, READ_LIMIT, SETUP, ALL, 0 },
-	{ WRITE_BASE, WRITE_BASE, SETUP, ALL, ALL },
-	{ WRITE_LIMIT, WRITE_LIMIT, SETUP, ALL, 0 },
+	{ READ_BASE, READ_BASE, SETUP | KEPT, ALL, ALL },
+	{ READ_LIMIT, READ_LIMIT, SETUP | KEPT, ALL, 0 },
+	{ WRITE_BASE, WRITE_BASE, SETUP | KEPT, ALL, ALL },
+	{ WRITE_LIMIT, WRITE_LIMIT, SETUP | KEPT, ALL, 0 },
 	{ DMA_TIMEOUT, DMA_TIMEOUT, RW | IDLE | NONZERO, ALL, 0xffff },
 	{ ABI_DIGEST, SEQUENCER_RETIRED, R | KEPT, 0, 0 },
 	{ STREAM_WATERMARK, STREAM_WATERMARK, RW | IDLE, 0xffff, 0 },
@@ -110,51 +110,47 @@ static const struct rule *find_rule(const struct device *device, u32 offset)
 static u32 ring_status(const struct device *device)
 {
 	const struct activity *activity = &device->chip.activity;
-	u32 pending = (REG(device, RING_TAIL) - REG(device, RING_HEAD)) &
-		      (REG(device, RING_SIZE) - 1) & 0xff;
+	bool empty = REG(device, RING_HEAD) == REG(device, RING_TAIL) &&
+		     activity->job.phase == JOB_NONE && !activity->ring_stalled;
 
-	return activity->ring_active | activity->ring_stalled << 1 | !pending << 2 |
-	       activity->ring_flags | pending << 8;
+	return activity->ring_active | activity->ring_stalled << 1 | empty << 2 |
+	       (activity->job.phase == JOB_WRITING) << 6 | activity->ring_flags;
 }
 
 u32 device_read(struct device *device, u32 offset)
 {
 	const struct rule *rule = find_rule(device, offset);
 	struct chip *chip = &device->chip;
-	struct listener *listener = &chip->activity.listener;
+	const struct activity *activity = &chip->activity;
 	bool listening = device_is_listening(device), idle = device_is_idle(device);
-	bool routed = REG(device, STREAM_ROUTE) & BIT(2);
 
 	device->last_access = device->now;
 	if (!rule || !(rule->flags & R)) {
 		device_violation(device, "read of %#05x: no such readable register", offset);
-		device_error(device, CODE_REFUSED, STAGE_REGISTERS, offset, offset);
+		device_error(device, CODE_REFUSED, STAGE_REGISTERS, REGISTER_BASE + offset, offset);
 		return 0;
 	}
 
 	switch (offset) {
 	case STATUS:
 		return loader_is_locked(device, IMAGE_MICROCODE) | listening << 1 | !idle << 2 |
-		       chip->activity.ring_active << 3 | device_is_quiesced(device) << 6 |
-		       idle << 8;
+		       activity->ring_active << 3 | (activity->job.phase == JOB_RUNNING) << 4 |
+		       device_is_quiesced(device) << 6 | activity->reset_due << 7 | idle << 8;
 	case IRQ_STATE:
 		device_takes_fault(device, FAULT_SPURIOUS_IRQ);
 		break;
 	case STREAM_STATUS:
-		/* "Active" tells nothing of an I2S block that is not routed here. */
-		return REG(device, offset) | (routed && (listening || listener->queued)) << 1 |
-		       BIT(2) | !listener->queued << 4 | (listener->queued == 64) << 5;
+		return i2s_stream_status(device);
 	case OWNER_STATUS:
 		return chip->owner | chip->slot_control << 9;
 	case RING_STATUS:
 		return ring_status(device);
 	case KWS_STATUS:
-		return REG(device, offset) | (listening && !listener->stopped) |
-		       chip->activity.job.running << 1 |
-		       (listener->samples >= KWS_WINDOW_SAMPLES) << 2 |
+		return REG(device, offset) | listening | engine_is_inferring(device) << 1 |
+		       engine_has_a_second(device) << 2 | (REG(device, KWS_RESULT) >> 16) << 3 |
 		       (REG(device, MODEL_STATUS) & 6) << 4;
 	case KWS_RESULT:
-		listener->held_until = 0;
+		device->i2s.held_until = 0;
 		break;
 	}
 	return REG(device, offset);
@@ -267,7 +263,7 @@ static u32 refusal_code(const struct device *device, u32 offset, u32 value)
 	return CODE_REFUSED;
 }
 
-void device_write(struct device *device, enum core core, u32 offset, u32 value)
+bool device_write(struct device *device, enum core core, u32 offset, u32 value)
 {
 	const struct rule *rule = find_rule(device, offset);
 	const char *refusal;
@@ -276,14 +272,15 @@ void device_write(struct device *device, enum core core, u32 offset, u32 value)
 	if (rule && rule->flags & PRIVILEGED && device->guarded && core == CORE_HP) {
 		device_violation(device, "write of %#x to %#05x: the fabric stops HP", value,
 				 offset);
-		return;
+		return false;
 	}
 
 	refusal = check_write(device, rule, offset, value) ?: apply_write(device, offset, value);
 	if (refusal) {
 		device_violation(device, "write of %#x to %#05x: %s", value, offset, refusal);
-		device_error(device, refusal_code(device, offset, value), STAGE_REGISTERS, offset,
-			     value);
+		device_error(device, refusal_code(device, offset, value), STAGE_REGISTERS,
+			     REGISTER_BASE + offset, value);
 	}
-	jobs_advance(device);
+	device_advance(device, device->now);
+	return !refusal;
 }

@@ -75,11 +75,14 @@ enum {
 	COEFF_COMMAND = 0x24c,
 	COEFF_STATUS = 0x250,
 	COEFF_ACTUAL_CRC = 0x254,
+	COEFF_ID_LO = 0x258,
+	COEFF_ID_HI = 0x25c,
 	COEFF_CAPACITY = 0x260,
 	PERF_CONTROL = 0x300,
 	PERF_STATUS = 0x304,
 	PERF_LAST = 0x354,
 	REGISTER_SPACE = 0x1000,
+	REGISTER_BASE = 0x10013000,
 };
 
 enum {
@@ -88,6 +91,8 @@ enum {
 	SLOT_STATUS = 0x8,
 	SLOT_FAULT = 0xc,
 };
+
+#define OWNER_LOCK BIT(8)
 
 enum {
 	IRQ_DIRECT = BIT(0),
@@ -133,5 +138,11 @@ enum {
 	STAGE_NETWORK = 10,
 	STAGE_LIFECYCLE = 11,
 };
+
+/* The model's bus errors are all SLVERR. */
+static inline unsigned int axi_response(unsigned int code)
+{
+	return code == CODE_AXI_READ || code == CODE_AXI_WRITE ? 2 : 0;
+}
 
 #endif

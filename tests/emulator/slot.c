@@ -2,9 +2,7 @@
 /* The APU's slot in the resource controller. */
 #include "device.h"
 
-#define OWNER_LOCK BIT(8)
-/* Long enough that software which does not wait for the acknowledgement is caught. */
-#define ACKNOWLEDGE_TIME (5 * MILLISECOND)
+#define ACKNOWLEDGE_CYCLES 2
 
 static bool is_reachable(struct device *device, enum core core, u32 offset)
 {
@@ -68,10 +66,10 @@ void slot_write(struct device *device, enum core core, u32 offset, u32 value)
 		write_owner(device, value);
 	} else if (offset == SLOT_CONTROL && value <= 3) {
 		if (value & ~chip->slot_control & BIT(0))
-			chip->acknowledged_at = device->now + ACKNOWLEDGE_TIME;
-		if (value & BIT(1))
-			device_soft_reset(device);
+			chip->acknowledged_at = device_handshake(device, ACKNOWLEDGE_CYCLES);
+		chip->activity.reset_due |= value >> 1;
 		chip->slot_control = value;
+		device_advance(device, device->now);
 	} else if (offset == SLOT_FAULT && value <= 1) {
 		chip->slot_fault &= !value;
 	} else {

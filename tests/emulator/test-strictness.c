@@ -32,15 +32,15 @@ struct step {
 #define ARM { SET, DMA_TIMEOUT, 0x100000 }, { SET, KWS_CONTROL, KWS_JOBS }
 #define START_RING { SET, RING_BASE, RING }, { SET, RING_SIZE, 4 }, { SET, RING_CONTROL, 1 }, \
 	{ SET, RING_DOORBELL, 1 }
-#define SUBMIT { SET, RING_TAIL, 1 }
+#define SUBMIT { SET, RING_TAIL, 1 }, { WAIT, 0, 1 }
 #define ROUTE { SET, STREAM_ROUTE, 4 }
-#define LISTEN ROUTE, { SET, KWS_CONTROL, KWS_LISTEN }
+#define LISTEN { SET, KWS_INPUT_CONFIG, 0x01043e80 }, ROUTE, { SET, KWS_CONTROL, KWS_LISTEN }
 #define QUIESCE { SET_SLOT, SLOT_CONTROL, 1 }
 #define TAKE_BACK QUIESCE, { WAIT, 0, 10 }, { SET_SLOT, SLOT_OWNER, CORE_LP }
 
 static const struct misuse {
 	const char *complaint;
-	struct step steps[12];
+	struct step steps[14];
 } misuses[] = {
 	{ "no such readable", { { GET, 0x64, 0 } } },
 	{ "no such readable", { { GET, COMMAND, 0 } } },
@@ -70,6 +70,7 @@ static const struct misuse {
 	{ "draining", { ARM, { SET, KWS_CONTROL, 2 }, { SET, KWS_CONTROL, 0 } } },
 	{ "not idle", { LISTEN, { SET, KWS_CONFIG, 0x180 } } },
 	{ "hangs", { LISTEN, { I2S, 0, 0 }, { SET, KWS_CONTROL, 0 } } },
+	{ "queues are full", { LISTEN, { I2S, 0, 0 }, { WAIT, 0, 1000 }, { WAIT, 0, 20 } } },
 	{ "disabled engine", { { I2S, 0, 0 }, ROUTE, { WAIT, 0, 1 } } },
 };
 /* clang-format on */
@@ -78,7 +79,7 @@ static struct device device;
 static u32 ram[0x10000 / 4];
 static char complaints[1024];
 
-/* A provisioned P8 with one good descriptor. No job ever ends, so it needs no model. */
+/* A provisioned P8 with one good descriptor. No window is ever judged, so it needs no model. */
 static void power_on(void)
 {
 	const u32 job[DESCRIPTOR_WORDS] = {
@@ -89,7 +90,8 @@ static void power_on(void)
 		fclose(device.log);
 	device = (struct device){
 		.build = BUILD_P8,
-		.latency = 1000 * MILLISECOND,
+		.hz = 72000000,
+		.i2s = { .rate = 16000, .bits = 16 },
 		.memory = { { 0, sizeof(ram), (u8 *)ram } },
 		.log = fmemopen(complaints, sizeof(complaints), "w+"),
 	};
@@ -101,6 +103,8 @@ static void power_on(void)
 	REG(&device, MC_LOCK) = 1;
 	REG(&device, MODEL_STATUS) = 6;
 	REG(&device, MODEL_ACTUAL_CRC) = 0xb9034b22;
+	REG(&device, WRITE_BASE) = RING;
+	REG(&device, WRITE_LIMIT) = AUDIO - 1;
 	REG(&device, READ_BASE) = 0;
 	REG(&device, READ_LIMIT) = sizeof(ram) - 1;
 }
@@ -116,9 +120,9 @@ static void take(const struct step *step)
 	else if (step->action == POKE)
 		ram[step->at / 4] = step->value;
 	else if (step->action == WAIT)
-		device_advance(&device, device.now + step->value * MILLISECOND);
+		device_advance(&device, device.now + device_milliseconds(&device, step->value));
 	else
-		device.i2s.running = true;
+		i2s_start(&device, 0);
 }
 
 static void test_each_misuse_is_caught(void **state)
@@ -148,8 +152,8 @@ static void test_the_guarded_fabric_leaves_no_trace(void **state)
 static void test_dma_stays_in_its_window(void **state)
 {
 	power_on();
-	assert_non_null(device_dma(&device, RING, 128, false));
-	assert_null(device_dma(&device, RING, 128, true));
+	assert_non_null(device_dma(&device, AUDIO, 128, false));
+	assert_null(device_dma(&device, AUDIO, 128, true));
 	assert_contains(complaints, "outside the window");
 }
 

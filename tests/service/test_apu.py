@@ -119,7 +119,7 @@ def test_jobs_fail_in_mid_word(on_cpu, guest, device):
         guest.control(f"fault {fault}")
 
     # The driver runs a job again after one fault, so only the pairs reach the daemon.
-    faults = ["axi-audio 1", "arithmetic 2", "dma-timeout 2"]
+    faults = ["axi-audio 1", "axi-write 2", "dma-timeout 2"]
     events, counters = through_fifo(guest, ALONE, *(lambda f=f: inject(f) for f in faults))
     assert without_backend(events) == on_cpu
     assert counters["apu_failures"] >= 2

@@ -91,18 +91,26 @@ static void run(const char *script)
 	}
 }
 
+static int32_t call_32(uint64_t number, const uint64_t *a)
+{
+	int32_t result = -ENOSYS;
+
+#ifdef __x86_64__
+	__asm__ volatile("int $0x80"
+			 : "=a"(result)
+			 : "a"(number), "b"(a[0]), "c"(a[1]), "d"(a[2])
+			 : "memory", "r8", "r9", "r10", "r11");
+#endif
+	return result;
+}
+
 static void call(const struct request *request)
 {
 	const uint64_t *a = request->arguments;
 	struct reply reply = { .sizes = { request->size_out } };
-	int32_t result_32;
 
 	if (request->kind == CALL_32) {
-		__asm__ volatile("int $0x80"
-				 : "=a"(result_32)
-				 : "a"(request->number), "b"(a[0]), "c"(a[1]), "d"(a[2])
-				 : "memory", "r8", "r9", "r10", "r11");
-		reply.result = result_32;
+		reply.result = call_32(request->number, a);
 	} else {
 		reply.result = syscall((long)request->number, a[0], a[1], a[2], a[3], a[4], a[5]);
 		if (reply.result == -1)

@@ -11,6 +11,7 @@ from kernels import output
 from support import BUILD
 
 HERE = Path(__file__).parent
+AGENT = "/usr/local/bin/vm-agent"
 
 
 @dataclass
@@ -46,13 +47,13 @@ def put(root, files):
 
 
 def build(folder, kernel, files, host_root, defines):
-    """Returns its path. `defines` are those of apu.asl, or None for a machine with no APU."""
+    """Returns its path. `defines` are those of apu.asl, or None for no ACPI table."""
     root = folder / "initramfs"
     put(root, {"/init": HERE / "init", "/bin/busybox": "/bin/busybox"})
-    files = files | {
-        "/usr/local/bin/vm-agent": BUILD / "tests/emulator/vm-agent",
+    files = {
+        AGENT: BUILD / "tests/emulator/vm-agent",
         "/usr/local/bin/apu-control": HERE / "apu-control",
-    }
+    } | files
 
     if host_root:
         storage = ["virtio_blk", "ext4"] if host_root.image else ["9pnet_virtio", "9p"]

@@ -4,6 +4,7 @@
 import functools
 import lzma
 import os
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -17,7 +18,7 @@ def output(*command, **options):
 
 
 class Kernel:
-    """One that tests/vm/kernel knows: "6.1", "6.12" or "debug"."""
+    """One that tests/vm/kernel knows: "6.1", "6.12", "arm64" or "debug"."""
 
     def __init__(self, name):
         self.name = name
@@ -31,7 +32,16 @@ class Kernel:
     def driver(self):
         """The path of retrosoc_apu.ko."""
         settings = {"KDIR": str(self.headers), "STAGE": str(BUILD / f"module-{self.release}")}
-        return Path(output(ROOT / "driver/build-module", "-j2", env=os.environ | settings))
+        cross = ["ARCH=arm64", "CROSS_COMPILE=aarch64-linux-gnu-"] * (self.name == "arm64")
+        return Path(output(ROOT / "driver/build-module", "-j2", *cross, env=os.environ | settings))
+
+    @functools.cached_property
+    def clock(self):
+        """The path of the module in clock/."""
+        stage = BUILD / f"clock-{self.release}"
+        shutil.copytree(ROOT / "tests/vm/clock", stage, dirs_exist_ok=True)
+        output("make", "-C", self.headers, f"M={stage}", "CONFIG_DEBUG_INFO_BTF_MODULES=")
+        return stage / "apu_test_clock.ko"
 
     def stock_modules(self, *names):
         """The contents of these modules and of those that they need, in loading order."""

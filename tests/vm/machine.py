@@ -80,34 +80,50 @@ class Machine:
         for log in self._seen:
             log.touch()
 
-        defines = apu and ["SLOT"] * apu.slot
-        initrd = initramfs.build(folder, kernel, files or {}, host_root, defines)
-        # Without the two TSC arguments, boots under software emulation often hang.
-        command_line = [
-            f"console=ttyS0 loglevel=5 panic=-1 reboot=t tsc_early_khz={tsc_khz()} tsc=reliable",
-            "mitigations=off cryptomgr.notests",
-            *arguments,
-        ]
-        self._qemu = [
+        self._memory = None
+        with contextlib.ExitStack() as self._cleanup:
+            command, initrd, arguments = self._board(
+                folder,
+                apu=apu,
+                files=files or {},
+                host_root=host_root,
+                arguments=arguments,
+                cpus=cpus,
+            )
+            self._cleanup.callback(initrd.unlink)
+            arguments = ["loglevel=5 panic=-1 mitigations=off cryptomgr.notests", *arguments]
+            command += ["-kernel", kernel.image, "-initrd", initrd, "-append", " ".join(arguments)]
+            self._start([*command, "-serial", f"file:{self.console}"], apu)
+            self._reply()
+            self._cleanup = self._cleanup.pop_all()
+
+    def _board(self, folder, *, apu, files, host_root, arguments, cpus):
+        """QEMU's command, the initramfs and the kernel's arguments. Another board replaces this."""
+        self._irq_input = "ioapic unnamed-gpio-in 5"
+        initrd = initramfs.build(folder, self.kernel, files, host_root, apu and ["SLOT"] * apu.slot)
+        command = [
             *("qemu-system-x86_64", "-nodefaults", "-nic", "none", "-display", "none"),
             *("-no-reboot", "-accel", "tcg,thread=single", "-smp", str(cpus), "-m", "1G"),
             *("-M", "microvm,pcie=on,acpi=on,rtc=on,memory-backend=ram"),
             *("-object", "memory-backend-memfd,id=ram,size=1G,share=on"),
-            *("-kernel", kernel.image, "-initrd", initrd, "-append", " ".join(command_line)),
-            *("-serial", f"file:{self.console}"),
+            *("-device", "isa-serial,chardev=agent,index=1"),
         ]
         if host_root and host_root.image:
             drive = f"if=none,id=host,format=raw,readonly=on,file={host_root.image}"
-            self._qemu += ["-drive", drive, "-device", "virtio-blk-pci,drive=host"]
+            command += ["-drive", drive, "-device", "virtio-blk-pci,drive=host"]
         elif host_root:
             share = "local,id=host,path=/,security_model=none,readonly=on,multidevs=remap"
-            self._qemu += ["-fsdev", share, "-device", "virtio-9p-pci,fsdev=host,mount_tag=host"]
+            command += ["-fsdev", share, "-device", "virtio-9p-pci,fsdev=host,mount_tag=host"]
+        # Without the two TSC arguments, boots under software emulation often hang.
+        own = f"console=ttyS0 reboot=t tsc_early_khz={tsc_khz()} tsc=reliable"
+        return command, initrd, [own, *arguments]
 
-        with contextlib.ExitStack() as self._cleanup:
-            self._cleanup.callback(initrd.unlink)
-            self._start(apu)
-            self._reply()
-            self._cleanup = self._cleanup.pop_all()
+    def _wire_apu(self, bus):
+        """What QEMU needs in order to send the APU's accesses to the socket `bus`."""
+        return [
+            *("-device", f"x-pci-proxy-dev,id=apu,fd={bus},addr=0x10"),
+            *("-device", "isa-serial,chardev=guest,index=2,irq=6"),
+        ]
 
     def _connect(self):
         """Returns a stream for this process, and the socket for a child."""
@@ -117,37 +133,32 @@ class Machine:
             return self._cleanup.enter_context(ours.makefile("rwb")), theirs
 
     def _spawn(self, command, sockets, **options):
-        fds = [end.fileno() for end in sockets]
+        fds = [end.fileno() for end in sockets] + [self._memory] * bool(self._memory)
         process = subprocess.Popen(command, pass_fds=fds, stdin=subprocess.DEVNULL, **options)
         self._cleanup.callback(stop, process)
         for end in sockets:
             end.close()
 
-    def _start(self, apu):
+    def _start(self, command, apu):
         self._agent, agent = self._connect()
-        ends = {"agent": agent}
-        devices = ["-device", "isa-serial,chardev=agent,index=1"]
+        chardevs, others, devices = {"agent": agent}, [], []
         if apu:
             self._control, control = self._connect()
-            proxy, qtest, guest = (socket.socketpair() for _ in range(3))
-            theirs = [proxy[0], qtest[0], control, guest[0]]
-            emulator = [BUILD / "tests/emulator/apu-emulator", *(str(s.fileno()) for s in theirs)]
+            qtest, bus, guest = (socket.socketpair() for _ in range(3))
+            theirs = [qtest[0], bus[0], control, guest[0]]
+            fds = [end.fileno() for end in theirs] + [self._memory] * bool(self._memory)
+            emulator = [BUILD / "tests/emulator/apu-emulator", self._irq_input, *map(str, fds)]
             with self._violations.open("w") as log:
                 self._spawn(emulator, theirs, stdout=log, stderr=log)
             self.control(f"power-on {apu.build} {apu.fabric}")
 
-            ends |= {"qtest": qtest[1], "guest": guest[1]}
-            devices += [
-                *("-device", f"x-pci-proxy-dev,id=apu,fd={proxy[1].fileno()},addr=0x10"),
-                *("-object", "qtest,id=qtest0,chardev=qtest,log=none"),
-                *("-device", "isa-serial,chardev=guest,index=2,irq=6"),
-            ]
-        chardevs = [
-            word
-            for name, end in ends.items()
-            for word in ("-chardev", f"socket,id={name},fd={end.fileno()}")
-        ]
-        self._spawn(self._qemu + chardevs + devices, [*ends.values(), *([proxy[1]] if apu else [])])
+            chardevs |= {"qtest": qtest[1], "guest": guest[1]}
+            others = [bus[1]]
+            devices = ["-object", "qtest,id=qtest0,chardev=qtest,log=none"]
+            devices += self._wire_apu(bus[1].fileno())
+        for name, end in chardevs.items():
+            command += ["-chardev", f"socket,id={name},fd={end.fileno()}"]
+        self._spawn(command + devices, [*chardevs.values(), *others])
 
     def __enter__(self):
         return self

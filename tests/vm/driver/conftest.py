@@ -1,52 +1,23 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 """Two guests for each kernel: one where Linux provisions the APU, and one where it adopts it."""
 
-import abi
 import initramfs
-import numpy as np
 import pytest
 import soundfile
-from bench import Bench
+from bench import MHZ, Bench
 from machine import Apu, Machine, tsc_khz
-from support import BUILD, RATE, json_lines, to_s16, word
-
-WORDS = ["yes", "no", "stop", "left", "right", "down", "up", "go"]
+from support import BUILD
 
 
 @pytest.fixture(scope="session")
-def windows(tmp_path_factory):
-    """A file with one word in each second."""
-    seconds = [np.concatenate([np.zeros(RATE // 5), word(w), np.zeros(RATE)])[:RATE] for w in WORDS]
-    path = tmp_path_factory.mktemp("windows") / "windows.wav"
-    soundfile.write(path, to_s16(np.concatenate(seconds)), RATE)
-    return path
-
-
-@pytest.fixture(scope="session")
-def model(firmware):
-    return firmware / "retrosoc/apu-kws.apum"
-
-
-@pytest.fixture(scope="session")
-def answers(model, windows):
-    """The CPU's class and confidence for each of the windows."""
-    lines = json_lines("classify", "--model", model, windows)
-    pairs = [(abi.LABELS.index(line["label"]), max(line["scores"]) + 128) for line in lines]
-    assert len(set(pairs)) > len(pairs) // 2, "a swapped result would go unnoticed"
-    return pairs
-
-
-@pytest.fixture(scope="session")
-def guest_files(request, windows, reference_data, tmp_path_factory):
+def guest_files(window_files, windows, reference_data, tmp_path_factory):
     files = initramfs.program(BUILD / "apuctl") | initramfs.program(BUILD / "kwsctl")
-    files["/windows.wav"] = windows
-    files["/windows.raw"] = soundfile.read(windows, dtype="int16")[0].tobytes()
-    files["/firmware/retrosoc/.keep"] = b""
+    files |= window_files | {"/windows.wav": windows}
     if reference_data:
         # Decoding FLAC under software emulation would take longer than the jobs.
         clips = tmp_path_factory.mktemp("clips") / "clips.wav"
         soundfile.write(clips, *soundfile.read(reference_data / "mlperf/clips.flac", dtype="int16"))
-        files |= {"/firmware": request.getfixturevalue("firmware"), "/clips.wav": clips}
+        files["/clips.wav"] = clips
     return files
 
 
@@ -58,13 +29,13 @@ def boot(kernel, guest_files, folder, slot, survives=True):
         kernel,
         folder,
         apu=Apu(slot=slot),
-        files=guest_files | {"/retrosoc_apu.ko": kernel.driver},
+        files=guest_files | {"/retrosoc_apu.ko": kernel.driver, "/apu_test_clock.ko": kernel.clock},
         arguments=checks if debug else [],
         cpus=2 if debug else 1,
     ) as machine:
         machine.run("mount -t debugfs debugfs /sys/kernel/debug")
         machine.check()
-        yield Bench(machine, len(WORDS))
+        yield Bench(machine)
         if debug and survives:
             # kmemleak ignores objects younger than five seconds, and reports on a second look.
             leaks = "/sys/kernel/debug/kmemleak"
@@ -90,8 +61,9 @@ def own_guest(kernel, guest_files, tmp_path):
 
 @pytest.fixture
 def bench(guest_with_slot):
-    """A P9 on the open fabric, whose node has the slot. The module is not loaded."""
+    """A P9 on the open fabric, with the slot and a clock that can listen. No module is loaded."""
     guest_with_slot.prepare("open")
+    guest_with_slot.set_clock(144 * MHZ)
     yield guest_with_slot
     guest_with_slot.clean_up()
 
@@ -109,29 +81,3 @@ def ready(bench, firmware):
     """The bench, with the module loaded and the APU provisioned."""
     bench.insmod()
     return bench
-
-
-@pytest.fixture
-def expect(answers):
-    """Checks that a client's next events are the results of these windows, each its own cookie."""
-
-    def check(client, *numbers):
-        for number in numbers:
-            event = client.event()
-            assert (event.type, event.error, event.cookie) == (abi.JOB, 0, number)
-            assert (event.class_id, event.confidence) == answers[number]
-
-    return check
-
-
-@pytest.fixture
-def works(expect):
-    """Checks that a new client gets right results, more of them than the ring holds."""
-
-    def check(bench):
-        client = bench.open()
-        assert [client.submit(number, number) for number in range(5)] == [0] * 5
-        expect(client, *range(5))
-        client.close()
-
-    return check

@@ -17,7 +17,6 @@ KINDS = {
     "wrong-head": "protocol",
     "wrong-class": "protocol",
     "short-input": "protocol",
-    "arithmetic": "arithmetic",
 }
 
 
@@ -54,6 +53,21 @@ def test_a_fault_in_a_full_ring_loses_nothing(bench, expect, fault):
     assert bench.stats()["recoveries"] == 1
 
 
+@pytest.mark.parametrize("fault", ["fft-overflow", "arithmetic"])
+def test_an_arithmetic_fault_is_death_without_a_wait(bench, firmware, fault):
+    bench.insmod("job_timeout_ms=60000")
+    client, events = bench.open(), bench.watch()
+    bench.control("fault hang")
+    assert [client.submit(n, n) for n in range(5)] == [0] * 5
+    bench.control(f"fault {fault}")
+    bench.control("release")
+
+    assert [client.event()[1:3] for _ in range(5)] == [(EIO, n) for n in range(5)]
+    assert health(events, 2) == ["arithmetic", "dead"]
+    bench.rmmod()
+    assert "still busy; leaving it 128512 bytes of DMA memory" in bench.log()
+
+
 def test_a_lost_interrupt(ready, expect, works):
     client, events = ready.open(), ready.watch()
     ready.control("fault lost-irq")
@@ -73,7 +87,7 @@ def test_a_spurious_interrupt(ready, works):
 
 def test_a_slow_job_that_makes_progress_is_left_alone(ready, expect):
     client = ready.open()
-    ready.control("latency 3000")
+    ready.control("latency 2000")
     assert client.submit(1, 1) == 0
     expect(client, 1)
     assert ready.stats()["faults"] == 0
@@ -132,7 +146,7 @@ def test_a_job_that_never_ends_is_death(bench, works):
 def test_unbind_waits_for_slow_jobs_that_make_progress(bench, firmware):
     bench.insmod("job_timeout_ms=400")
     client = bench.open()
-    bench.control("latency 1200")
+    bench.control("latency 1000")
     assert [client.submit(n, n) for n in range(3)] == [0] * 3
     bench.run(f"echo {DEVICE} >{DRIVER}/unbind")
     assert not any("dead" in line for line in bench.log())

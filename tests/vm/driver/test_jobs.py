@@ -11,6 +11,8 @@ import pytest
 from machine import SCRATCH, wait_until
 from support import json_lines
 
+JOB_CYCLES = 5_223_612
+
 
 def test_the_mlperf_clips(ready, reference_data):
     scores = np.fromfile(reference_data / "mlperf/clips.apum-scores", np.int8).reshape(1000, 12)
@@ -21,7 +23,7 @@ def test_the_mlperf_clips(ready, reference_data):
     assert [result["second"] for result in results] == list(range(1000))
     stats = ready.stats()
     assert (stats["completed"], stats["faults"]) == (1000, 0)
-    assert stats["cycles"] == sum(result["cycles"] for result in results) == 1000 * 5_200_000
+    assert stats["cycles"] == sum(result["cycles"] for result in results) == 1000 * JOB_CYCLES
 
 
 def test_eight_clients_of_which_some_are_killed(kernel, ready):
@@ -60,7 +62,7 @@ def test_a_result(ready, answers, compat):
     client, cookie = ready.open(compat), 0xFEDCBA9876543210
     assert client.info().state == abi.READY
     assert client.submit(cookie, 2) == 0
-    assert client.event() == (abi.JOB, 0, cookie, 0, 5_200_000, *answers[2], 0)
+    assert client.event() == (abi.JOB, 0, cookie, 0, JOB_CYCLES, *answers[2], 0)
 
 
 def test_submission_does_not_wait_and_has_a_quota(bench, expect):

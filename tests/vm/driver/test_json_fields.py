@@ -35,6 +35,6 @@ def test_a_command_keeps_its_fields(ready, command):
 
 def test_an_event_keeps_its_fields(ready, works):
     events = ready.watch()
-    ready.control("fault arithmetic")
+    ready.control("fault axi-audio")
     works(ready)
     assert FAULT.items() <= types(events.wait_for(1)[0]).items()

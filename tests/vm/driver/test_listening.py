@@ -14,25 +14,13 @@ from bench import (
     KWS_CONTROL,
     KWS_HIT_COUNT,
     KWS_INPUT_CONFIG,
+    MHZ,
     STREAM_ROUTE,
     health,
+    record,
 )
 from machine import wait_until
-from support import RATE, json_lines, speech, to_s16, word
-
-
-def record(folder, model, *words):
-    """A file of speech, and the keyword, confidence and time of the CPU's hits in it."""
-    path = folder / "speech.wav"
-    soundfile.write(path, to_s16(speech(*words, gap=1.0)), RATE)
-    lines = json_lines("detect", "--no-skip", "--model", model, path)
-    assert lines
-    return path, [(line["keyword"], line["confidence"], line["time"]) for line in lines]
-
-
-@pytest.fixture(scope="session")
-def one_word(model, tmp_path_factory):
-    return record(tmp_path_factory.mktemp("word"), model, "yes")
+from support import RATE, to_s16, word
 
 
 def hit(client):
@@ -66,6 +54,7 @@ def test_the_hits_are_those_of_kwsctl_detect(ready, model, works, tmp_path):
 
 def test_the_settings_reach_the_apu(ready):
     client = ready.open()
+    ready.set_clock(1680 * MHZ)
     assert client.listen(rate=96000, bits=24, threshold=200, debounce=5) == 0
     assert ready.peek(KWS_INPUT_CONFIG) == 96000 | 2 << 17 | 24 << 20
     assert ready.peek(KWS_CONFIG) == 200 | 5 << 8
@@ -117,17 +106,23 @@ def test_an_abandoned_listener_is_taken_over_or_stops_with_i2s(ready, one_word, 
     works(ready)
 
 
-@pytest.mark.parametrize(("fault", "error"), [("overrun", EPIPE), ("arithmetic", EIO)])
-def test_recovery(ready, one_word, fault, error):
+def overrun(bench):
+    """Starts I2S at a clock that loses words, on a block that survives it."""
+    bench.control("i2s repair")
+    bench.control(f"clock {72 * MHZ}")
+    bench.control("i2s start")
+
+
+def test_recovery_from_an_overrun(ready, one_word):
     client, events = ready.open(), ready.watch()
     assert client.listen() == 0
-    ready.control("i2s start")
-    ready.control(f"fault {fault}")
-    assert client.event()[:2] == (abi.GAP, error)
+    overrun(ready)
+    assert client.event()[:2] == (abi.GAP, EPIPE)
 
+    ready.control(f"clock {144 * MHZ}")
     ready.control("i2s stop")
     assert client.ioctl(abi.STOP) == client.listen() == 0
-    assert health(events, 2) == [fault, "recovered"]
+    assert health(events, 2) == ["overrun", "recovered"]
     play(ready, one_word[0])
     assert [hit(client)] == one_word[1]
     assert client.read() == -EAGAIN
@@ -136,9 +131,9 @@ def test_recovery(ready, one_word, fault, error):
 def test_apuctl_starts_again_after_an_overrun(ready, one_word):
     listen = ready.start("apuctl listen --rate 16000 --count 1 --json")
     listen.wait_for(1)
-    ready.control("i2s start")
-    ready.control("fault overrun")
+    overrun(ready)
     listen.wait_for(2)
+    ready.control(f"clock {144 * MHZ}")
     ready.control("i2s stop")
     listen.wait_for(3)
     play(ready, one_word[0])
@@ -207,11 +202,12 @@ def test_samples_count_from_the_start_of_listening_whatever_came_before(ready, o
         assert client.ioctl(abi.STOP) == 0
 
 
-def test_an_engine_that_stops_under_running_i2s_is_dead(ready):
+@pytest.mark.parametrize("fault", ["fft-overflow", "arithmetic"])
+def test_an_engine_that_stops_under_running_i2s_is_dead(ready, fault):
     client, events = ready.open(), ready.watch()
     assert client.listen() == 0
     ready.control("i2s start")
-    ready.control("fault engine-stop")
+    ready.control(f"fault {fault}")
     assert health(events, 2) == ["arithmetic", "dead"]
     assert client.event()[:2] == (abi.GAP, EIO)
     assert client.read() == -EIO

@@ -7,12 +7,12 @@ import shutil
 import initramfs
 import pytest
 import soundfile
+from bench import DEVICE, DRIVER, MHZ, set_clock
 from daemon.rig import BUS_CONFIG, NAME
 from machine import Apu, Machine, wait_until
 from support import BUILD, RATE, json_lines, speech, to_s16
 
 ADDRESS = "unix:path=/tmp/bus"
-DRIVER, DEVICE = "/sys/bus/platform/drivers/retrosoc_apu", "PRP0001:00"
 ASOUNDRC = 'pcm.default { type file; slave.pcm { type null }; file /dev/null; infile "/tmp/fifo" }'
 
 
@@ -36,6 +36,7 @@ def expected(recording, firmware):
 def machine(kernel, firmware, recording, tmp_path_factory):
     files = {
         "/retrosoc_apu.ko": kernel.driver,
+        "/apu_test_clock.ko": kernel.clock,
         "/lib/firmware": firmware,
         "/speech.raw": soundfile.read(recording, dtype="int16")[0].tobytes(),
         "/etc/passwd": b"root:x:0:0::/:/bin/sh\n",
@@ -114,6 +115,7 @@ class Guest:
 def guest(machine):
     machine.control("power-on p9 open")
     machine.control("latency 1")
+    set_clock(machine, 144 * MHZ)
     machine.run("insmod /retrosoc_apu.ko; : >/tmp/pids")
     made = Guest(machine)
     yield made
@@ -179,15 +181,16 @@ def test_apu_listen_publishes_the_hits_of_the_apu(guest, recording, expected):
     assert [event["keyword"] for event in guest.events(3)] == ["yes", "left", "left"]
 
 
-@pytest.mark.parametrize(("fault", "cause"), [("overrun", "overran"), ("arithmetic", "a fault")])
-def test_apu_listen_starts_again_once_i2s_has_stopped(guest, recording, expected, fault, cause):
+def test_apu_listen_starts_again_after_an_overrun(guest, recording, expected):
     guest.start("backend = apu-listen\nrate = 16000")
+    guest.control("i2s repair")
+    guest.control(f"clock {72 * MHZ}")
     guest.control("i2s start")
-    guest.control(f"fault {fault}")
     status = guest.wait_for("state", "failed")
-    assert cause in status["problem"]
+    assert "overran" in status["problem"]
     assert "Stop I2S" in status["advice"]
 
+    guest.control(f"clock {144 * MHZ}")
     guest.control("i2s stop")
     guest.wait_for("state", "listening")
     guest.play(recording)

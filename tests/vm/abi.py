@@ -19,7 +19,7 @@ LABELS = ["down", "go", "left", "no", "off", "on", "right", "stop", "up", "yes"]
 LABELS += ["silence", "unknown"]
 
 # x86-64's system calls.
-READ, WRITE, OPEN, CLOSE, POLL, LSEEK, MMAP, IOCTL = 0, 1, 2, 3, 7, 8, 9, 16
+READ, WRITE, CLOSE, LSEEK, MMAP, IOCTL, OPENAT, PPOLL = 0, 1, 3, 8, 9, 16, 257, 271
 SOCKET, SETRESUID = 41, 117
 EPOLL_WAIT, EPOLL_CTL, EPOLL_CREATE1 = 232, 233, 291
 IOCTL_32 = 54
@@ -29,7 +29,7 @@ Event = namedtuple("Event", "type error cookie sample cycles class_id confidence
 
 
 def open_file(machine, path, flags):
-    return machine.call(OPEN, SCRATCH, flags | os.O_CLOEXEC, data=path.encode() + b"\0")[0]
+    return machine.call(OPENAT, -1, SCRATCH, flags | os.O_CLOEXEC, data=path.encode() + b"\0")[0]
 
 
 class Client:
@@ -67,8 +67,8 @@ class Client:
         return self.ioctl(LISTEN, SCRATCH, settings)
 
     def poll(self, events=select.POLLIN | select.POLLOUT, seconds=0):
-        request = struct.pack("<i2h", self.fd, events, 0)
-        reply = self.machine.call(POLL, SCRATCH, 1, seconds * 1000, data=request, size_out=8)[1]
+        request = struct.pack("<i2h2q", self.fd, events, 0, seconds, 0)
+        reply = self.machine.call(PPOLL, SCRATCH, 1, SCRATCH + 8, data=request, size_out=8)[1]
         return struct.unpack("<i2h", reply)[2]
 
     def read(self, size=EVENT_BYTES, address=SCRATCH):

@@ -7,13 +7,18 @@ import os
 import re
 
 import abi
+import soundfile
 from machine import wait_until
+from support import RATE, json_lines, speech, to_s16
 
 DRIVER = "/sys/bus/platform/drivers/retrosoc_apu"
 DEVICE = "PRP0001:00"
 READ_BASE, READ_LIMIT, WRITE_BASE, WRITE_LIMIT = 0x40, 0x44, 0x48, 0x4C
 MODEL_STATUS, KWS_CONTROL, KWS_CONFIG, KWS_INPUT_CONFIG = 0x234, 0x20C, 0x210, 0x23C
 MC_LOAD_COUNT, STREAM_ROUTE, KWS_HIT_COUNT = 0xA4, 0x34, 0x22C
+KWS_INFERENCE_COUNT = 0x228
+MHZ = 1_000_000
+CLOCK_PARAMETER = "/sys/module/apu_test_clock/parameters/hz"
 MAP_32BIT = 0x40
 ALL_MEMORY = "0 3fffffff"
 
@@ -23,20 +28,32 @@ def json_objects(text):
     return [json.loads(line) for line in text.split("\n")[:-1]]
 
 
+def set_clock(machine, hz):
+    """Of the APU, and as an x86 guest knows it. Only a driver that binds afterwards finds it."""
+    machine.control(f"clock {hz}")
+    machine.run(f"""
+        [ -e {CLOCK_PARAMETER} ] || insmod /apu_test_clock.ko
+        echo {hz} >{CLOCK_PARAMETER}
+    """)
+
+
 class Bench:
-    def __init__(self, machine, window_count):
+    def __init__(self, machine):
         self.machine, self.run, self.control = machine, machine.run, machine.control
         self._clients, self._programs = [], []
 
         fd = abi.open_file(machine, "/windows.raw", os.O_RDONLY)
-        size, flags = window_count * abi.WINDOW_BYTES, mmap.MAP_PRIVATE | MAP_32BIT
+        size, flags = int(self.run("wc -c </windows.raw").out), mmap.MAP_PRIVATE | MAP_32BIT
         self._windows = machine.call(abi.MMAP, 0, size, mmap.PROT_READ, flags, fd, 0)[0]
         assert self._windows > 0
 
     def prepare(self, fabric):
         self.control(f"power-on p9 {fabric}")
         self.control("latency 1")
-        self.run("rm -rf /lib/firmware; cp -r /firmware /lib/firmware; dmesg -c >/dev/null")
+        self.run("mkdir -p /lib; rm -rf /lib/firmware; cp -r /firmware /lib; dmesg -c >/dev/null")
+
+    def set_clock(self, hz):
+        set_clock(self.machine, hz)
 
     def clean_up(self):
         self.control("i2s stop")
@@ -88,7 +105,7 @@ class Bench:
 
     def log(self):
         """The driver's lines in the kernel log, without their prefix."""
-        return re.findall(f"retrosoc_apu {DEVICE}: (?!firmware: )(.*)", self.run("dmesg").out)
+        return re.findall(r"retrosoc_apu \S+: (?!firmware: )(.*)", self.run("dmesg").out)
 
 
 class Program:
@@ -126,3 +143,12 @@ class Program:
 def health(events, count):
     """The first events of `Bench.watch`, each as its fault if it is one."""
     return [event.get("fault", event["event"]) for event in events.wait_for(count)]
+
+
+def record(folder, model, *words):
+    """A file of speech, and the keyword, confidence and time of the CPU's hits in it."""
+    path = folder / "speech.wav"
+    soundfile.write(path, to_s16(speech(*words, gap=1.0)), RATE)
+    lines = json_lines("detect", "--no-skip", "--model", model, path)
+    assert lines
+    return path, [(line["keyword"], line["confidence"], line["time"]) for line in lines]
