@@ -32,7 +32,7 @@ confirmer_scorer = declare_dependency(
     'whisper/tensors.c',
     'whisper/transformer.c',
     'whisper/weights.c',
-    c_args: cc.get_supported_arguments('-fvect-cost-model=dynamic'),
+    c_args: '-ftree-vectorize',
     link_with: confirmer_kernels,
     dependencies: [libkws, jansson]),
   dependencies: [libkws, jansson],

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-"""kwsd-confirmer against transformers, on the published models as the download command gets them."""
+"""kwsd-confirmer against transformers, on the published models as users download them."""
 
 import re
 import shutil

@@ -89,8 +89,9 @@ static void run_until(struct confirmer *confirmer, const char *state)
 static void answers_in_order_and_bounds_the_queue(void **state)
 {
 	CLEANUP(confirmer_free) struct confirmer *confirmer = open_scripted(GOOD, 0);
-	static int16_t long_audio[CONFIRMER_MAX_SAMPLES + 5] = { [CONFIRMER_MAX_SAMPLES + 4] = 3 };
+	static int16_t long_audio[CONFIRMER_MAX_SAMPLES + 5];
 
+	long_audio[ARRAY_SIZE(long_audio) - 1] = 3;
 	assert_string_equal(confirmer_get_state(confirmer), "starting");
 	assert_true(submit(confirmer, "yes", 1) && submit(confirmer, "refuse", 2));
 	assert_true(confirmer_submit(confirmer, &answers, 3, "yes", long_audio,
