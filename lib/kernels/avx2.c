@@ -76,6 +76,13 @@ INLINE vec dot(vec sum, operand taps, operand weights)
 	return sum + (vec)_mm256_madd_epi16((__m256i)taps, (__m256i)weights);
 }
 
+#define WIDE_TAPS
+
+INLINE operand widen_weights(const int8_t *from)
+{
+	return (operand)_mm256_cvtepi8_epi16(_mm_load_si128((const __m128i *)from));
+}
+
 INLINE operand push(operand taps, vec x)
 {
 	return (operand)_mm256_blend_epi16((__m256i)x, (__m256i)(taps << 16), 0xaa);
@@ -84,7 +91,7 @@ INLINE operand push(operand taps, vec x)
 #include "kernels/generic/bands.h"
 #include "kernels/generic/cepstrum.h"
 #include "kernels/generic/micro.h"
-#include "kernels/generic/tile.h"
+#include "kernels/generic/thin.h"
 #include "kernels/generic/network.h"
 
 const struct kws_frontend_kernels kws_frontend_avx2 = { compute_bands, compute_cepstrum,

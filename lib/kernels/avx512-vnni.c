@@ -26,6 +26,7 @@ INLINE operand push(operand taps, vec x)
 }
 
 #include "kernels/generic/slide.h"
+#include "kernels/generic/thin.h"
 #include "kernels/generic/network.h"
 
 const struct kws_network_kernels kws_network_avx512_vnni = NETWORK_KERNELS;

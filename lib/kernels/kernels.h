@@ -54,7 +54,7 @@ struct kws_network_kernels {
 	int stage_offset; /* added to each input byte as it is staged */
 	int gather_bytes; /* if convolve() gathers its lanes, the scratch that takes for a step */
 	void (*pack)(const int8_t weights[KWS_MAX_GROUP], void *lane);
-	kws_tuned_kernel *convolve, *depthwise, *add, *average, *max_pool;
+	kws_tuned_kernel *convolve, *thin, *depthwise, *narrow, *add, *average, *max_pool;
 };
 
 struct kws_kernels {

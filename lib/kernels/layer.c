@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 #include "kernels/layer.h"
 
+#include <string.h>
+
 #include "network/arena.h"
 #include "network/operator.h"
 #include "util/macros.h"
@@ -33,6 +35,12 @@ static int32_t run_length(const struct kws_layer *layer)
 static int offsets_in_step(const struct kws_layer *layer, const struct kws_network_kernels *kernels)
 {
 	return layer->gathered ? kernels->group : 1;
+}
+
+static int weight_lane_bytes(const struct kws_layer *layer,
+			     const struct kws_network_kernels *kernels)
+{
+	return layer->thin ? kernels->group : kernels->lane_bytes;
 }
 
 static int32_t staged_pixel_bytes(const struct kws_layer *layer,
@@ -85,6 +93,7 @@ bool kws_layer_measure(struct kws_layer *layer, const struct kws_node *node,
 
 	layer->gathered = !layer->depthwise && kernels->gather_bytes;
 	layer->pixels = node->output->count / layer->channels / layer->batches;
+	layer->thin = !layer->depthwise && layer->batches == 1 && layer->pixels <= KWS_THIN_PIXELS;
 	layer->blocks = howmany(layer->channels, kernels->block);
 	if (layer->depthwise)
 		layer->steps = howmany(layer->window.rows.size, kernels->group) *
@@ -95,9 +104,12 @@ bool kws_layer_measure(struct kws_layer *layer, const struct kws_node *node,
 
 	staged = (uint64_t)layer->staged_rows * layer->staged_columns *
 		 staged_pixel_bytes(layer, kernels);
-	gathered = layer->gathered ? (uint64_t)layer->steps * kernels->gather_bytes : 0;
+	gathered = layer->gathered ? (uint64_t)layer->steps *
+					     (layer->thin ? kernels->group * kernels->lane_bytes :
+							    kernels->gather_bytes) :
+				     0;
 	channels = (uint64_t)layer->blocks * kernels->block;
-	bytes = channels * layer->steps * kernels->lane_bytes;
+	bytes = channels * layer->steps * weight_lane_bytes(layer, kernels);
 	if (staged + gathered > MAX_SCRATCH_BYTES || !worth_staging(layer, node) ||
 	    bytes > KWS_MAX_PACKED_BYTES)
 		return false;
@@ -187,11 +199,15 @@ static void pack_step(struct kws_layer *layer, const struct kws_node *node,
 		size_t lane = ((size_t)(channel / kernels->block) * layer->steps + step) *
 				      kernels->block +
 			      channel % kernels->block;
+		char *to = (char *)layer->weights + lane * weight_lane_bytes(layer, kernels);
 		int8_t weights[KWS_MAX_GROUP] = { 0 };
 
 		for (int32_t i = 0; i < taps.count; i++)
 			weights[i] = weight_of(node, layer, channel, taps.first + i * taps.stride);
-		kernels->pack(weights, (char *)layer->weights + lane * kernels->lane_bytes);
+		if (layer->thin)
+			memcpy(to, weights, kernels->group);
+		else
+			kernels->pack(weights, to);
 	}
 }
 

@@ -10,6 +10,9 @@
  *
  * A kernel that gathers a convolution's lanes itself needs no neighbours, and gets a step offset
  * for each tap of each group.
+ *
+ * A convolution to one or two pixels, as in a streaming model, is thin. Its weights stay bytes, a
+ * group to a lane, since wider ones would only take longer to read and more memory to keep.
  */
 #ifndef KWS_KERNELS_LAYER_H
 #define KWS_KERNELS_LAYER_H
@@ -17,12 +20,14 @@
 #include "kernels/kernels.h"
 #include "kernels/scaling.h"
 
+#define KWS_THIN_PIXELS 2
+
 struct kws_layer {
 	/* A fully connected node is an image of one column. */
 	int32_t batches, rows, columns, depth;
 	struct kws_window window;
 	int32_t staged_rows, staged_columns;
-	bool depthwise, gathered;
+	bool depthwise, gathered, thin;
 
 	int32_t pixels, channels, blocks, steps;
 	int32_t *pixel_offsets, *step_offsets; /* in bytes */

@@ -18,7 +18,7 @@ INLINE operand push(operand taps, vec x)
 	return vsliq_n_u32((operand)x, taps, 8);
 }
 
-#include "kernels/generic/tile.h"
+#include "kernels/generic/thin.h"
 #include "kernels/generic/network.h"
 
 const struct kws_network_kernels kws_network_neon_dot = NETWORK_KERNELS;

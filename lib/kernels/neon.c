@@ -32,7 +32,7 @@ INLINE vec rough_root(vec re, vec im)
 #include "kernels/generic/bands.h"
 #include "kernels/generic/cepstrum.h"
 #include "kernels/generic/micro.h"
-#include "kernels/generic/tile.h"
+#include "kernels/generic/thin.h"
 #include "kernels/generic/network.h"
 
 const struct kws_frontend_kernels kws_frontend_neon = { compute_bands, compute_cepstrum,

@@ -239,6 +239,49 @@ static void run_convolution(const struct kws_step *step)
 	}
 }
 
+/* A thin layer's weights are bytes, so one multiplication makes a product for each of two pixels.
+ */
+APART void sum_thin_block(struct strip *strip, const int8_t *weights)
+{
+	const int64_t *taps = strip->taps, *end = taps + strip->layer->steps * GROUP;
+	int64_t sums[BLOCK] = { 0 };
+
+	for (; taps < end; taps += GROUP, weights += GROUP * BLOCK) {
+		UNROLLED
+		for (int i = 0; i < GROUP * BLOCK; i++)
+			sums[i / GROUP] += taps[i % GROUP] * weights[i];
+	}
+	UNROLLED
+	for (int c = 0; c < BLOCK; c++) {
+		strip->sums[c] = (int32_t)sums[c];
+		strip->sums[BLOCK + c] = (sums[c] - (int32_t)sums[c]) >> 32;
+	}
+}
+
+static void run_thin(const struct kws_step *step)
+{
+	const struct kws_layer *layer = step->prepared;
+	const int32_t count = layer->steps * GROUP;
+	int64_t *taps = (int64_t *)((char *)step->scratch + layer->scratch_bytes) - count;
+	const element *first = step->scratch,
+		      *second = first + layer->pixel_offsets[layer->pixels - 1];
+	struct strip strip;
+
+	strip.layer = layer;
+	strip.taps = taps;
+	strip.pixels = layer->pixels;
+	stage_image(step, 0);
+	for (int32_t i = 0; i < count; i++)
+		taps[i] = first[layer->step_offsets[i]] +
+			  second[layer->step_offsets[i]] * (INT64_C(1) << 32);
+	for (int32_t channel = 0; channel < layer->channels; channel++) {
+		if (channel % BLOCK == 0)
+			sum_thin_block(&strip, (const int8_t *)layer->weights + channel * count);
+		store_channel(&strip, channel, range_of(step->node),
+			      (int8_t *)step->output + channel);
+	}
+}
+
 static void run_depthwise(const struct kws_step *step)
 {
 	const struct kws_layer *layer = step->prepared;

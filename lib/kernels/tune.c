@@ -8,6 +8,8 @@
 #include "network/arena.h"
 #include "util/error.h"
 
+#define MAX_NARROW_CHANNELS 2
+
 struct tuner {
 	const struct kws_network_kernels *kernels;
 	struct kws_tuning *tuning; /* of the node at hand */
@@ -52,8 +54,9 @@ static void tune_layer(struct tuner *tuner, const struct kws_node *node)
 		return;
 
 	tuner->scratch_bytes = MAX(tuner->scratch_bytes, layer->scratch_bytes);
-	tuner->tuning->run =
-		layer->depthwise ? tuner->kernels->depthwise : tuner->kernels->convolve;
+	tuner->tuning->run = layer->thin      ? tuner->kernels->thin :
+			     layer->depthwise ? tuner->kernels->depthwise :
+						tuner->kernels->convolve;
 	tuner->tuning->prepared = TAKE(layer);
 }
 
@@ -94,6 +97,13 @@ static bool pools_whole_axis(const struct kws_node *node, const struct kws_slide
 	       slide->size - slide->before >= node->inputs[0]->shape.dims[axis];
 }
 
+static bool is_narrow(const struct kws_node *node)
+{
+	return node->op == KWS_OP_FULLY_CONNECTED && node->output->type == KWS_INT8 &&
+	       node->output->count <= MAX_NARROW_CHANNELS &&
+	       node->output->count == kws_shape_last(&node->output->shape);
+}
+
 static void tune_node(struct tuner *tuner, const struct kws_node *node)
 {
 	struct kws_copy copy;
@@ -109,7 +119,9 @@ static void tune_node(struct tuner *tuner, const struct kws_node *node)
 			return;
 	}
 
-	if (kws_node_is_weighted(node))
+	if (is_narrow(node))
+		tuner->tuning->run = tuner->kernels->narrow;
+	else if (kws_node_is_weighted(node))
 		tune_layer(tuner, node);
 	else if (node->op == KWS_OP_ADD)
 		tune_add(tuner, node);

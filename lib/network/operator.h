@@ -50,6 +50,9 @@ struct kws_factor kws_pool_reciprocal(int32_t count);
 int8_t kws_pool_divide(const struct kws_node *node, int32_t sum, int32_t count);
 int8_t kws_mean_divide(const struct kws_node *node, int32_t sum, int32_t count);
 
+/* A weighted node's INT8 output, from a channel's sum with its bias. */
+int8_t kws_weighted_narrow(const struct kws_node *node, int32_t sum, int32_t channel);
+
 /* What a rescale makes of one element. The channel is 0 unless it has a factor for each. */
 int32_t kws_rescale_value(const struct kws_node *node, int32_t value, int32_t channel);
 

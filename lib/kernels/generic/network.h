@@ -3,6 +3,7 @@
 #ifndef KWS_KERNELS_GENERIC_NETWORK_H
 #define KWS_KERNELS_GENERIC_NETWORK_H
 
+#include "kernels/generic/narrow.h"
 #include "kernels/generic/unweighted.h"
 
 _Static_assert(GROUP <= KWS_MAX_GROUP, "a group must fit what pack() is given");
@@ -16,8 +17,8 @@ _Static_assert(GROUP <= KWS_MAX_GROUP, "a group must fit what pack() is given");
 		.block = BLOCK, .group = GROUP, .lane_bytes = sizeof(lane_word),              \
 		.element_bytes = sizeof(element), .stage_offset = STAGE_OFFSET,               \
 		.gather_bytes = GATHER_BYTES, .pack = pack_lane, .convolve = run_convolution, \
-		.depthwise = DEPTHWISE_KERNEL, .add = run_add, .average = run_average,        \
-		.max_pool = run_max_pool,                                                     \
+		.thin = run_thin, .narrow = run_narrow, .depthwise = DEPTHWISE_KERNEL,        \
+		.add = run_add, .average = run_average, .max_pool = run_max_pool,             \
 	}
 
 #endif

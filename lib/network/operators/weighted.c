@@ -57,21 +57,23 @@ static const char *check_weighted(const struct kws_node *node, int64_t taps)
 	return problem;
 }
 
+int8_t kws_weighted_narrow(const struct kws_node *node, int32_t sum, int32_t channel)
+{
+	struct kws_factor factor = factor_of(&node->weighted, channel);
+
+	return kws_node_narrow(node, node->weighted.round_once ? kws_scale_once(sum, factor) :
+								 kws_scale_twice(sum, factor));
+}
+
 static void store(const struct kws_node *node, void *output, int32_t at, int32_t channel,
 		  int32_t products)
 {
 	int32_t sum = node->weighted.biases[channel] + products;
 
-	if (node->output->type == KWS_INT32) {
+	if (node->output->type == KWS_INT32)
 		((int32_t *)output)[at] = sum;
-		return;
-	}
-
-	struct kws_factor factor = factor_of(&node->weighted, channel);
-
-	((int8_t *)output)[at] =
-		kws_node_narrow(node, node->weighted.round_once ? kws_scale_once(sum, factor) :
-								  kws_scale_twice(sum, factor));
+	else
+		((int8_t *)output)[at] = kws_weighted_narrow(node, sum, channel);
 }
 
 static int32_t dot(const int8_t *input, int32_t zero, const int8_t *weights, int32_t count)

@@ -228,6 +228,12 @@ void make_graph(uint64_t *seed, enum kws_op op, struct kws_graph *graph)
 	/* Enough pixels for several of the scalar kernels' strips. */
 	if (shape.dims[KWS_AXIS_CHANNELS] < 10 && one_in(seed, 4))
 		shape.dims[KWS_AXIS_ROWS] = random_between(seed, 30, 70);
+	/* A streaming model's layers have a row or two. */
+	if (one_in(seed, 4)) {
+		shape.dims[KWS_AXIS_ROWS] = random_between(seed, 1, 2);
+		shape.dims[KWS_AXIS_COLUMNS] = 1;
+		shape.dims[KWS_AXIS_CHANNELS] = random_between(seed, 1, 100);
+	}
 	node.inputs[0] = graph->input = kws_graph_add_tensor(graph, KWS_INT8, shape);
 	node.input_zero = zero_point(seed);
 	node.output_zero = zero_point(seed) / (one_in(seed, 2) ? 1 : 4);
