@@ -29,7 +29,7 @@ _kws_offer_values() {
 	apuctl:--rate) values=(16000 48000 96000) ;;
 	*:--bus) values=(system user) ;;
 	kwsctl:--format) values=(S16_LE S24_3LE S24_LE S32_LE FLOAT_LE U8) ;;
-	*:--frontend) values=(mfcc logmel) ;;
+	*:--frontend) values=(mfcc logmel micro) ;;
 	esac
 	compopt +o default 2>/dev/null
 	_kws_offer "$3" "${values[@]}"

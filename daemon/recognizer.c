@@ -5,7 +5,7 @@
 #include <string.h>
 #include <sys/utsname.h>
 
-#include "engine/engine.h"
+#include "model/model.h"
 #include "util/error.h"
 
 #define BUILT_IN "commands"

@@ -112,7 +112,7 @@ static void on_hit(unsigned int index, double confidence, uint64_t sample, void 
 	if (index < recognizer->keyword_count &&
 	    confidence >= recognizer->keywords[index].threshold)
 		on_event(&(struct kws_event){ recognizer->keywords[index].name, confidence, sample,
-					      NAN, KWS_BACKEND_APU_LISTEN },
+					      NAN, KWS_BACKEND_APU_LISTEN, "", sample },
 			 spotter);
 }
 

@@ -23,6 +23,7 @@ int main(void)
 	}
 	while ((count = fread(samples, sizeof(samples[0]), KWS_STEP_SAMPLES, stdin)))
 		kws_detector_feed(detector, samples, count);
+	kws_detector_finish(detector);
 
 	kws_detector_free(detector);
 	kws_model_free(model);

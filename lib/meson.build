@@ -2,7 +2,7 @@
 kws_includes = include_directories('include', '.', '..')
 kws_dependencies = [
   cc.find_library('m'),
-  dependency('inih'),
+  dependency('jansson'),
   dependency('libmd'),
   dependency('soxr'),
   dependency('threads'),
@@ -10,8 +10,8 @@ kws_dependencies = [
 ]
 
 kws_sources = files('../apu/apum.c')
-foreach stage : ['util', 'clock', 'audio', 'dsp', 'network', 'kernels', 'frontend', 'program', 'model', 'engine',
-                 'detector']
+foreach stage : ['util', 'clock', 'audio', 'dsp', 'network', 'kernels', 'frontend', 'program', 'model',
+                 'decoder', 'scorer', 'detector']
   subdir(stage)
 endforeach
 
@@ -30,6 +30,7 @@ install_data(shipped_models, install_dir: get_option('datadir') / 'kwsd/models')
 kws_libraries = both_libraries('kws', kws_sources,
   include_directories: kws_includes,
   dependencies: kws_dependencies,
+  c_args: '-DKWSD_DATADIR="@0@"'.format(get_option('prefix') / get_option('datadir')),
   gnu_symbol_visibility: 'hidden',
   version: '1.0.0',
   install: true,

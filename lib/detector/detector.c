@@ -1,35 +1,36 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* samples -> history -> quiet? -> schedule (CPU or APU) -> gate and verifier -> decision -> event
+/*
+ * The front door. A detector holds the settings, and one stream that does the listening. It turns
+ * the stream's positions into its caller's.
  */
-#include <string.h>
+#include "detector/detector.h"
 
-#include "detector/decision.h"
-#include "detector/quiet.h"
-#include "detector/schedule.h"
+#include "detector/stream.h"
+#include "scorer/windowed.h"
 #include "util/error.h"
-#include "util/text.h"
-
-#define GATE_SAMPLES (KWS_SAMPLE_RATE / 2)
 
 struct kws_detector {
-	const struct kws_model *model;
-	/* The verifier if there is one, else the model. */
-	const struct kws_model *decider;
+	struct kws_setup setup;
 	kws_event_fn on_event;
 	void *userdata;
 
-	struct kws_history history;
-	uint64_t position_to_sample;
-	bool skip;
-	struct kws_quiet quiet;
-	struct kws_schedule schedule;
-	struct kws_cpu verifier;
-	uint64_t gate_open_until;
-	struct kws_decision decision;
-	uint64_t counters[KWS_COUNTER_EVENTS + 1];
+	struct kws_stream *stream;
+	uint64_t first_sample;		   /* the caller's position for the stream's start */
+	struct kws_schedule *apu_schedule; /* of the first model that fits the APU, or NULL */
 };
 
 DEFINE_CLEANUP(struct kws_detector *, kws_detector_free)
+
+static void publish(const struct kws_event *in_stream, void *userdata)
+{
+	struct kws_detector *self = userdata;
+	struct kws_event event = *in_stream;
+
+	event.sample += self->first_sample;
+	event.start += self->first_sample;
+	self->setup.scoring.counters[KWS_COUNTER_EVENTS]++;
+	self->on_event(&event, self->userdata);
+}
 
 struct kws_detector *kws_detector_new(const struct kws_model *model,
 				      const struct kws_model *verifier, kws_event_fn on_event,
@@ -37,18 +38,15 @@ struct kws_detector *kws_detector_new(const struct kws_model *model,
 {
 	CLEANUP(kws_detector_free) struct kws_detector *self = kws_alloc(1, sizeof(*self), error);
 
-	if (!self || kws_cpu_open(&self->schedule.cpu, model, error) < 0 ||
-	    (verifier && kws_cpu_open(&self->verifier, verifier, error) < 0))
+	if (!self)
 		return NULL;
-
-	self->model = model;
-	self->decider = verifier ?: model;
+	self->setup.scoring = (struct kws_scoring){ .skip = true, .cpu_gate = true };
 	self->on_event = on_event;
 	self->userdata = userdata;
-	self->skip = true;
-	self->schedule.history = &self->history;
-	kws_history_restart(&self->history);
-	kws_decision_init(&self->decision, self->decider);
+	self->stream = kws_stream_new(&self->setup, publish, self, error);
+	if (!self->stream ||
+	    ((model || verifier) && kws_detector_add_model(self, model, verifier, error) < 0))
+		return NULL;
 	return TAKE(self);
 }
 
@@ -56,183 +54,206 @@ void kws_detector_free(struct kws_detector *self)
 {
 	if (!self)
 		return;
-	kws_apu_free(self->schedule.apu);
-	kws_cpu_close(&self->schedule.cpu);
-	kws_cpu_close(&self->verifier);
+	kws_stream_free(self->stream);
+	kws_keywords_truncate(&self->setup.keywords, 0);
 	free(self);
 }
 
-/* Replace the gate's verdict with the verifier's. Returns false while the gate is shut. */
-static bool verify(struct kws_detector *self, struct kws_window *window, const int16_t *samples)
+/* The model whose card gives the keywords and their settings. */
+static const struct kws_model *get_judge(const struct kws_setup *setup, unsigned int model)
 {
-	if (kws_model_is_keyword(self->model, window->verdict.winner))
-		self->gate_open_until = window->position + GATE_SAMPLES;
-	if (window->position > self->gate_open_until)
-		return false;
-
-	self->counters[KWS_COUNTER_VERIFIED]++;
-	window->verdict = kws_cpu_judge(&self->verifier, samples, window->position);
-	return true;
+	return setup->pairs[model].verifier ?: setup->pairs[model].model;
 }
 
-static void decide(struct kws_detector *self, struct kws_window *window)
+static void take_card_settings(const struct kws_setup *setup, struct kws_keyword *keyword)
 {
-	const int16_t *samples = kws_history_get_window(&self->history, window->position);
-	bool judged = window->state == KWS_WINDOW_JUDGED;
-	enum kws_counter engine =
-		window->backend == KWS_BACKEND_APU ? KWS_COUNTER_APU : KWS_COUNTER_CPU;
+	const struct kws_model *judge = get_judge(setup, keyword->model);
 
-	self->counters[KWS_COUNTER_WINDOWS]++;
-	self->counters[judged ? engine : KWS_COUNTER_SKIPPED]++;
-	if (judged && self->verifier.network)
-		judged = verify(self, window, samples);
-	if (!kws_decision_step(&self->decision, judged ? &window->verdict : NULL))
-		return;
-
-	const struct kws_event event = {
-		.keyword = kws_model_get_label(self->decider, window->verdict.winner),
-		.confidence = (double)window->verdict.confidence / KWS_CERTAIN,
-		.sample = window->position + self->position_to_sample,
-		.level = kws_window_level(samples),
-		.backend = window->backend,
-	};
-
-	self->counters[KWS_COUNTER_EVENTS]++;
-	self->on_event(&event, self->userdata);
+	keyword->threshold = kws_model_get_threshold(judge, keyword->class);
+	keyword->debounce = kws_model_get_debounce(judge);
+	keyword->release = kws_model_get_release(judge);
 }
 
-static void decide_ready(struct kws_detector *self, bool hurry)
+static int add_keywords(struct kws_setup *setup, unsigned int model, struct kws_error *error)
 {
-	struct kws_window window;
+	const struct kws_model *judge = get_judge(setup, model);
 
-	while (kws_schedule_next(&self->schedule, hurry, &window))
-		decide(self, &window);
+	for (unsigned int i = 0; i < kws_model_get_class_count(judge); i++) {
+		struct kws_keyword keyword = {
+			.name = kws_model_get_label(judge, i),
+			.model = model,
+			.class = i,
+			.ceiling = kws_model_get_ceiling(judge),
+		};
+
+		take_card_settings(setup, &keyword);
+		if (kws_model_is_keyword(judge, i) &&
+		    !kws_keywords_add(&setup->keywords, &keyword, error))
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+int kws_detector_add_model(struct kws_detector *self, const struct kws_model *model,
+			   const struct kws_model *verifier, struct kws_error *error)
+{
+	struct kws_setup *setup = &self->setup;
+	unsigned int index = setup->model_count, keyword_count = setup->keywords.count;
+	int r;
+
+	if (!model)
+		return kws_fail(error, EINVAL, "no model was given");
+	if (index == KWS_MAX_MODELS)
+		return kws_fail(error, E2BIG, "%s: more models than the limit of %d", model->name,
+				KWS_MAX_MODELS);
+	r = verifier ? kws_windowed_check_pair(model, verifier, error) : 0;
+	if (r < 0)
+		return r;
+
+	setup->pairs[index] = (struct kws_pair){ model, verifier };
+	r = add_keywords(setup, index, error) ?: kws_stream_add_lane(self->stream, error);
+	if (r < 0) {
+		kws_keywords_truncate(&setup->keywords, keyword_count);
+		return r;
+	}
+	setup->model_count++;
+	if (!self->apu_schedule && kws_model_fits_apu(model))
+		self->apu_schedule =
+			kws_windowed_get_schedule(kws_stream_get_scorer(self->stream, index));
+	return 0;
 }
 
 void kws_detector_feed(struct kws_detector *self, const int16_t *samples, size_t count)
 {
-	while (count && kws_history_take(&self->history, &samples, &count)) {
-		uint64_t position = self->history.position;
-		const int16_t *window = kws_history_get_window(&self->history, position);
+	kws_stream_feed(self->stream, samples, count);
+}
 
-		kws_schedule_add(&self->schedule,
-				 self->skip && kws_quiet_check(&self->quiet, window, position));
-		decide_ready(self, false);
-	}
+void kws_detector_finish(struct kws_detector *self)
+{
+	uint64_t length = kws_stream_finish(self->stream);
+
+	self->first_sample += length;
 }
 
 void kws_detector_restart(struct kws_detector *self, uint64_t sample)
 {
-	decide_ready(self, true);
-	kws_history_restart(&self->history);
-	kws_decision_restart(&self->decision);
-	self->position_to_sample = sample - self->history.position;
+	kws_detector_finish(self);
+	self->first_sample = sample;
+}
+
+struct kws_keywords *kws_detector_get_keywords(struct kws_detector *self)
+{
+	return &self->setup.keywords;
 }
 
 const char *kws_detector_get_keyword(const struct kws_detector *self, unsigned int index)
 {
-	int top = kws_model_fits_apu(self->decider) ? KWS_APU_TOP_CONFIDENCE : KWS_CERTAIN - 1;
-
-	for (unsigned int i = 0; i < kws_model_get_class_count(self->decider); i++) {
-		if (self->decision.thresholds[i] * KWS_CERTAIN <= top && index-- == 0)
-			return kws_model_get_label(self->decider, i);
-	}
-	return NULL;
-}
-
-static bool names_keyword(const struct kws_model *model, unsigned int index, const char *keyword)
-{
-	return kws_model_is_keyword(model, index) &&
-	       (!keyword || kws_text_same_name(keyword, kws_model_get_label(model, index)));
+	return kws_keywords_get_live(&self->setup.keywords, index);
 }
 
 int kws_detector_set_threshold(struct kws_detector *self, const char *keyword, double threshold,
 			       struct kws_error *error)
 {
-	if (!(threshold >= 0 && threshold <= 1))
-		return kws_fail(error, EINVAL, "a threshold of %g is not from 0 to 1", threshold);
-	if (keyword && kws_detector_get_threshold(self, keyword) < 0)
-		return kws_fail(error, ENOENT, "the model %s has no keyword '%s'",
-				kws_model_get_name(self->decider), keyword);
-
-	for (unsigned int i = 0; i < kws_model_get_class_count(self->decider); i++) {
-		if (names_keyword(self->decider, i, keyword))
-			self->decision.thresholds[i] = threshold;
-	}
-	return 0;
+	return kws_keywords_set_threshold(&self->setup.keywords, keyword, threshold, error);
 }
 
 double kws_detector_get_threshold(const struct kws_detector *self, const char *keyword)
 {
-	for (unsigned int i = 0; i < kws_model_get_class_count(self->decider); i++) {
-		if (names_keyword(self->decider, i, keyword))
-			return self->decision.thresholds[i];
-	}
-	return -1;
-}
+	const struct kws_keyword *entry = kws_keywords_find(&self->setup.keywords, keyword);
 
-static int set_windows(unsigned int *setting, const char *name, unsigned int windows,
-		       struct kws_error *error)
-{
-	if (windows < 1 || windows > KWS_MAX_WINDOWS_IN_A_ROW)
-		return kws_fail(error, EINVAL, "a %s of %u windows is not from 1 to %d", name,
-				windows, KWS_MAX_WINDOWS_IN_A_ROW);
-	*setting = windows;
-	return 0;
+	return entry ? entry->threshold : -1;
 }
 
 int kws_detector_set_debounce(struct kws_detector *self, unsigned int windows,
 			      struct kws_error *error)
 {
-	return set_windows(&self->decision.debounce, "debounce", windows, error);
+	int r = kws_check_debounce(windows, error);
+
+	for (unsigned int i = 0; i < self->setup.keywords.count && r == 0; i++)
+		self->setup.keywords.entries[i]->debounce = windows;
+	return r;
 }
 
 int kws_detector_set_release(struct kws_detector *self, unsigned int windows,
 			     struct kws_error *error)
 {
-	return set_windows(&self->decision.release, "release", windows, error);
+	if (windows < 1 || windows > KWS_MAX_RELEASE)
+		return kws_fail(error, EINVAL, "a release of %u windows is not from 1 to %d",
+				windows, KWS_MAX_RELEASE);
+	for (unsigned int i = 0; i < self->setup.keywords.count; i++)
+		self->setup.keywords.entries[i]->release = windows;
+	return 0;
+}
+
+void kws_detector_reset_settings(struct kws_detector *self)
+{
+	for (unsigned int i = 0; i < self->setup.keywords.count; i++)
+		take_card_settings(&self->setup, self->setup.keywords.entries[i]);
 }
 
 void kws_detector_set_skip(struct kws_detector *self, bool skip)
 {
-	self->skip = skip;
+	self->setup.scoring.skip = skip;
+}
+
+void kws_detector_set_cpu_gate(struct kws_detector *self, bool gate)
+{
+	self->setup.scoring.cpu_gate = gate;
+}
+
+void kws_detector_set_observer(struct kws_detector *self, kws_scores_fn on_scores, void *userdata)
+{
+	self->setup.on_scores = on_scores;
+	self->setup.scores_userdata = userdata;
+	self->setup.scoring.observed = on_scores;
+}
+
+int kws_detector_replay(struct kws_detector *self, unsigned int model, const uint64_t *positions,
+			const int8_t *values, size_t count, struct kws_error *error)
+{
+	if (model >= self->setup.model_count)
+		return kws_fail(error, EINVAL, "the detector has no model %u", model);
+	kws_detector_restart(self, 0);
+	kws_stream_replay(self->stream, model, positions, values, count);
+	return 0;
 }
 
 uint64_t kws_detector_get_counter(const struct kws_detector *self, enum kws_counter counter)
 {
-	return (size_t)counter < ARRAY_SIZE(self->counters) ? self->counters[counter] : 0;
+	return (size_t)counter <= KWS_COUNTER_EVENTS ? self->setup.scoring.counters[counter] : 0;
 }
 
 int kws_detector_attach_apu(struct kws_detector *self, const char *path, struct kws_error *error)
 {
 	struct kws_error failure;
-	struct kws_apu *apu = kws_apu_open(path, self->model, &failure);
+	struct kws_apu *apu;
 
+	if (!self->apu_schedule)
+		return kws_fail(error, ENOEXEC, "%s: the APU runs only the APU model, as APUM",
+				self->setup.model_count ? self->setup.pairs[0].model->name : path);
+	apu = kws_apu_open(path, &failure);
 	if (!apu)
 		return kws_fail(error, failure.code, "%s", failure.message);
 
-	kws_detector_detach_apu(self);
-	self->schedule.apu = apu;
+	kws_schedule_set_apu(self->apu_schedule, apu);
+	kws_stream_advance(self->stream);
 	return apu->fd;
 }
 
 void kws_detector_detach_apu(struct kws_detector *self)
 {
-	decide_ready(self, true);
-	kws_apu_free(TAKE(self->schedule.apu));
-	self->schedule.late_in_a_row = 0;
-	self->schedule.trouble.code = 0;
+	if (self->apu_schedule)
+		kws_schedule_set_apu(self->apu_schedule, NULL);
+	kws_stream_advance(self->stream);
 }
 
 int kws_detector_dispatch(struct kws_detector *self, bool wait, struct kws_error *error)
 {
-	struct kws_error *trouble = &self->schedule.trouble;
-	int code;
+	int r;
 
-	kws_schedule_collect(&self->schedule, wait);
-	decide_ready(self, false);
-
-	code = trouble->code;
-	trouble->code = 0;
-	return code ? kws_fail(error, code, "%s", trouble->message) : 0;
+	if (!self->apu_schedule)
+		return 0;
+	r = kws_schedule_dispatch(self->apu_schedule, wait, error);
+	kws_stream_advance(self->stream);
+	return r;
 }

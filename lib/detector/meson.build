@@ -1,2 +1,2 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-kws_sources += files('decision.c', 'detector.c', 'history.c', 'quiet.c', 'schedule.c')
+kws_sources += files('backend.c', 'detector.c', 'queue.c', 'stream.c')

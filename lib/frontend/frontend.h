@@ -1,20 +1,25 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
-/* What the front ends share: 49 frames of 30 ms, 20 ms apart, each reduced to 40 mel bands. */
+/* The kinds of front end. Each makes a row of features from a frame of 30 ms. */
 #ifndef KWS_FRONTEND_H
 #define KWS_FRONTEND_H
 
 #include "dsp/frame.h"
 #include "kws.h"
 
+/* What "logmel" and "micro" give for digital silence. */
+#define KWS_SILENT_FEATURE INT8_MIN
+
 enum kws_frontend_id {
 	KWS_FRONTEND_MFCC,
 	KWS_FRONTEND_LOGMEL,
+	KWS_FRONTEND_MICRO,
 };
 
 struct kws_frontend_kind {
 	enum kws_frontend_id id;
 	char name[8];
 	unsigned int columns;
+	bool has_state; /* a row depends on the frames before it */
 	struct kws_mel_range range;
 	/* A byte b stands for (b - zero_point) * scale. */
 	float scale;

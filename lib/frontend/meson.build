@@ -1,2 +1,2 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-kws_sources += files('frontend.c', 'micro.c')
+kws_sources += files('features.c', 'frontend.c', 'history.c', 'micro.c', 'rows.c')

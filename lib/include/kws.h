@@ -4,8 +4,9 @@
  *
  *   any audio -> kws_conditioner -> 16 kHz mono S16 -> kws_detector -> events
  *
- * A detector holds a kws_frontend and a kws_network for its kws_model. Those two stages are also
- * public, for programs that score single windows.
+ * A detector listens to one stream with any number of models. A windowed model judges one second at
+ * a time; kws_frontend and kws_network run one on single windows. A streaming model, such as
+ * microWakeWord's, has state, and runs only in a detector.
  *
  * Errors. A constructor returns NULL on failure. Any other function that can fail returns a
  * negative errno. Either fills in the struct kws_error that it was given, unless that is NULL.
@@ -15,7 +16,8 @@
  * and detectors made from it.
  *
  * Threads. There is no global state. A model never changes and may be shared; any other object
- * serves one thread at a time. A callback must not call into the object that invoked it.
+ * serves one thread at a time. A callback may call only the _get_ functions of the object that
+ * invoked it.
  *
  * The library prints nothing, and once a stream is running it allocates nothing.
  */
@@ -33,10 +35,11 @@ extern "C" {
 #pragma GCC visibility push(default)
 
 #define KWS_SAMPLE_RATE 16000
-/* A model judges a window of one second. A stream is judged again after every step. */
+/* A windowed model judges one second, and judges a stream again after every step. */
 #define KWS_WINDOW_SAMPLES 16000
 #define KWS_STEP_SAMPLES 1600
 #define KWS_MAX_CLASSES 256
+#define KWS_MAX_MODELS 64 /* in one detector */
 
 struct kws_error {
 	int code;	    /* a positive errno */
@@ -50,8 +53,10 @@ struct kws_error {
 struct kws_model;
 
 /*
- * Load a model that ships ("commands", "wake-words") or an APUM, TFLite or TOSA file with the card
- * beside it. NULL means "commands". A file called like a shipped model needs a slash in its path.
+ * Load a model that ships ("commands", "wake-words"), an APUM, TFLite or TOSA file with the card
+ * beside it, or a microWakeWord manifest (.json). Any other bare name, such as "okay_nabu", is
+ * looked up in the folders of models. NULL means "commands". A file called like a shipped model
+ * needs a slash in its path.
  */
 struct kws_model *kws_model_open(const char *name, struct kws_error *error);
 void kws_model_free(struct kws_model *model);
@@ -62,6 +67,8 @@ const char *kws_model_get_name(const struct kws_model *model);
 const char *kws_model_get_frontend(const struct kws_model *model);
 /* Whether this is the one image that the APU runs. */
 bool kws_model_fits_apu(const struct kws_model *model);
+/* Whether it is a streaming model, and not a windowed one. */
+bool kws_model_is_streaming(const struct kws_model *model);
 
 unsigned int kws_model_get_class_count(const struct kws_model *model);
 /* NULL past the last class. */
@@ -80,7 +87,7 @@ unsigned int kws_model_get_release(const struct kws_model *model);
 
 struct kws_frontend;
 
-/* "mfcc" is the APU's, 49 rows of 10 bytes. "logmel" has 49 rows of 40 bytes. */
+/* "mfcc" is the APU's, 49 rows of 10 bytes. "logmel" and "micro" have 49 rows of 40 bytes. */
 struct kws_frontend *kws_frontend_new(const char *name, struct kws_error *error);
 void kws_frontend_free(struct kws_frontend *frontend);
 
@@ -89,7 +96,8 @@ size_t kws_frontend_get_size(const struct kws_frontend *frontend);
 
 /*
  * @advance is how many samples later this window starts than the one of the previous call, in the
- * same stream, or 0 if the two are unrelated. It only saves work: shared rows are computed once.
+ * same stream, or 0 if the two are unrelated. Shared rows are then computed once, and "micro" keeps
+ * its estimate of the noise.
  */
 void kws_frontend_compute(struct kws_frontend *frontend, const int16_t window[KWS_WINDOW_SAMPLES],
 			  uint64_t advance, int8_t *features);
@@ -100,6 +108,7 @@ void kws_frontend_compute(struct kws_frontend *frontend, const int16_t window[KW
 
 struct kws_network;
 
+/* Refuses a streaming model. */
 struct kws_network *kws_network_new(const struct kws_model *model, struct kws_error *error);
 void kws_network_free(struct kws_network *network);
 
@@ -163,12 +172,20 @@ void kws_conditioner_flush(struct kws_conditioner *conditioner);
 /*
  * Detectors: a stream of samples to keyword events
  *
- * A window qualifies when its winner is a keyword and reaches that keyword's threshold. An event
- * fires when one keyword has qualified in `debounce` windows in a row. That keyword cannot fire
- * again until it has failed to qualify in `release` windows in a row.
+ * Each model gives exactly the events that it would give alone, and they come in order of time. If
+ * two models have the same keyword, each fires its own event.
+ *
+ * A windowed model: a window qualifies when its winner is a keyword and reaches that keyword's
+ * threshold. An event fires when one keyword has qualified in `debounce` windows in a row. That
+ * keyword cannot fire again until it has failed to qualify in `release` windows in a row.
  *
  * With a verifier, the model is only a gate: any keyword as its winner opens the gate for half a
  * second. The verifier judges the windows in that time, and supplies the keywords and settings.
+ *
+ * A microWakeWord model fires when the mean of its latest scores passes the threshold. It cannot
+ * fire again until its score has been under the threshold for 100 rows of features.
+ *
+ * A stream is heard as if silence came before and after it, so a word at its edge is not lost.
  */
 
 struct kws_detector;
@@ -186,47 +203,94 @@ const char *kws_backend_get_name(enum kws_backend backend);
 struct kws_event {
 	const char *keyword;
 	double confidence; /* 0 to 1 */
-	uint64_t sample;   /* the position in the stream at which the window ended */
-	double level;	   /* of the window's loudest 100 ms, in dBFS; NAN if there is no audio */
-	enum kws_backend backend; /* what ran the model (not the verifier) on that window */
+	uint64_t sample;   /* the position in the stream by which the keyword had been said */
+	double level; /* of the loudest 100 ms in the second before, in dBFS; NAN without audio */
+	enum kws_backend backend; /* what ran the model (not the verifier) */
+	const char *model;	  /* the name of the model (not the verifier) */
+	uint64_t start;		  /* the keyword was said between this position and @sample */
 };
 
 typedef void (*kws_event_fn)(const struct kws_event *event, void *userdata);
 
-/* @verifier may be NULL. */
+/* With a @model of NULL the detector has none yet. Otherwise as kws_detector_add_model(). */
 struct kws_detector *kws_detector_new(const struct kws_model *model,
 				      const struct kws_model *verifier, kws_event_fn on_event,
 				      void *userdata, struct kws_error *error);
 void kws_detector_free(struct kws_detector *detector);
 
+/*
+ * Listen with @model too, from now on, with its card's thresholds, debounce and release. @verifier
+ * may be NULL. Otherwise both must be windowed, and @model must have each of the verifier's
+ * keywords. After a failure the detector is as it was.
+ */
+int kws_detector_add_model(struct kws_detector *detector, const struct kws_model *model,
+			   const struct kws_model *verifier, struct kws_error *error);
+
 /* Take 16 kHz mono samples. Events do not depend on how the stream is cut into buffers. */
 void kws_detector_feed(struct kws_detector *detector, const int16_t *samples, size_t count);
 
 /*
- * End the stream, and start another whose first sample has position @sample. Windows that still
- * wait for the APU are judged on the CPU first. No window spans the two streams.
+ * End the stream, and fire the events of its last moments. Windows that still wait for the APU are
+ * judged on the CPU. What is fed next is another stream: its positions go on, but no model
+ * remembers anything of this one.
  */
+void kws_detector_finish(struct kws_detector *detector);
+/* As kws_detector_finish(), and the next stream's first sample has position @sample. */
 void kws_detector_restart(struct kws_detector *detector, uint64_t sample);
 
-/* The keywords that can fire at the present thresholds; NULL past the last. */
+/* The keywords that can fire at the present thresholds, each once; NULL past the last. */
 const char *kws_detector_get_keyword(const struct kws_detector *detector, unsigned int index);
 
 /*
- * @keyword is matched without regard to ASCII case, and NULL sets every keyword. @threshold is
- * from 0 to 1; no confidence reaches 1, so that turns a keyword off.
+ * @keyword is matched without regard to ASCII case, in every model that has it, and NULL sets every
+ * keyword. @threshold is from 0 to 1, and 1 turns a keyword off.
  */
 int kws_detector_set_threshold(struct kws_detector *detector, const char *keyword, double threshold,
 			       struct kws_error *error);
-/* Negative if the model has no such keyword. */
+/* That of the first model with this keyword; negative if none has it. */
 double kws_detector_get_threshold(const struct kws_detector *detector, const char *keyword);
-/* Both from 1 to 255 windows. */
+/*
+ * These two set every windowed model that the detector has. A release is from 1 to 255 windows. A
+ * debounce is from 1 to 5, since a word does not stay in view for longer.
+ */
 int kws_detector_set_debounce(struct kws_detector *detector, unsigned int windows,
 			      struct kws_error *error);
 int kws_detector_set_release(struct kws_detector *detector, unsigned int windows,
 			     struct kws_error *error);
 /* Whether windows of silence or steady noise are passed over. They are by default. */
 void kws_detector_set_skip(struct kws_detector *detector, bool skip);
+/*
+ * Whether a gate runs while no APU is attached for it. It does by default. If not, its verifier
+ * then judges every window, which misses fewer words.
+ */
+void kws_detector_set_cpu_gate(struct kws_detector *detector, bool gate);
 
+/* What one run of a model gave. Valid during the callback. Later versions may append fields. */
+struct kws_scores {
+	unsigned int model; /* counted from 0, in the order of adding */
+	/* Samples of this stream that the model had heard, with any silence after its end. */
+	uint64_t position;
+	const int8_t *values; /* as from kws_network_run(); the verifier's, if there is one */
+	unsigned int count;
+	enum kws_backend backend;
+	bool gate_shut; /* the verifier ran only for the observer, and nothing can fire */
+};
+
+typedef void (*kws_scores_fn)(const struct kws_scores *scores, void *userdata);
+
+/* Show all scores to @on_scores, which may be NULL. Observing changes no event. */
+void kws_detector_set_observer(struct kws_detector *detector, kws_scores_fn on_scores,
+			       void *userdata);
+/*
+ * End the stream, and decide again, with the present settings, on what an observer saw of one
+ * stream and one @model: @count positions, and the values for each, one after another. It is far
+ * quicker than feeding the audio again. Events count their samples from 0, and have no level.
+ */
+int kws_detector_replay(struct kws_detector *detector, unsigned int model,
+			const uint64_t *positions, const int8_t *values, size_t count,
+			struct kws_error *error);
+
+/* Sums over the models. A run of a streaming model counts as a window. */
 enum kws_counter {
 	KWS_COUNTER_WINDOWS,
 	KWS_COUNTER_SKIPPED,  /* windows that could hold no word */
@@ -242,7 +306,8 @@ uint64_t kws_detector_get_counter(const struct kws_detector *detector, enum kws_
 /*
  * Send windows to an APU, such as "/dev/apu0", and return a descriptor to poll for input, which
  * the detector owns. Feeding never blocks. The CPU judges each window that the APU fails, is late
- * with or has no room for, so the events are the same with and without it.
+ * with or has no room for, so the events are the same with and without it. The APU serves the first
+ * model that fits it, and the others stay on the CPU.
  */
 int kws_detector_attach_apu(struct kws_detector *detector, const char *path,
 			    struct kws_error *error);

@@ -3,32 +3,61 @@
 
 #include <string.h>
 
+#include "model/background.h"
 #include "util/error.h"
 #include "util/text.h"
 #include "util/settings.h"
 
-#define CARD_FORMAT 1
+#define CARD_FORMAT 2
 #define DEFAULT_THRESHOLD 0.5
 #define DEFAULT_WINDOWS 3
-#define MAX_WINDOWS 255
+#define DEFAULT_AVERAGE 5
+#define DEFAULT_LEAD_IN_MS 2000
+#define MAX_LEAD_IN_MS 5000
 #define UNSET INT32_MIN
 
 struct reading {
 	struct kws_card *card;
+	long format;
 	double threshold;
+	bool names_background;
 };
+
+static const char decoder_names[][16] = {
+	[KWS_DECODER_DEBOUNCE] = "debounce",
+	[KWS_DECODER_AVERAGE] = "average",
+};
+
+const char *kws_decoder_get_name(enum kws_decoder_id decoder)
+{
+	return decoder_names[decoder];
+}
+
+int kws_check_debounce(long windows, struct kws_error *error)
+{
+	if (windows >= 1 && windows <= KWS_MAX_DEBOUNCE)
+		return 0;
+	return kws_fail(error, EINVAL, "a debounce of %ld windows is not from 1 to %d%s", windows,
+			KWS_MAX_DEBOUNCE,
+			windows < 1 ? "" : "; a word does not stay in view for so many");
+}
+
+int kws_parse_debounce(const char *value, unsigned int *windows, struct kws_error *error)
+{
+	long number;
+
+	/* Any larger number gets the reason, and anything else the range. */
+	if (kws_parse_integer(value, 1, INT32_MAX, &number, NULL) < 0)
+		return kws_parse_integer(value, 1, KWS_MAX_DEBOUNCE, &number, error);
+	*windows = number;
+	return kws_check_debounce(number, error);
+}
 
 void kws_card_clear(struct kws_card *card)
 {
 	while (card->class_count)
 		free(card->classes[--card->class_count].label);
 	free(TAKE(card->classes));
-}
-
-bool kws_label_is_keyword(const char *label)
-{
-	return label[0] != '_' && !kws_text_same_name(label, "silence") &&
-	       !kws_text_same_name(label, "unknown");
 }
 
 static struct kws_class *find_class(struct kws_card *card, const char *label)
@@ -39,24 +68,25 @@ static struct kws_class *find_class(struct kws_card *card, const char *label)
 	return NULL;
 }
 
-/* Cuts off spaces and enclosing quotes, in place. */
-static char *bare_label(char *label)
+struct kws_class *kws_card_add_class(struct kws_card *card, const char *label,
+				     struct kws_error *error)
 {
-	label += strspn(label, " ");
+	CLEANUP(free) char *copy = strdup(label);
+	struct kws_class *classes = NULL;
 
-	char *end = label + strlen(label);
-
-	while (end > label && end[-1] == ' ')
-		end--;
-	if (end - label >= 2 && strchr("\"'", *label) && end[-1] == *label) {
-		label++;
-		end--;
+	if (copy)
+		classes = reallocarray(card->classes, card->class_count + 1, sizeof(*classes));
+	if (!classes) {
+		kws_error_set(error, ENOMEM, "%m");
+		return NULL;
 	}
-	*end = '\0';
-	return label;
+	card->classes = classes;
+	classes[card->class_count] = (struct kws_class){ TAKE(copy), DEFAULT_THRESHOLD,
+							 !kws_label_is_background(label) };
+	return &classes[card->class_count++];
 }
 
-static int add_class(struct kws_card *card, const char *label, struct kws_error *error)
+static int add_label(struct kws_card *card, const char *label, struct kws_error *error)
 {
 	if (!*label)
 		return kws_fail(error, EINVAL, "label %u is empty", card->class_count + 1);
@@ -67,37 +97,40 @@ static int add_class(struct kws_card *card, const char *label, struct kws_error 
 		return kws_fail(error, EINVAL,
 				"'%s' holds one of [ ] \" = ; (write labels as: yes, no, unknown)",
 				label);
-	if (kws_label_is_keyword(label) && find_class(card, label))
+	if (!kws_label_is_background(label) && find_class(card, label))
 		return kws_fail(error, EINVAL, "'%s' is there twice", label);
 	if (card->class_count == KWS_MAX_CLASSES)
 		return kws_fail(error, EINVAL, "more labels than the limit of %d", KWS_MAX_CLASSES);
+	return kws_card_add_class(card, label, error) ? 0 : -ENOMEM;
+}
 
-	struct kws_class *classes =
-		reallocarray(card->classes, card->class_count + 1, sizeof(*classes));
+static int mark_background(struct kws_card *card, const char *label, struct kws_error *error)
+{
+	struct kws_class *class = find_class(card, label);
 
-	if (classes) {
-		card->classes = classes;
-		classes[card->class_count] = (struct kws_class){ strdup(label), DEFAULT_THRESHOLD };
-	}
-	if (!classes || !classes[card->class_count].label)
-		return kws_fail(error, ENOMEM, "%m");
-	card->class_count++;
+	if (!class)
+		return kws_fail(error, EINVAL, "'%s' is not one of the 'labels'", label);
+	class->is_keyword = false;
 	return 0;
+}
+
+static int take_list(struct kws_card *card, const char *list,
+		     int (*take)(struct kws_card *, const char *, struct kws_error *),
+		     struct kws_error *error)
+{
+	CLEANUP(free) char *copy = strdup(list);
+	char *rest = copy, *item;
+	int r = copy ? 0 : kws_fail(error, ENOMEM, "%m");
+
+	while (r == 0 && (item = kws_list_next(&rest)))
+		r = take(card, item, error);
+	return r;
 }
 
 static int set_labels(struct kws_card *card, const char *list, struct kws_error *error)
 {
-	CLEANUP(free) char *copy = strdup(list);
-	char *rest = copy;
-	int r;
-
-	if (!copy)
-		return kws_fail(error, ENOMEM, "%m");
 	kws_card_clear(card);
-	do
-		r = add_class(card, bare_label(strsep(&rest, ",")), error);
-	while (r == 0 && rest && *rest);
-	return r;
+	return take_list(card, list, add_label, error);
 }
 
 int kws_card_init(struct kws_card *card, bool is_mlperf, struct kws_error *error)
@@ -106,19 +139,45 @@ int kws_card_init(struct kws_card *card, bool is_mlperf, struct kws_error *error
 	card->debounce = DEFAULT_WINDOWS;
 	/* The APU's own rule lets a keyword fire again after one window without it. */
 	card->release = is_mlperf ? 1 : DEFAULT_WINDOWS;
+	card->average = DEFAULT_AVERAGE;
+	card->hop = KWS_HOP_SAMPLES;
+	card->lead_in = DEFAULT_LEAD_IN_MS * KWS_SAMPLES_PER_MS;
 	if (!is_mlperf)
 		return 0;
 	return set_labels(card, "down,go,left,no,off,on,right,stop,up,yes,silence,unknown", error);
 }
 
-static int set_windows(unsigned int *windows, const char *value, struct kws_error *error)
+static int set_count(unsigned int *count, const char *value, long most, struct kws_error *error)
 {
 	long number;
-	int r = kws_parse_integer(value, 1, MAX_WINDOWS, &number, error);
+	int r = kws_parse_integer(value, 1, most, &number, error);
 
 	if (r >= 0)
-		*windows = number;
+		*count = number;
 	return r;
+}
+
+static int set_duration(unsigned int *samples, const char *milliseconds, long least, long most,
+			struct kws_error *error)
+{
+	long number;
+	int r = kws_parse_integer(milliseconds, least, most, &number, error);
+
+	if (r >= 0)
+		*samples = number * KWS_SAMPLES_PER_MS;
+	return r;
+}
+
+static int set_decoder(struct kws_card *card, const char *name, struct kws_error *error)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(decoder_names); i++) {
+		if (kws_setting_is(name, decoder_names[i])) {
+			card->decoder = i;
+			return 0;
+		}
+	}
+	return kws_fail(error, EINVAL, "no decoder is called '%s'; there are debounce and average",
+			name);
 }
 
 static int set_scale(struct kws_quantisation *edge, const char *value, struct kws_error *error)
@@ -143,17 +202,40 @@ static int set_zero_point(struct kws_quantisation *edge, const char *value, stru
 
 static int take_format(const struct kws_setting *setting, void *userdata, struct kws_error *error)
 {
-	long format;
+	struct reading *reading = userdata;
 	int r;
 
 	if (!kws_setting_is(setting->section, "model") || !kws_setting_is(setting->key, "format"))
 		return 0;
-	r = kws_parse_integer(setting->value, 1, INT32_MAX, &format, error);
-	if (r >= 0 && format > CARD_FORMAT)
-		return kws_fail(error, ENOTSUP,
-				"card format %ld needs a newer kwsd; this one reads format %d",
-				format, CARD_FORMAT);
+	r = kws_parse_integer(setting->value, 1, INT32_MAX, &reading->format, error);
+	if (r >= 0 && reading->format > CARD_FORMAT)
+		return kws_fail(
+			error, ENOTSUP,
+			"card format %ld needs a newer kwsd; this one reads formats 1 to %d",
+			reading->format, CARD_FORMAT);
 	return r;
+}
+
+/* The keys of [model] that format 2 added. */
+static int take_newer(struct reading *reading, const char *key, const char *value,
+		      struct kws_error *error)
+{
+	struct kws_card *card = reading->card;
+	int r = 0;
+
+	if (kws_setting_is(key, "decoder"))
+		r = set_decoder(card, value, error);
+	else if (kws_setting_is(key, "average"))
+		r = set_count(&card->average, value, KWS_MAX_AVERAGE, error);
+	else if (kws_setting_is(key, "row-step"))
+		r = set_duration(&card->hop, value, 1, KWS_MAX_ROW_STEP_MS, error);
+	else if (kws_setting_is(key, "lead-in"))
+		r = set_duration(&card->lead_in, value, 0, MAX_LEAD_IN_MS, error);
+	else if (kws_setting_is(key, "background"))
+		reading->names_background = true;
+	else
+		return kws_fail(error, EINVAL, "no such setting in [model]");
+	return reading->format < 2 ? kws_fail(error, EINVAL, "this setting needs format = 2") : r;
 }
 
 static int take_model(const struct kws_setting *setting, void *userdata, struct kws_error *error)
@@ -178,9 +260,9 @@ static int take_model(const struct kws_setting *setting, void *userdata, struct 
 	if (kws_setting_is(key, "threshold"))
 		return kws_parse_real(value, 0, 1, &reading->threshold, error);
 	if (kws_setting_is(key, "debounce"))
-		return set_windows(&card->debounce, value, error);
+		return kws_parse_debounce(value, &card->debounce, error);
 	if (kws_setting_is(key, "release"))
-		return set_windows(&card->release, value, error);
+		return set_count(&card->release, value, KWS_MAX_RELEASE, error);
 	if (kws_setting_is(key, "input-scale"))
 		return set_scale(&card->input, value, error);
 	if (kws_setting_is(key, "input-zero-point"))
@@ -189,7 +271,16 @@ static int take_model(const struct kws_setting *setting, void *userdata, struct 
 		return set_scale(&card->output, value, error);
 	if (kws_setting_is(key, "output-zero-point"))
 		return set_zero_point(&card->output, value, error);
-	return kws_fail(error, EINVAL, "no such setting in [model]");
+	return take_newer(reading, key, value, error);
+}
+
+static int take_background(const struct kws_setting *setting, void *userdata,
+			   struct kws_error *error)
+{
+	if (!kws_setting_is(setting->section, "model") ||
+	    !kws_setting_is(setting->key, "background"))
+		return 0;
+	return take_list(userdata, setting->value, mark_background, error);
 }
 
 static int take_threshold(const struct kws_setting *setting, void *userdata,
@@ -200,7 +291,7 @@ static int take_threshold(const struct kws_setting *setting, void *userdata,
 
 	struct kws_class *class = find_class(userdata, setting->key);
 
-	if (!class || !kws_label_is_keyword(class->label))
+	if (!class || !class->is_keyword)
 		return kws_fail(error, EINVAL, "not one of the keywords in 'labels'");
 	return kws_parse_real(setting->value, 0, 1, &class->threshold, error);
 }
@@ -210,26 +301,47 @@ static bool half_given(const struct kws_quantisation *edge)
 	return (edge->scale == 0) != (edge->zero_point == UNSET);
 }
 
-/* Three passes, so that the order of lines is free and a newer format is refused as such. */
+static int check_whole(const struct reading *reading, struct kws_error *error)
+{
+	const struct kws_card *card = reading->card;
+	bool streaming = card->decoder != KWS_DECODER_DEBOUNCE;
+
+	if (!card->class_count)
+		return kws_fail(error, EINVAL,
+				"[model] needs 'labels', in the order of the model's outputs");
+	if (half_given(&card->input) || half_given(&card->output))
+		return kws_fail(error, EINVAL, "the %s needs both its scale and its zero point",
+				half_given(&card->input) ? "input" : "output");
+	if (streaming && card->frontend->id == KWS_FRONTEND_MFCC)
+		return kws_fail(error, EINVAL,
+				"a streaming model needs frontend = logmel or micro");
+	if (card->hop != KWS_HOP_SAMPLES &&
+	    !(streaming && card->frontend->id == KWS_FRONTEND_MICRO))
+		return kws_fail(
+			error, EINVAL,
+			"only a streaming model with frontend = micro can have another row-step than 20");
+	return reading->names_background || streaming ? 0 : kws_check_background(card, error);
+}
+
+/* In passes, so that the order of lines is free and a newer format is refused as such. */
 int kws_card_parse(struct kws_card *card, const char *name, const char *text, size_t size,
 		   struct kws_error *error)
 {
-	struct reading reading = { card, DEFAULT_THRESHOLD };
-	int r = kws_settings_parse(name, text, size, take_format, NULL, error);
+	struct reading reading = { .card = card, .format = 1, .threshold = DEFAULT_THRESHOLD };
+	int r = kws_settings_parse(name, text, size, take_format, &reading, error);
 
 	card->input.zero_point = card->output.zero_point = UNSET;
-	if (r >= 0)
-		r = kws_settings_parse(name, text, size, take_model, &reading, error);
+	r = r ?: kws_settings_parse(name, text, size, take_model, &reading, error);
 	if (r < 0)
 		return r;
-	if (!card->class_count)
-		return kws_fail(error, EINVAL,
-				"%s: [model] needs 'labels', in the order of the model's outputs",
-				name);
-	if (half_given(&card->input) || half_given(&card->output))
-		return kws_fail(error, EINVAL, "%s: the %s needs both its scale and its zero point",
-				name, half_given(&card->input) ? "input" : "output");
+	r = check_whole(&reading, error);
+	if (r < 0) {
+		kws_error_prefix(error, "%s", name);
+		return r;
+	}
+
 	for (unsigned int i = 0; i < card->class_count; i++)
 		card->classes[i].threshold = reading.threshold;
-	return kws_settings_parse(name, text, size, take_threshold, card, error);
+	return kws_settings_parse(name, text, size, take_background, card, error) ?:
+		       kws_settings_parse(name, text, size, take_threshold, card, error);
 }

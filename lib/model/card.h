@@ -6,6 +6,18 @@
 #include "frontend/frontend.h"
 
 #define KWS_MAX_LABEL_BYTES 127
+/* A word of half a second lies whole in five windows, so a longer run would miss most words. */
+#define KWS_MAX_DEBOUNCE 5
+#define KWS_MAX_RELEASE 255
+#define KWS_MAX_AVERAGE 255
+#define KWS_MAX_ROW_STEP_MS 30
+#define KWS_SAMPLES_PER_MS (KWS_SAMPLE_RATE / 1000)
+
+/* A model with a debounce is windowed, and any other is streaming. */
+enum kws_decoder_id {
+	KWS_DECODER_DEBOUNCE,
+	KWS_DECODER_AVERAGE,
+};
 
 /* A byte b stands for (b - zero_point) * scale. A scale of 0 means that neither is known. */
 struct kws_quantisation {
@@ -16,13 +28,18 @@ struct kws_quantisation {
 struct kws_class {
 	char *label;
 	double threshold;
+	bool is_keyword;
 };
 
 struct kws_card {
 	const struct kws_frontend_kind *frontend;
 	struct kws_class *classes;
 	unsigned int class_count;
+	enum kws_decoder_id decoder;
 	unsigned int debounce, release;
+	unsigned int average; /* runs */
+	unsigned int hop;     /* samples from one row to the next */
+	unsigned int lead_in; /* samples of silence that a streaming model hears before a stream */
 	struct kws_quantisation input, output;
 };
 
@@ -34,6 +51,14 @@ void kws_card_clear(struct kws_card *card);
 int kws_card_parse(struct kws_card *card, const char *name, const char *text, size_t size,
 		   struct kws_error *error);
 
-bool kws_label_is_keyword(const char *label);
+const char *kws_decoder_get_name(enum kws_decoder_id decoder);
+
+/* Appends a class with a copy of @label, and returns it. */
+struct kws_class *kws_card_add_class(struct kws_card *card, const char *label,
+				     struct kws_error *error);
+
+/* Fails, with the cause, unless a keyword can fire with a debounce of so many @windows. */
+int kws_check_debounce(long windows, struct kws_error *error);
+int kws_parse_debounce(const char *value, unsigned int *windows, struct kws_error *error);
 
 #endif

@@ -7,6 +7,7 @@
  */
 #include <math.h>
 
+#include "frontend/micro.h"
 #include "model/loader.h"
 #include "model/model.h"
 
@@ -49,38 +50,69 @@ static struct kws_node *unsigned_rescale(const struct kws_graph *graph)
 }
 
 /* Rows then columns, or both in one dimension; dimensions of 1 may stand anywhere. */
-static bool takes_features(const struct kws_tensor *input, int32_t columns)
+static bool takes_features(const struct kws_tensor *input, int32_t rows, int32_t columns)
 {
 	for (int axis = 0; axis < input->shape.rank; axis++)
 		if (input->shape.dims[axis] > 1)
-			return input->count == KWS_ROWS * columns &&
-			       (input->shape.dims[axis] == KWS_ROWS ||
+			return input->count == rows * columns &&
+			       (input->shape.dims[axis] == rows ||
 				input->shape.dims[axis] == input->count);
 	return false;
 }
 
-static bool check_fit(struct kws_loader *loader, const struct kws_card *card)
+static bool settle_rows(struct kws_loader *loader, struct kws_model *model)
 {
+	const struct kws_frontend_kind *frontend = model->card.frontend;
+	const struct kws_tensor *input = model->graph.input;
+
+	if (kws_model_is_streaming(model)) {
+		model->rows = input->count / frontend->columns;
+		return (model->rows <= KWS_ROWS &&
+			takes_features(input, model->rows, frontend->columns)) ||
+		       kws_refuse(
+			       loader,
+			       "its input of %d values is not 1 to %d rows of the %u that the front end '%s' gives",
+			       input->count, KWS_ROWS, frontend->columns, frontend->name);
+	}
+
+	model->rows = KWS_ROWS;
+	if (model->graph.variable_count)
+		return kws_refuse(
+			loader,
+			"it keeps state, so it cannot judge windows; use its microWakeWord manifest (.json), or set format = 2 and decoder = average in the card");
+	return takes_features(input, KWS_ROWS, frontend->columns) ||
+	       kws_refuse(
+		       loader,
+		       "its input of %d values is not the %d rows of %u that the front end '%s' gives; set 'frontend' in the card",
+		       input->count, KWS_ROWS, frontend->columns, frontend->name);
+}
+
+static bool check_fit(struct kws_loader *loader, struct kws_model *model)
+{
+	const struct kws_card *card = &model->card;
 	const struct kws_graph *graph = loader->graph;
 
 	if (graph->input->type != KWS_INT8 || graph->output->type != KWS_INT8)
 		return kws_refuse(loader,
 				  "its input and output must have 8 bits; quantise both to INT8");
-	if (!takes_features(graph->input, card->frontend->columns))
-		return kws_refuse(
-			loader,
-			"its input of %d values is not the %d rows of %u that the front end '%s' gives; set 'frontend' in the card",
-			graph->input->count, KWS_ROWS, card->frontend->columns,
-			card->frontend->name);
+	if (!settle_rows(loader, model))
+		return false;
 	if ((unsigned int)graph->output->count != card->class_count)
 		return kws_refuse(
 			loader,
 			"it has %d outputs, but its card has %u labels; list one for each output, with commas between",
 			graph->output->count, card->class_count);
 	for (unsigned int i = 0; i < card->class_count; i++)
-		if (kws_label_is_keyword(card->classes[i].label))
+		if (card->classes[i].is_keyword)
 			return true;
 	return kws_refuse(loader, "none of its card's labels is a keyword");
+}
+
+/* What TensorFlow's converter makes of the range of "micro" features, 0 to 26. */
+static bool is_made_for_micro(const struct kws_quantisation *input)
+{
+	return input->zero_point == KWS_MICRO_ZERO_POINT &&
+	       fabsf(input->scale / KWS_MICRO_SCALE - 1) < 0.02f;
 }
 
 /* Settles card->input: the card's own, else the file's, else for MLPerf's the front end's. */
@@ -107,6 +139,15 @@ static bool settle_input(struct kws_loader *loader, struct kws_model *model, int
 		return kws_refuse(
 			loader,
 			"a TOSA file has no scales; give input-scale and input-zero-point in the card");
+
+	if (is_made_for_micro(settled) && frontend->id != KWS_FRONTEND_MICRO)
+		return kws_refuse(
+			loader,
+			"its input is quantised for TensorFlow's microfrontend, not for '%s'; set frontend = micro in the card",
+			frontend->name);
+	/* The runtimes of such models pass the bytes on as they are. */
+	if (is_made_for_micro(settled))
+		*settled = (struct kws_quantisation){ frontend->scale, frontend->zero_point };
 
 	float ratio = settled->scale / frontend->scale;
 
@@ -173,7 +214,7 @@ int kws_model_join_edges(struct kws_model *model, struct kws_error *error)
 {
 	struct kws_loader loader = { .graph = &model->graph, .error = error };
 
-	return check_fit(&loader, &model->card) && join_input(&loader, model) &&
+	return check_fit(&loader, model) && join_input(&loader, model) &&
 			       join_output(&loader, model) ?
 		       0 :
 		       -EINVAL;

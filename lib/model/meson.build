@@ -1,11 +1,14 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 kws_sources += files(
   'apum.c',
+  'background.c',
   'card.c',
   'digests.c',
   'edges.c',
   'flatbuffer.c',
   'loader.c',
+  'locate.c',
+  'manifest.c',
   'model.c',
   'network.c',
   'open.c',

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "model/loader.h"
+#include "model/manifest.h"
 #include "network/arena.h"
 
 /* Of each weighted node's weights and little-endian biases, in order. */
@@ -77,11 +78,18 @@ static int measure_activations(struct kws_model *model, struct kws_error *error)
 static int load_graph(struct kws_model *model, const struct kws_model_source *source,
 		      struct kws_error *error)
 {
-	int r = kws_graph_load(&model->graph, &model->format, source->data, source->size, error);
+	int r;
 
+	model->graph.borrows_file = source->is_static;
+	r = kws_graph_load(&model->graph, &model->format, source->data, source->size, error);
 	if (r < 0)
 		return r;
 	model->is_mlperf = has_mlperf_parameters(&model->graph);
+	if (model->graph.variable_count && !source->card && !source->inspect)
+		return kws_fail(
+			error, ENOENT,
+			"it keeps state, so it needs its microWakeWord manifest (.json) beside it, or the card %s",
+			source->card_name);
 	if (!model->is_mlperf && !source->card && !source->inspect)
 		return kws_fail(
 			error, ENOENT,
@@ -109,6 +117,13 @@ bool kws_model_is_same(const struct kws_model *a, const struct kws_model *b)
 	       memcmp(a->digest, b->digest, sizeof(a->digest)) == 0;
 }
 
+static int read_card(struct kws_card *card, const struct kws_model_source *source,
+		     struct kws_error *error)
+{
+	return (source->is_manifest ? kws_manifest_parse : kws_card_parse)(
+		card, source->card_name, source->card, source->card_size, error);
+}
+
 struct kws_model *kws_model_load(const struct kws_model_source *source, struct kws_error *error)
 {
 	CLEANUP(kws_model_free) struct kws_model *model = kws_alloc(1, sizeof(*model), error);
@@ -118,9 +133,7 @@ struct kws_model *kws_model_load(const struct kws_model_source *source, struct k
 		return NULL;
 	model->name = strdup(source->name);
 	r = model->name ? load_graph(model, source, error) : kws_fail(error, ENOMEM, "%m");
-	if (r >= 0 && source->card &&
-	    kws_card_parse(&model->card, source->card_name, source->card, source->card_size,
-			   error) < 0)
+	if (r >= 0 && source->card && read_card(&model->card, source, error) < 0)
 		return NULL;
 	if (r >= 0 && model->card.class_count)
 		r = kws_model_join_edges(model, error);
@@ -131,13 +144,15 @@ struct kws_model *kws_model_load(const struct kws_model_source *source, struct k
 		return NULL;
 	}
 	take_digest(model, source);
-	return TAKE(model);
+	model->program = kws_program_new(&model->graph, error);
+	return model->program ? TAKE(model) : NULL;
 }
 
 void kws_model_free(struct kws_model *model)
 {
 	if (!model)
 		return;
+	kws_program_free(model->program);
 	kws_card_clear(&model->card);
 	kws_graph_clear(&model->graph);
 	free(model->name);
@@ -159,6 +174,29 @@ bool kws_model_fits_apu(const struct kws_model *model)
 	return model->format == KWS_FILE_APUM;
 }
 
+bool kws_model_is_streaming(const struct kws_model *model)
+{
+	return model->card.decoder != KWS_DECODER_DEBOUNCE;
+}
+
+double kws_model_get_ceiling(const struct kws_model *model)
+{
+	if (kws_model_fits_apu(model))
+		return (double)KWS_APU_TOP_CONFIDENCE / KWS_CERTAIN;
+	return kws_model_is_streaming(model) ? 1 : kws_confidence(INT8_MAX);
+}
+
+unsigned int kws_find_winner(const int8_t *scores, unsigned int count)
+{
+	unsigned int winner = 0;
+
+	for (unsigned int i = 1; i < count; i++) {
+		if (scores[i] > scores[winner])
+			winner = i;
+	}
+	return winner;
+}
+
 unsigned int kws_model_get_class_count(const struct kws_model *model)
 {
 	return model->card.class_count;
@@ -171,8 +209,7 @@ const char *kws_model_get_label(const struct kws_model *model, unsigned int inde
 
 bool kws_model_is_keyword(const struct kws_model *model, unsigned int index)
 {
-	return index < model->card.class_count &&
-	       kws_label_is_keyword(model->card.classes[index].label);
+	return index < model->card.class_count && model->card.classes[index].is_keyword;
 }
 
 double kws_model_get_threshold(const struct kws_model *model, unsigned int index)

@@ -6,10 +6,13 @@
 #include <sha2.h>
 
 #include "model/card.h"
-#include "network/graph.h"
+#include "program/program.h"
 #include "util/macros.h"
 
 #define KWS_MAX_MODEL_BYTES (32 << 20)
+/* A score counts 256ths, from INT8_MIN. The APU's softmax never gives more than 249. */
+#define KWS_CERTAIN 256
+#define KWS_APU_TOP_CONFIDENCE 249
 
 enum kws_file_format {
 	KWS_FILE_APUM,
@@ -25,7 +28,9 @@ struct kws_model {
 	struct kws_graph graph;
 	size_t activation_bytes;
 	struct kws_card card; /* without classes only from kws_model_inspect() */
-	bool converts_input;  /* the first node takes the front end's bytes to the file's input */
+	struct kws_program *program;
+	unsigned int rows;   /* that one run takes */
+	bool converts_input; /* the first node takes the front end's bytes to the file's input */
 };
 
 DEFINE_CLEANUP(struct kws_model *, kws_model_free)
@@ -37,10 +42,12 @@ struct kws_model_source {
 	const char *card_name;
 	const char *card; /* NULL if there is none */
 	size_t card_size;
-	bool inspect; /* accept a model that lacks the card it needs; it must not be run */
+	bool is_manifest; /* the card is a microWakeWord manifest */
+	bool is_static;	  /* the data is never freed, so the model need not copy its weights */
+	bool inspect;	  /* accept a model that lacks the card it needs; it must not be run */
 };
 
-/* The model keeps nothing of the source. Errors name the model or the card. */
+/* The model keeps nothing of the source but static data. Errors name the model or the card. */
 struct kws_model *kws_model_load(const struct kws_model_source *source, struct kws_error *error);
 
 /* As kws_model_open(), with `inspect` set. */
@@ -58,5 +65,16 @@ int kws_model_join_edges(struct kws_model *model, struct kws_error *error);
 
 /* Whether the scores are known to be something else than probabilities in steps of 1/256. */
 bool kws_model_lacks_probabilities(const struct kws_model *model);
+
+/* The highest confidence that its decoder can give. */
+double kws_model_get_ceiling(const struct kws_model *model);
+
+static inline double kws_confidence(int8_t score)
+{
+	return (double)(score - INT8_MIN) / KWS_CERTAIN;
+}
+
+/* The lowest class with the highest score. */
+unsigned int kws_find_winner(const int8_t *scores, unsigned int count);
 
 #endif

@@ -3,28 +3,30 @@
 #include <string.h>
 
 #include "model/model.h"
-#include "program/program.h"
 #include "util/error.h"
 
 struct kws_network {
-	struct kws_program *program;
 	struct kws_instance *instance;
 	unsigned int classes;
 };
 
 struct kws_network *kws_network_new(const struct kws_model *model, struct kws_error *error)
 {
-	struct kws_network *network = kws_alloc(1, sizeof(*network), error);
+	CLEANUP(free) struct kws_network *network = NULL;
 
+	if (kws_model_is_streaming(model)) {
+		kws_error_set(
+			error, EINVAL,
+			"%s is a streaming model, and cannot judge a second alone; use it to detect",
+			model->name);
+		return NULL;
+	}
+	network = kws_alloc(1, sizeof(*network), error);
 	if (!network)
 		return NULL;
 	network->classes = model->graph.output->count;
-	network->program = kws_program_new(&model->graph, error);
-	network->instance = network->program ? kws_instance_new(network->program, error) : NULL;
-	if (network->instance)
-		return network;
-	kws_network_free(network);
-	return NULL;
+	network->instance = kws_instance_new(model->program, error);
+	return network->instance ? TAKE(network) : NULL;
 }
 
 void kws_network_free(struct kws_network *network)
@@ -32,17 +34,11 @@ void kws_network_free(struct kws_network *network)
 	if (!network)
 		return;
 	kws_instance_free(network->instance);
-	kws_program_free(network->program);
 	free(network);
 }
 
 unsigned int kws_network_run(struct kws_network *network, const int8_t *features, int8_t *scores)
 {
-	unsigned int winner = 0;
-
 	memcpy(scores, kws_instance_run(network->instance, features), network->classes);
-	for (unsigned int i = 1; i < network->classes; i++)
-		if (scores[i] > scores[winner])
-			winner = i;
-	return winner;
+	return kws_find_winner(scores, network->classes);
 }

@@ -1,64 +1,120 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* Finds a model and its card by name. */
+/* Reads a model and its card, or its manifest, from their files. */
+#include <limits.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "model/model.h"
+#include "model/locate.h"
+#include "model/manifest.h"
 #include "model/shipped.h"
 #include "util/error.h"
 #include "util/file.h"
 #include "util/settings.h"
 
-/* The model's path with .ini for its extension, or NULL without memory. */
-static char *card_path(const char *path)
-{
-	const char *file = basename(path), *dot = strrchr(file, '.');
-	int stem = dot && dot > file ? dot - path : (ptrdiff_t)strlen(path);
-	char *result;
+struct files {
+	char model[PATH_MAX], card[PATH_MAX + 8];
+	uint8_t *model_bytes, *card_bytes;
+	struct kws_model_source source;
+};
 
-	return asprintf(&result, "%.*s.ini", stem, path) < 0 ? NULL : result;
+static void files_free(struct files *files)
+{
+	free(files->model_bytes);
+	free(files->card_bytes);
+	free(files);
 }
 
-static struct kws_model *open_file(const char *path, bool inspect, struct kws_error *error)
-{
-	CLEANUP(free) char *card_name = card_path(path);
-	CLEANUP(free) uint8_t *data = NULL;
-	CLEANUP(free) uint8_t *card = NULL;
-	struct kws_model_source source = { .name = path,
-					   .card_name = card_name,
-					   .inspect = inspect };
-	struct kws_error card_error;
-	int r;
+DEFINE_CLEANUP(struct files *, files_free)
 
-	if (!card_name) {
-		kws_error_set(error, ENOMEM, "%m");
-		return NULL;
+static const char *find_extension(const char *path)
+{
+	const char *file = basename(path), *dot = strrchr(file, '.');
+
+	return dot && dot > file ? dot : strchr(path, '\0');
+}
+
+static int read_model(struct files *files, struct kws_error *error)
+{
+	int r = kws_file_read(files->model, KWS_MAX_MODEL_BYTES, &files->model_bytes,
+			      &files->source.size, error);
+
+	files->source.data = files->model_bytes;
+	return r;
+}
+
+/* Reads the file that has the model's path with @extension for its own. */
+static int read_card(struct files *files, const char *extension, struct kws_error *error)
+{
+	int stem = find_extension(files->model) - files->model, r;
+
+	snprintf(files->card, sizeof(files->card), "%.*s%s", stem, files->model, extension);
+	r = kws_file_read(files->card, KWS_SETTINGS_MAX_BYTES, &files->card_bytes,
+			  &files->source.card_size, error);
+	files->source.card = (const char *)files->card_bytes;
+	return r;
+}
+
+/* files->model is at first the manifest's own path. */
+static int read_by_manifest(struct files *files, struct kws_error *error)
+{
+	const struct kws_model_source *source = &files->source;
+	int r = read_card(files, find_extension(files->model), error);
+
+	files->source.is_manifest = true;
+	r = r	  ?:
+		    kws_manifest_find_model(files->card, source->card, source->card_size,
+					    files->model, error);
+	if (r < 0)
+		return r;
+	r = read_model(files, error);
+	if (r < 0)
+		kws_error_prefix(error, "%s names a model that must lie beside it", files->card);
+	return r;
+}
+
+/* A model without a card may have a manifest, or need neither. */
+static int read_by_model(struct files *files, struct kws_error *error)
+{
+	struct kws_model_source *source = &files->source;
+	struct kws_error failure;
+	int r = read_model(files, error);
+
+	if (r < 0)
+		return r;
+	r = read_card(files, ".ini", &failure);
+	if (r == -ENOENT && read_card(files, ".json", NULL) == 0) {
+		source->is_manifest = kws_is_manifest(source->card, source->card_size);
+		if (source->is_manifest)
+			return 0;
+		free(TAKE(files->card_bytes));
 	}
-	if (kws_file_read(path, KWS_MAX_MODEL_BYTES, &data, &source.size, error) < 0)
-		return NULL;
-	r = kws_file_read(card_name, KWS_SETTINGS_MAX_BYTES, &card, &source.card_size, &card_error);
-	if (r < 0 && r != -ENOENT) {
-		kws_error_set(error, -r, "%s", card_error.message);
-		return NULL;
-	}
-	source.data = data;
-	source.card = (const char *)card;
-	return kws_model_load(&source, error);
+	if (r == -ENOENT)
+		r = read_card(files, ".ini", &failure);
+	return r == 0 || r == -ENOENT ? 0 : kws_fail(error, -r, "%s", failure.message);
 }
 
 static struct kws_model *open_named(const char *name, bool inspect, struct kws_error *error)
 {
-	struct kws_model_source source;
+	CLEANUP(files_free) struct files *files = NULL;
+	struct kws_model_source shipped;
+	int r;
 
 	name = name ?: "commands";
-	if (kws_shipped_find(name, &source))
-		return kws_model_load(&source, error);
-	if (!strpbrk(name, "./") && access(name, F_OK) < 0) {
-		kws_error_set(error, ENOENT,
-			      "%s: %m, and the models that ship are " KWS_SHIPPED_NAMES, name);
+	if (kws_shipped_find(name, &shipped) &&
+	    (strcmp(name, shipped.name) == 0 || access(name, F_OK) < 0))
+		return kws_model_load(&shipped, error);
+
+	files = kws_alloc(1, sizeof(*files), error);
+	if (!files || kws_model_locate(name, files->model, error) < 0)
 		return NULL;
-	}
-	return open_file(name, inspect, error);
+	files->source = (struct kws_model_source){ .name = name,
+						   .card_name = files->card,
+						   .inspect = inspect };
+	if (kws_setting_is(find_extension(files->model), ".json"))
+		r = read_by_manifest(files, error);
+	else
+		r = read_by_model(files, error);
+	return r < 0 ? NULL : kws_model_load(&files->source, error);
 }
 
 struct kws_model *kws_model_open(const char *name, struct kws_error *error)

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 #include "model/shipped.h"
 
-#include <string.h>
+#include "util/settings.h"
 
 /* Written by scripts/embed: for each model, its name, file and card. */
 #include "shipped-models.h"
@@ -9,8 +9,9 @@
 bool kws_shipped_find(const char *name, struct kws_model_source *source)
 {
 	for (const struct kws_model_source *shipped = shipped_models; shipped->name; shipped++) {
-		if (strcmp(name, shipped->name) == 0) {
+		if (kws_setting_is(name, shipped->name)) {
 			*source = *shipped;
+			source->is_static = true;
 			return true;
 		}
 	}

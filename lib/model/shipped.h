@@ -7,7 +7,7 @@
 
 #define KWS_SHIPPED_NAMES "commands and wake-words"
 
-/* Point @source at the model called @name and its card, if there is one. */
+/* Point @source at the model called @name, in any case, and its card, if there is one. */
 bool kws_shipped_find(const char *name, struct kws_model_source *source);
 
 #endif

@@ -1,22 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * inih finds the sections and keys. It has a line buffer of 200 bytes, too few for a path or a list
- * of labels, so it is shown the start of each line and the value is taken from the whole one.
+ * The parser is the project's own, since inih cuts a line at 200 bytes, too few for a path or a
+ * list of labels. It takes files as people save them: with any line ends, a byte order mark,
+ * indentation, quotes, comments after a value, and the no-break spaces of a web page.
  */
 #include "util/settings.h"
 
-#include <ini.h>
 #include <locale.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "util/error.h"
-#include "util/file.h"
 #include "util/text.h"
 
 #define BLANKS " \t"
 #define INDENTATION BLANKS "\f\v"
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define NO_BREAK_SPACE "\xc2\xa0"
 
 struct seen_setting {
@@ -29,19 +27,15 @@ struct parser {
 	kws_setting_fn on_setting;
 	void *userdata;
 	struct kws_error *error;
-	int result;
 
 	unsigned int line_number;
+	char section[64];
 	char line[KWS_SETTINGS_MAX_LINE + 1];
 	struct seen_setting seen[KWS_SETTINGS_MAX_KEYS];
 	size_t seen_count;
 };
 
-/*
- * Take the next line, whichever of LF, CRLF and CR ends it. Text pasted from a web page has
- * no-break spaces, which become plain ones. Indentation goes, or inih would continue the previous
- * value.
- */
+/* Take the next line, without its indentation. Returns false if it is too long. */
 static bool take_line(struct parser *parser)
 {
 	const char *at = parser->next, *end = parser->end;
@@ -68,33 +62,6 @@ static bool only_comment_follows(const char *text)
 	return strchr("#;", text[strspn(text, BLANKS)]);
 }
 
-static char *read_line(char *buffer, int size, void *stream)
-{
-	struct parser *parser = stream;
-	const char *bracket;
-
-	if (parser->result < 0 || parser->next == parser->end)
-		return NULL;
-
-	parser->line_number++;
-	if (!take_line(parser)) {
-		parser->result = kws_fail(parser->error, E2BIG,
-					  "%s:%u: the line is longer than the limit of %d bytes",
-					  parser->name, parser->line_number, KWS_SETTINGS_MAX_LINE);
-		return NULL;
-	}
-	/* inih would drop it without a word. */
-	bracket = parser->line[0] == '[' ? strchr(parser->line, ']') : NULL;
-	if (bracket && !only_comment_follows(bracket + 1)) {
-		parser->result = kws_fail(parser->error, EINVAL,
-					  "%s:%u: a [section] needs a line of its own",
-					  parser->name, parser->line_number);
-		return NULL;
-	}
-	snprintf(buffer, size, "%.*s\n", size - 3, parser->line);
-	return buffer;
-}
-
 /* Cut off a comment and enclosing quotes, in place. */
 static char *bare_value(char *value)
 {
@@ -117,6 +84,11 @@ static char *bare_value(char *value)
 	return value;
 }
 
+static bool is_list(const char *key)
+{
+	return kws_setting_is(key, "model") || kws_setting_is(key, "keyword");
+}
+
 static int take_setting(struct parser *parser, const struct kws_setting *setting)
 {
 	struct seen_setting *seen;
@@ -127,6 +99,8 @@ static int take_setting(struct parser *parser, const struct kws_setting *setting
 	for (seen = parser->seen; seen < parser->seen + parser->seen_count; seen++) {
 		if (!kws_setting_is(seen->key, setting->key) ||
 		    !kws_setting_is(seen->section, setting->section))
+			continue;
+		if (strcmp(seen->value, setting->value) != 0 && is_list(setting->key))
 			continue;
 		if (strcmp(seen->value, setting->value) != 0)
 			return kws_fail(parser->error, EINVAL, "already set to '%s' on line %u",
@@ -148,30 +122,53 @@ static int take_setting(struct parser *parser, const struct kws_setting *setting
 	return parser->on_setting(setting, parser->userdata, parser->error);
 }
 
-static int on_pair(void *userdata, const char *section, const char *key, const char *value)
+static char *trim_end(char *text)
 {
-	struct parser *parser = userdata;
-	char trimmed[64], *separator = strpbrk(parser->line, "=:");
-	struct kws_setting setting = { .key = key, .line = parser->line_number };
+	size_t length = strlen(text);
 
-	/* inih can be built to pass a key alone. */
-	if (!separator)
+	while (length && strchr(INDENTATION, text[length - 1]))
+		text[--length] = '\0';
+	return text;
+}
+
+static int refuse_line(const struct parser *parser, const char *cause)
+{
+	return kws_fail(parser->error, EINVAL, "%s:%u: %s", parser->name, parser->line_number,
+			cause);
+}
+
+static int parse_line(struct parser *parser)
+{
+	struct kws_setting setting = { .section = parser->section, .line = parser->line_number };
+	char *line = parser->line, *mark = strpbrk(line, line[0] == '[' ? "]" : "=:");
+	int r;
+
+	if (only_comment_follows(line))
 		return 0;
-	setting.value = bare_value(separator + 1);
-	snprintf(trimmed, sizeof(trimmed), "%s", section);
-	setting.section = bare_value(trimmed);
+	if (!mark)
+		return refuse_line(parser, "expected [section] or key = value");
 
-	parser->result = take_setting(parser, &setting);
-	if (parser->result < 0)
-		kws_error_prefix(parser->error, "%s:%u: %s", parser->name, setting.line, key);
-	return 1;
+	*mark = '\0';
+	if (line[0] == '[') {
+		if (!only_comment_follows(mark + 1))
+			return refuse_line(parser, "a [section] needs a line of its own");
+		snprintf(parser->section, sizeof(parser->section), "%s", bare_value(line + 1));
+		return 0;
+	}
+
+	setting.key = trim_end(line);
+	setting.value = bare_value(mark + 1);
+	r = take_setting(parser, &setting);
+	if (r < 0)
+		kws_error_prefix(parser->error, "%s:%u: %s", parser->name, setting.line, line);
+	return r;
 }
 
 int kws_settings_parse(const char *name, const char *text, size_t size, kws_setting_fn on_setting,
 		       void *userdata, struct kws_error *error)
 {
 	CLEANUP(free) struct parser *parser = kws_alloc(1, sizeof(*parser), error);
-	int bad_line;
+	int r = 0;
 
 	if (!parser)
 		return -ENOMEM;
@@ -179,35 +176,62 @@ int kws_settings_parse(const char *name, const char *text, size_t size, kws_sett
 		return kws_fail(error, EILSEQ, "%s: holds NUL bytes; save it as UTF-8 text", name);
 
 	parser->name = name;
-	/* inih skips the mark too, but it would hide a first [section] from read_line(). */
-	parser->next = size >= 3 && memcmp(text, BYTE_ORDER_MARK, 3) == 0 ? text + 3 : text;
+	parser->next = text + kws_text_mark_length(text, size);
 	parser->end = text + size;
 	parser->on_setting = on_setting;
 	parser->userdata = userdata;
 	parser->error = error;
-	bad_line = ini_parse_stream(read_line, parser, on_pair, parser);
+	while (r >= 0 && parser->next < parser->end) {
+		parser->line_number++;
+		r = take_line(parser) ?
+			    parse_line(parser) :
+			    kws_fail(error, E2BIG,
+				     "%s:%u: the line is longer than the limit of %d bytes", name,
+				     parser->line_number, KWS_SETTINGS_MAX_LINE);
+	}
 
 	for (size_t i = 0; i < parser->seen_count; i++) {
 		free(parser->seen[i].section);
 		free(parser->seen[i].key);
 		free(parser->seen[i].value);
 	}
-	if (bad_line)
-		return kws_fail(error, EINVAL, "%s:%d: expected [section] or key = value", name,
-				bad_line);
-	return parser->result;
+	return MIN(r, 0);
 }
 
-int kws_settings_read(const char *path, kws_setting_fn on_setting, void *userdata,
-		      struct kws_error *error)
+/* The length of the quotation mark at @text, which a word processor may have curled, or 0. */
+static size_t quote_length(const char *text)
 {
-	CLEANUP(free) uint8_t *text = NULL;
-	size_t size;
-	int r = kws_file_read(path, KWS_SETTINGS_MAX_BYTES, &text, &size, error);
+	static const char quotes[][4] = { "\"", "'", "“", "”", "„", "‘", "’", "«", "»" };
 
-	if (r < 0)
-		return r;
-	return kws_settings_parse(path, (const char *)text, size, on_setting, userdata, error);
+	for (size_t i = 0; i < ARRAY_SIZE(quotes); i++) {
+		if (strncmp(text, quotes[i], strlen(quotes[i])) == 0)
+			return strlen(quotes[i]);
+	}
+	return 0;
+}
+
+char *kws_list_next(char **rest)
+{
+	char *item = *rest ? *rest + strspn(*rest, BLANKS) : NULL;
+	size_t opening;
+
+	if (!item || !*item)
+		return NULL;
+
+	/* A quoted item ends at a quotation mark that only a comma, or nothing, follows. */
+	opening = quote_length(item);
+	for (char *at = item + opening; opening && *at; at++) {
+		char *after = at + quote_length(at);
+
+		if (after > at && strchr(",", after[strspn(after, BLANKS)])) {
+			*rest = after;
+			strsep(rest, ",");
+			*at = '\0';
+			return item + opening;
+		}
+	}
+	*rest = item;
+	return trim_end(strsep(rest, ","));
 }
 
 static char fold(char letter)
@@ -274,4 +298,16 @@ int kws_parse_real(const char *value, double least, double most, double *result,
 				most);
 	*result = number;
 	return 0;
+}
+
+int kws_parse_decibels(const char *value, double *result, struct kws_error *error)
+{
+	size_t length = strlen(value);
+	char number[64];
+
+	if (length > 2 && length < sizeof(number) && kws_setting_is(value + length - 2, "db")) {
+		snprintf(number, sizeof(number), "%.*s", (int)length - 2, value);
+		value = trim_end(number);
+	}
+	return kws_parse_real(value, -KWS_MAX_GAIN_DB, KWS_MAX_GAIN_DB, result, error);
 }

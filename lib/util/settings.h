@@ -21,11 +21,15 @@ struct kws_setting {
 typedef int (*kws_setting_fn)(const struct kws_setting *setting, void *userdata,
 			      struct kws_error *error);
 
-/* @name is for messages. A key given twice in a section with different values is refused. */
+/*
+ * @name is for messages. A key given twice in a section with different values is refused, except
+ * for the lists "model" and "keyword".
+ */
 int kws_settings_parse(const char *name, const char *text, size_t size, kws_setting_fn on_setting,
 		       void *userdata, struct kws_error *error);
-int kws_settings_read(const char *path, kws_setting_fn on_setting, void *userdata,
-		      struct kws_error *error);
+
+/* Cut the next item off a list with commas, in place, without its quotes. NULL after the last. */
+char *kws_list_next(char **rest);
 
 /* Compare a section's or key's name, with no regard to ASCII case or to '-' against '_'. */
 bool kws_setting_is(const char *typed, const char *name);
@@ -37,5 +41,7 @@ int kws_parse_integer(const char *value, long least, long most, long *result,
 /* Takes a decimal point or a decimal comma, in any locale. */
 int kws_parse_real(const char *value, double least, double most, double *result,
 		   struct kws_error *error);
+/* A gain, such as "6", "+6 dB" or "-1,5dB". */
+int kws_parse_decibels(const char *value, double *result, struct kws_error *error);
 
 #endif

@@ -49,6 +49,11 @@ bool kws_text_same_name(const char *a, const char *b)
 	return !*a && !*b;
 }
 
+size_t kws_text_mark_length(const char *text, size_t size)
+{
+	return size >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+}
+
 char *kws_text_escape(char *out, size_t size, const char *text)
 {
 	size_t used = 0;

@@ -12,6 +12,9 @@ bool kws_text_is_printable(const char *text);
 /* Whether two names differ at most in the case of A to Z. In Turkish, strcasecmp() leaves out I. */
 bool kws_text_same_name(const char *a, const char *b);
 
+/* The length of the byte order mark that starts a file's @text: 3 or 0. */
+size_t kws_text_mark_length(const char *text, size_t size);
+
 /* Copy as much of @text as fits, with \xNN for each byte that is not printable. Returns @out. */
 char *kws_text_escape(char *out, size_t size, const char *text);
 

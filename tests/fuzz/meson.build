@@ -4,6 +4,7 @@ fuzz_targets = {
   'card': [],
   'config': files('../../daemon/config.c'),
   'firmware': [],
+  'manifest': [],
   'model': [],
   'vela': vela_reader_sources,
 }

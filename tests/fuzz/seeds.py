@@ -2,6 +2,7 @@
 """seeds.py FOLDER: write each fuzzer's seeds, but for the firmware's, into its subfolders."""
 
 import itertools
+import json
 import re
 import sys
 from pathlib import Path
@@ -49,6 +50,18 @@ def cards():
     yield from (path.read_bytes() for path in sorted(ROOT.glob("models/*.ini")))
     outputs = "output-scale = 0.00390625\noutput-zero-point = -128\n"
     yield f'{keyword.TOSA_CARD}{outputs}release = 2 ; why\n[thresholds]\nyes = "0,8"\n'.encode()
+    newer = "format = 2\nbackground = no\ndecoder = debounce\naverage = 3\nrow-step = 20\n"
+    yield f"{keyword.TOSA_CARD}{newer}lead-in = 0\n".encode()
+
+
+def manifests():
+    common = {"type": "micro", "wake_word": "Hey Änne", "model": "./word.tflite"}
+    for version, micro in [
+        (1, {"sliding_window_average_size": 10}),
+        (2, {"sliding_window_size": 2, "feature_step_size": 10}),
+    ]:
+        micro["probability_cutoff"] = 0.1
+        yield json.dumps(common | {"version": version, "micro": micro}).encode()
 
 
 def configurations():
@@ -59,7 +72,7 @@ def configurations():
 
 
 if __name__ == "__main__":
-    makers = {"model": models, "card": cards, "config": configurations, "vela": compiled_models}
+    makers = {"model": models, "card": cards, "manifest": manifests, "config": configurations, "vela": compiled_models}
     for name, make in makers.items():
         for number, seed in enumerate(make()):
             Path(sys.argv[1], name, f"seed-{number}").write_bytes(seed)

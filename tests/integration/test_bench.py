@@ -7,6 +7,7 @@ from support import json_lines, kwsctl, refusal
 def test_json_names_the_model_the_kernels_and_each_stage():
     (figures,) = json_lines("bench", env={"KWS_KERNELS": "scalar"})
     assert (figures.pop("model"), figures.pop("kernels")) == ("commands", "scalar")
+    assert figures.pop("models") == ["commands"]
     assert list(figures) == ["frontend_us", "network_us", "step_us", "quiet_step_us"]
     assert min(figures.values()) > 0
 

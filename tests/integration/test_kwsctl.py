@@ -62,7 +62,10 @@ def test_a_path_stays_text(recording, tmp_path):
 def test_flags_override_the_card(recording):
     assert keywords("--threshold", "stop=1", recording) == ["left"]
     assert keywords("--threshold", "1", "--threshold", "Stop=0,5", recording) == ["stop"]
-    assert keywords("--debounce", "20", recording) == []
+    assert json_lines("detect", "--debounce=4", recording)[0]["time"] == pytest.approx(
+        json_lines("detect", "--debounce=1", recording)[0]["time"] + 0.3
+    )
+    assert keywords("--model", "Commands", "--gain", "6 dB", recording) == ["stop", "left"]
     assert keywords("--verifier", "none", recording) == ["stop", "left"]
     assert keywords("--release", "255", recording) == ["stop", "left"]
 
@@ -72,7 +75,7 @@ def test_silence_and_hiss_cost_nothing_and_never_fire(tmp_path):
     for audio in [hiss, 0 * hiss]:
         soundfile.write(tmp_path / "a.wav", audio, RATE)
         stats = json.loads(kwsctl("detect", "--stats", tmp_path / "a.wav").stderr)
-        assert (stats["windows"], stats["skipped"], stats["events"]) == (591, 591, 0)
+        assert (stats["windows"], stats["skipped"], stats["events"]) == (605, 605, 0)
         stats = json.loads(kwsctl("detect", "--stats", "--no-skip", tmp_path / "a.wav").stderr)
         assert (stats["cpu"], stats["events"]) == (591, 0)
 
@@ -82,12 +85,13 @@ def test_silence_and_hiss_cost_nothing_and_never_fire(tmp_path):
     [
         ("--threshold", "2", "not a number from 0 to 1"),
         ("--threshold", "jump=0.5", "no keyword 'jump'"),
-        ("--debounce", "0", "not a whole number from 1 to 255"),
+        ("--debounce", "0", "not a whole number from 1 to 5"),
+        ("--debounce", "8", "a word does not stay in view"),
         ("--release", "x", "not a whole number from 1 to 255"),
         ("--gain", "99", "not a number from -60 to 60"),
         ("--channel", "2", "there is no channel 2"),
         ("--backend", "gpu", "expected auto, apu or cpu"),
-        ("--backend", "apu", "only the frozen model"),
+        ("--backend", "apu", "only the APU model"),
         ("--backend", "apu-listen", "not a recording"),
         ("--model", "comands", "the models that ship are commands"),
         ("--verifier", "no.tflite", "No such file"),

@@ -111,6 +111,13 @@ def test_scores_that_are_no_probabilities_draw_a_warning(tmp_path):
     assert "softmax" in info(save(tmp_path, first_of_tosa(), logits))["warning"]
 
 
+def test_a_card_can_name_its_background(tmp_path):
+    card = "[model]\nformat = 2\nbackground = Stille\nlabels = ja, noise, stille, _rest\n"
+    assert list(info(save(tmp_path, first_of_tflite(), card))["thresholds"]) == ["ja", "noise"]
+    card = "[model]\nlabels = none, noise, silence, unknown\n"
+    assert list(info(save(tmp_path, first_of_tflite(), card))["thresholds"]) == ["none", "noise"]
+
+
 CLEAN = """[model]
 labels = hey robot, größer, _noise, Unknown
 threshold = 0.6
@@ -130,6 +137,7 @@ hey robot = 0.75
         CLEAN.replace(", ", ",\u00a0").replace("hey robot,", "hey\u00a0robot,"),
         CLEAN.replace("0.", "0,").replace("Unknown", "Unknown,"),
         CLEAN.replace("hey robot, größer", "\"hey robot\" ,'größer'"),
+        CLEAN.replace("_noise, Unknown", "\u201c_noise\u201d, \u2018Unknown\u2019"),
         CLEAN.replace("[model]\nlabels", "[Model]\nformat=1\nLABELS").replace("robot =", "Robot:"),
         "[thresholds]\nhey robot = 0.75\n" + CLEAN.split("[thresholds]")[0].rstrip(),
     ],
@@ -146,10 +154,23 @@ def test_a_card_as_people_type_it(card, tmp_path):
     [
         ("", "model.ini: [model] needs 'labels'"),
         ("labels = a, b, c, d", "belong under [model]"),
-        ("[model]\nshiny = 1\nformat = 2", "model.ini:3: format: card format 2 needs a newer kwsd"),
+        ("[model]\nshiny = 1\nformat = 3", "model.ini:3: format: card format 3 needs a newer kwsd"),
         (CARD + "treshold = 0.5", "model.ini:3: treshold: no such setting"),
         (CARD + "threshold = 80", "not a number from 0 to 1"),
-        (CARD + "debounce = 0", "from 1 to 255"),
+        (CARD + "debounce = 0", "from 1 to 5"),
+        (CARD + "debounce = 8", "a word does not stay in view"),
+        *(
+            (f"[model]\nlabels = yes, no, {pair}", "would fire as a keyword")
+            for pair in (
+                "silence, unknown# all else",
+                "silence, unknown words",
+                "silence, unkown",
+                "Slience, unknown",
+                "silence, <unk>",
+                "noise, other",
+                "background_noise, _rest",
+            )
+        ),
         (CARD + "frontend = plp", "no front end is called 'plp'"),
         (CARD + "frontend = logmel", "490 values is not the 49 rows of 40"),
         (CARD + "[thresholds]\nmaybe = 0.5", "maybe: not one of the keywords"),

@@ -59,6 +59,8 @@ def test_extreme_signals_equal_the_oracle(oracle, frozen_apum, tmp_path):
 
 def test_a_stream_follows_the_apus_rule(shared, oracle, frozen_apum, tmp_path):
     audio, _ = soundfile.read(shared / "data/speech/validation.opus", 40 * RATE, dtype="int16")
+    # The APU's rule knows no edges, so the silence around a stream is written out.
+    audio = np.pad(audio, RATE)
     soundfile.write(tmp_path / "a.wav", audio, RATE)
     image, rows = frozen_apum.read_bytes(), oracle.mel_rows(audio)
 
@@ -91,9 +93,9 @@ def test_the_frozen_model_gates_a_verifier(frozen_apum, tmp_path):
     soundfile.write(tmp_path / "a.wav", to_s16(speech("down", "banana", "left")), RATE)
     arguments = ["--model", frozen_apum, "--verifier", "commands", tmp_path / "a.wav"]
     result = kwsctl("detect", "--json", "--stats", *arguments)
-    assert [json.loads(line) for line in result.stdout.splitlines()] == json_lines(
-        "detect", tmp_path / "a.wav"
-    )
+    assert [json.loads(line) for line in result.stdout.splitlines()] == [
+        event | {"model": str(frozen_apum)} for event in json_lines("detect", tmp_path / "a.wav")
+    ]
     stats = json.loads(result.stderr)
     assert stats["events"] == 2
     assert 0 < stats["verified"] < stats["cpu"] < stats["windows"]

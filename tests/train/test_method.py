@@ -7,7 +7,7 @@ import soundfile
 from kwstrain import amplitude, batches, music, streams, tuning
 from kwstrain.banks import FLOOR, Bank, Item
 from kwstrain.corpus import COMMANDS, mentions
-from kwstrain.libkws import Frontend, Model, to_pcm
+from kwstrain.libkws import Event, Frontend, Model, to_pcm
 from kwstrain.recordings import Clip, stands_out, word_bounds
 from support import RATE, ROOT, json_lines, speech
 
@@ -103,23 +103,17 @@ def test_tuning_sees_the_events_of_kwsctl(tmp_path, threshold, debounce):
     audio = speech(*COMMANDS, "banana", "no", "no", "know", "top", gap=0.4).astype(np.float32)
     audio += hiss(len(audio) / RATE + 1, -45)[: len(audio)]
     soundfile.write(tmp_path / "a.wav", to_pcm(audio), RATE)
-    options = ["--no-skip", f"--threshold={threshold}", f"--debounce={debounce}"]
+    options = [f"--threshold={threshold}", f"--debounce={debounce}"]
     expected = [
         (e["keyword"], e["time"]) for e in json_lines("detect", *options, tmp_path / "a.wav")
     ]
 
     content = (ROOT / "models/commands.tflite").read_bytes()
-    scores = Model(content, [*COMMANDS, "silence", "unknown"]).stream(
-        Frontend("logmel").rows(audio)
-    )
+    model = Model(content, [*COMMANDS, "silence", "unknown"])
+    heard = model.listen(audio)
     assert expected
-    assert streams.decide(scores, COMMANDS, threshold, debounce) == expected
-
-
-def test_a_word_fires_again_only_after_its_release():
-    heard = [1, 1, 0, 0, 1, 1, 0, 0, 0, 1, 1]
-    scores = np.array([[127, -128] if word else [-128, 127] for word in heard], np.int8)
-    assert streams.decide(scores, ["a"], 0.5, 2) == [("a", 1.1), ("a", 2.0)]
+    assert model.decide(heard, 1, 1) == []
+    assert model.decide(heard, threshold, debounce) == expected
 
 
 def test_repeated_late_and_mistaken_events_are_wrong():
@@ -128,7 +122,7 @@ def test_repeated_late_and_mistaken_events_are_wrong():
         for label, at in zip("aab_", (1, 5, 9, 13), strict=True)
     ]
     events = [("a", 0.5), ("a", 1.7), ("a", 1.9), ("a", 7.5), ("a", 9.7), ("b", 9.9)]
-    outcome = streams.judge([streams.Event(*event) for event in events], truth, ["a", "b"])
+    outcome = streams.judge([Event(*event) for event in events], truth, ["a", "b"])
     assert outcome.missed_by_word == {"a": 50, "b": 0}
     assert (outcome.missed, outcome.wrong, outcome.delay) == pytest.approx((25, 100, 0.3))
 
@@ -179,7 +173,7 @@ def test_transcripts_mention_whole_words():
 def test_an_event_is_false_unless_its_own_clip_holds_the_word():
     talk, ends = [Clip(text, "", hiss(0.1, -30)) for text in ("Yes.", "so")], np.array([2.0, 5.0])
     events = [("yes", 2.2), ("no", 2.2), ("yes", 3.0), ("yes", 5.9)]
-    said = [tuning.was_said(streams.Event(*event), talk, ends) for event in events]
+    said = [tuning.was_said(Event(*event), talk, ends) for event in events]
     assert said == [True, False, False, False]
 
 

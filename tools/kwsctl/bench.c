@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* kwsctl bench: what a model costs on this CPU, stage by stage. */
+/* kwsctl bench: what models cost on this CPU, stage by stage. */
 #include <math.h>
 #include <stdio.h>
 #include <time.h>
 
 #include "kwsctl/commands.h"
 #include "common/output.h"
+#include "frontend/features.h"
 #include "kernels/kernels.h"
+#include "kwsctl/models.h"
 #include "model/model.h"
 #include "util/error.h"
 #include "util/text.h"
@@ -18,12 +20,23 @@
 #define PERIOD 20
 #define SOUND_SAMPLES (PERIOD * KWS_STEP_SAMPLES + KWS_WINDOW_SAMPLES)
 
+/* One model's stages, apart from a detector. */
+struct runner {
+	const struct kws_model *model;
+	struct kws_feature_source *source;
+	struct kws_instance *instance;
+	unsigned int stride; /* samples from one run to the next */
+	unsigned int owed;   /* samples since the network last ran */
+	int64_t next_row;
+	int8_t rows[KWS_MAX_FEATURES];
+};
+
 struct bench {
-	struct kws_frontend *frontend;
-	struct kws_network *network;
+	struct kws_features *features;
+	struct runner runners[KWS_MAX_MODELS];
+	unsigned int runner_count;
 	struct kws_detector *busy, *idle;
 	int16_t bursts[SOUND_SAMPLES], hiss[SOUND_SAMPLES];
-	int8_t features[KWS_MAX_FEATURES];
 };
 
 struct stage {
@@ -37,8 +50,9 @@ static void bench_free(struct bench *bench)
 {
 	kws_detector_free(bench->idle);
 	kws_detector_free(bench->busy);
-	kws_network_free(bench->network);
-	kws_frontend_free(bench->frontend);
+	for (unsigned int i = 0; i < bench->runner_count; i++)
+		kws_instance_free(bench->runners[i].instance);
+	kws_features_free(bench->features);
 	free(bench);
 }
 
@@ -62,38 +76,66 @@ static void ignore_event(const struct kws_event *event, void *userdata)
 {
 }
 
-static struct bench *bench_new(const struct kws_model *model, struct kws_error *error)
+static bool add_runner(struct bench *bench, const struct kws_model *model, struct kws_error *error)
+{
+	struct runner *runner = &bench->runners[bench->runner_count++];
+	const struct kws_card *card = &model->card;
+
+	runner->model = model;
+	runner->stride = kws_model_is_streaming(model) ? model->rows * card->hop : KWS_STEP_SAMPLES;
+	runner->source = kws_features_share(bench->features, card->frontend, card->hop, error);
+	runner->instance = runner->source ? kws_instance_new(model->program, error) : NULL;
+	return runner->instance;
+}
+
+static struct bench *bench_new(const struct models *models, struct kws_error *error)
 {
 	CLEANUP(bench_free) struct bench *bench = kws_alloc(1, sizeof(*bench), error);
 
 	if (!bench)
 		return NULL;
-	bench->frontend = kws_frontend_new(kws_model_get_frontend(model), error);
-	bench->network = kws_network_new(model, error);
-	bench->busy = kws_detector_new(model, NULL, ignore_event, NULL, error);
-	bench->idle = kws_detector_new(model, NULL, ignore_event, NULL, error);
-	if (!bench->frontend || !bench->network || !bench->busy || !bench->idle)
+	bench->features = kws_features_new(error);
+	bench->busy = models_new_detector(models, ignore_event, NULL, error);
+	bench->idle = models_new_detector(models, ignore_event, NULL, error);
+	if (!bench->features || !bench->busy || !bench->idle)
 		return NULL;
+	for (unsigned int i = 0; i < models->count; i++) {
+		if (!add_runner(bench, models->opened[i], error))
+			return NULL;
+	}
 
 	make_sounds(bench);
 	kws_detector_set_skip(bench->busy, false);
 	kws_detector_feed(bench->busy, bench->bursts, KWS_WINDOW_SAMPLES);
 	kws_detector_feed(bench->idle, bench->hiss, KWS_WINDOW_SAMPLES);
-	kws_frontend_compute(bench->frontend, bench->bursts, 0, bench->features);
 	return TAKE(bench);
 }
 
 static void step_frontend(struct bench *bench, size_t offset)
 {
-	kws_frontend_compute(bench->frontend, bench->bursts + offset, KWS_STEP_SAMPLES,
-			     bench->features);
+	kws_features_append(bench->features, bench->bursts + offset, KWS_STEP_SAMPLES);
+
+	int64_t position = kws_features_get_history(bench->features)->position;
+
+	for (unsigned int i = 0; i < bench->runner_count; i++) {
+		struct runner *runner = &bench->runners[i];
+		unsigned int rows = runner->model->rows, hop = runner->model->card.hop;
+
+		for (; (runner->next_row + rows - 1) * hop + KWS_FRAME_SAMPLES <= position;
+		     runner->next_row += runner->stride / hop)
+			kws_features_read(runner->source, runner->next_row, rows, runner->rows);
+	}
 }
 
 static void step_network(struct bench *bench, size_t offset)
 {
-	int8_t scores[KWS_MAX_CLASSES];
+	for (unsigned int i = 0; i < bench->runner_count; i++) {
+		struct runner *runner = &bench->runners[i];
 
-	kws_network_run(bench->network, bench->features, scores);
+		for (runner->owed += KWS_STEP_SAMPLES; runner->owed >= runner->stride;
+		     runner->owed -= runner->stride)
+			kws_instance_run(runner->instance, runner->rows);
+	}
 }
 
 static void step_busy(struct bench *bench, size_t offset)
@@ -147,13 +189,15 @@ static void measure(struct bench *bench, struct stage *stages, const struct stag
 		qsort(stage->microseconds, ROUNDS, sizeof(double), compare_doubles);
 }
 
-static void print_table(const char *model, const char *kernels, const struct stage *stages,
-			const struct stage *end)
+static void print_table(const struct models *models, const char *kernels,
+			const struct stage *stages, const struct stage *end)
 {
 	char name[1024];
 
-	printf("Model %s, kernels %s. Microseconds of CPU for each 100 ms of audio:\n\n",
-	       kws_text_escape(name, sizeof(name), model), kernels);
+	fputs(models->count > 1 ? "Models " : "Model ", stdout);
+	for (unsigned int i = 0; i < models->count; i++)
+		printf("%s, ", kws_text_escape(name, sizeof(name), models->opened[i]->name));
+	printf("kernels %s. Microseconds of CPU for each 100 ms of audio:\n\n", kernels);
 	printf("%-24s %9s %9s %9s  %s\n", "", "median", "least", "most", "of a core");
 	for (const struct stage *stage = stages; stage < end; stage++) {
 		const double *times = stage->microseconds;
@@ -163,11 +207,15 @@ static void print_table(const char *model, const char *kernels, const struct sta
 	}
 }
 
-static void print_object(const char *model, const char *kernels, const struct stage *stages,
-			 const struct stage *end)
+static void print_object(const struct models *models, const char *kernels,
+			 const struct stage *stages, const struct stage *end)
 {
-	json_t *object = json_pack("{so ss}", "model", json_text(model), "kernels", kernels);
+	json_t *names = json_array();
+	json_t *object = json_pack("{so so ss}", "model", json_text(models->opened[0]->name),
+				   "models", names, "kernels", kernels);
 
+	for (unsigned int i = 0; i < models->count; i++)
+		json_array_append_new(names, json_text(models->opened[i]->name));
 	for (const struct stage *stage = stages; stage < end; stage++)
 		json_object_set_new(object, stage->key,
 				    json_real(round(stage->microseconds[ROUNDS / 2] * 100) / 100));
@@ -188,41 +236,40 @@ static int run(const struct command *command, int argc, char **argv)
 		{ "quiet_step_us", "Step in a quiet room", .step = step_idle },
 	};
 	const struct stage *end = stages + ARRAY_SIZE(stages);
-	CLEANUP(kws_model_free) struct kws_model *model = NULL;
+	struct models chosen = { 0 };
+	CLEANUP(models_close) struct models *models = &chosen;
 	CLEANUP(bench_free) struct bench *bench = NULL;
-	const char *name = NULL;
 	struct kws_error error;
 	bool json = false;
 	int option;
 
 	while ((option = command_next_option(command, argc, argv, options)) >= 0) {
 		if (option == 'm')
-			name = optarg;
+			models_add_name(models, command, optarg);
 		json |= option == 'j';
 	}
 	if (optind < argc)
 		return command_misused(command, "unexpected argument '%s'", argv[optind]);
 
-	model = kws_model_open(name, &error);
-	bench = model ? bench_new(model, &error) : NULL;
+	bench = models_open(models, &error) == 0 ? bench_new(models, &error) : NULL;
 	if (!bench)
 		return report_error(&error);
 
 	measure(bench, stages, end);
-	(json ? print_object : print_table)(kws_model_get_name(model),
-					    kws_kernels_choose(NULL)->name, stages, end);
+	(json ? print_object : print_table)(models, kws_kernels_choose(NULL)->name, stages, end);
 	return EXIT_SUCCESS;
 }
 
 const struct command command_bench = {
 	.name = "bench",
-	.arguments = "[--model M] [--json]",
-	.summary = "Measure what a model costs on this CPU",
+	.arguments = "[--model M]... [--json]",
+	.summary = "Measure what models cost on this CPU",
 	.help = "Times the front end, the network and the whole step on made-up sound, with warm\n"
 		"caches, for about a second.\n"
 		"\n"
-		"  --model M   commands (the default), wake-words, or a model file\n"
-		"  --json      one object: model, kernels, and the medians frontend_us,\n"
-		"              network_us, step_us, quiet_step_us\n",
+		"  --model M   commands (the default), wake-words, an installed model, a model\n"
+		"              file or a manifest; several are measured together\n"
+		"  --json      one object: model, models, kernels, and the medians\n"
+		"              frontend_us, network_us, step_us, quiet_step_us\n",
 	.run = run,
 };

@@ -4,17 +4,16 @@
 
 #include "commands.h"
 #include "common/output.h"
-#include "engine/cpu.h"
-#include "frontend/frontend.h"
+#include "model/model.h"
 #include "playback.h"
 #include "util/error.h"
 
-DEFINE_CLEANUP(struct kws_model *, kws_model_free)
 DEFINE_CLEANUP(FILE *, fclose)
 
 struct classifier {
 	const struct kws_model *model;
-	struct kws_cpu cpu;
+	struct kws_frontend *frontend;
+	struct kws_network *network;
 	bool json;
 	long long index;
 };
@@ -22,9 +21,9 @@ struct classifier {
 static void classify_features(struct classifier *classifier, const int8_t *features)
 {
 	int8_t scores[KWS_MAX_CLASSES];
-	unsigned int winner = kws_network_run(classifier->cpu.network, features, scores);
+	unsigned int winner = kws_network_run(classifier->network, features, scores);
 	const char *label = kws_model_get_label(classifier->model, winner);
-	double confidence = (double)(scores[winner] - INT8_MIN) / KWS_CERTAIN;
+	double confidence = kws_confidence(scores[winner]);
 
 	clear_progress();
 	if (classifier->json) {
@@ -45,7 +44,7 @@ static void classify_second(const int16_t window[KWS_WINDOW_SAMPLES], void *user
 	struct classifier *classifier = userdata;
 	int8_t features[KWS_MAX_FEATURES];
 
-	kws_frontend_compute(classifier->cpu.frontend, window, 0, features);
+	kws_frontend_compute(classifier->frontend, window, 0, features);
 	classify_features(classifier, features);
 }
 
@@ -55,7 +54,7 @@ static int classify_records(struct classifier *classifier, const char *path,
 	bool standard_input = strcmp(path, "-") == 0;
 	CLEANUP(fclose) FILE *file = standard_input ? stdin : fopen(path, "re");
 	const char *name = standard_input ? "standard input" : path;
-	size_t size = kws_frontend_get_size(classifier->cpu.frontend), count;
+	size_t size = kws_frontend_get_size(classifier->frontend), count;
 	int8_t features[KWS_MAX_FEATURES];
 
 	if (!file)
@@ -103,12 +102,17 @@ static int run(const struct command *command, int argc, char **argv)
 	if (!model)
 		return report_error(&error);
 
-	r = kws_cpu_open(&classifier.cpu, model, &error);
-	if (r == 0 && records)
+	classifier.network = kws_network_new(model, &error);
+	if (classifier.network)
+		classifier.frontend = kws_frontend_new(kws_model_get_frontend(model), &error);
+	if (!classifier.frontend)
+		r = -error.code;
+	else if (records)
 		r = classify_records(&classifier, argv[optind], &error);
-	else if (r == 0)
+	else
 		r = play_seconds(argv[optind], &pcm, classify_second, &classifier, &error);
-	kws_cpu_close(&classifier.cpu);
+	kws_frontend_free(classifier.frontend);
+	kws_network_free(classifier.network);
 	return r < 0 ? report_error(&error) : EXIT_SUCCESS;
 }
 

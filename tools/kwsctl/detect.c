@@ -6,18 +6,21 @@
 
 #include "commands.h"
 #include "common/output.h"
-#include "detector/decision.h"
+#include "model/model.h"
+#include "models.h"
 #include "playback.h"
 #include "util/error.h"
 #include "util/settings.h"
 #include "util/text.h"
 
-DEFINE_CLEANUP(struct kws_model *, kws_model_free)
+#define MAX_THRESHOLDS 1024
+
 DEFINE_CLEANUP(struct kws_detector *, kws_detector_free)
 
 struct detection {
-	const char *model, *verifier, *backend, *channel, *gain, *debounce, *release;
-	char *thresholds[KWS_MAX_CLASSES + 1];
+	struct models models;
+	const char *backend, *channel, *gain, *debounce, *release;
+	char *thresholds[MAX_THRESHOLDS];
 	size_t threshold_count;
 	bool json, no_skip, stats;
 	struct headerless pcm;
@@ -25,7 +28,6 @@ struct detection {
 	struct kws_detector *detector;
 	bool several_files;
 	const char *path;
-	uint64_t samples;
 };
 
 static void print_event(const struct kws_event *event, void *userdata)
@@ -36,17 +38,22 @@ static void print_event(const struct kws_event *event, void *userdata)
 
 	clear_progress();
 	if (detection->json) {
-		print_json(json_pack(
-			"{ss sf sf sI sf ss so}", "keyword", event->keyword, "confidence",
-			event->confidence, "time", time, "sample", (json_int_t)event->sample,
-			"level", round(event->level * 10) / 10, "backend",
-			kws_backend_get_name(event->backend), "file", json_text(detection->path)));
+		print_json(json_pack("{ss sf sf sI sf ss so so sf}", "keyword", event->keyword,
+				     "confidence", event->confidence, "time", time, "sample",
+				     (json_int_t)event->sample, "level",
+				     round(event->level * 10) / 10, "backend",
+				     kws_backend_get_name(event->backend), "file",
+				     json_text(detection->path), "model", json_text(event->model),
+				     "start", (double)event->start / KWS_SAMPLE_RATE));
 		return;
 	}
 
 	if (detection->several_files)
 		printf("%s: ", kws_text_escape(path, sizeof(path), detection->path));
-	printf("%8.1f s  %-12s %.2f\n", time, event->keyword, event->confidence);
+	printf("%8.1f s  %-12s %.2f", time, event->keyword, event->confidence);
+	if (detection->models.count > 1)
+		printf("  %s", kws_text_escape(path, sizeof(path), event->model));
+	putchar('\n');
 	fflush(stdout);
 }
 
@@ -56,7 +63,6 @@ static void detect_in_samples(const int16_t *samples, size_t count, void *userda
 	struct detection *detection = userdata;
 	struct kws_error error;
 
-	detection->samples += count;
 	kws_detector_feed(detection->detector, samples, count);
 	if (kws_detector_dispatch(detection->detector, true, &error) < 0) {
 		clear_progress();
@@ -115,22 +121,21 @@ static int apply_flags(const struct detection *detection, struct playback *playb
 {
 	struct kws_detector *detector = detection->detector;
 	struct kws_error error;
+	unsigned int debounce = 0;
 	long number = 0;
 
 	if (strcmp(detection->channel, "auto") != 0 &&
 	    kws_parse_integer(detection->channel, 1, KWS_MAX_CHANNELS, &number, &error))
 		return bad_flag("channel", detection->channel, &error);
 	playback->channel = number;
-	if (kws_parse_real(detection->gain, -KWS_MAX_GAIN_DB, KWS_MAX_GAIN_DB, &playback->gain,
-			   &error))
+	if (kws_parse_decibels(detection->gain, &playback->gain, &error))
 		return bad_flag("gain", detection->gain, &error);
 
-	if (detection->debounce &&
-	    (kws_parse_integer(detection->debounce, 1, KWS_MAX_WINDOWS_IN_A_ROW, &number, &error) ||
-	     kws_detector_set_debounce(detector, number, &error)))
+	if (detection->debounce && (kws_parse_debounce(detection->debounce, &debounce, &error) ||
+				    kws_detector_set_debounce(detector, debounce, &error)))
 		return bad_flag("debounce", detection->debounce, &error);
 	if (detection->release &&
-	    (kws_parse_integer(detection->release, 1, KWS_MAX_WINDOWS_IN_A_ROW, &number, &error) ||
+	    (kws_parse_integer(detection->release, 1, KWS_MAX_RELEASE, &number, &error) ||
 	     kws_detector_set_release(detector, number, &error)))
 		return bad_flag("release", detection->release, &error);
 	for (size_t i = 0; i < detection->threshold_count; i++) {
@@ -166,7 +171,7 @@ static int detect_in_files(struct detection *detection, char **paths)
 	struct playback playback = { .pcm = detection->pcm,
 				     .on_audio = detect_in_samples,
 				     .userdata = detection };
-	int status = apply_flags(detection, &playback);
+	int status = apply_flags(detection, &playback), r;
 	struct kws_error error;
 
 	if (status)
@@ -175,13 +180,11 @@ static int detect_in_files(struct detection *detection, char **paths)
 	detection->several_files = paths[1];
 	for (; *paths; paths++) {
 		detection->path = *paths;
-		detection->samples = 0;
 		kws_detector_restart(detection->detector, 0);
-		if (play_recording(*paths, &playback, &error) < 0)
+		r = play_recording(*paths, &playback, &error);
+		kws_detector_finish(detection->detector);
+		if (r < 0)
 			status = report_error(&error);
-		else if (detection->samples < KWS_WINDOW_SAMPLES + 2 * KWS_STEP_SAMPLES &&
-			 isatty(STDERR_FILENO))
-			report("%s: too short to be judged as a stream; try 'classify'", *paths);
 	}
 	if (detection->stats)
 		print_stats(detection->detector);
@@ -207,9 +210,11 @@ static void read_flags(const struct command *command, int argc, char **argv,
 		{},
 	};
 	const char **values[] = {
-		['m'] = &detection->model,   ['v'] = &detection->verifier,
-		['b'] = &detection->backend, ['c'] = &detection->channel,
-		['g'] = &detection->gain,    ['d'] = &detection->debounce,
+		['v'] = &detection->models.verifier_name,
+		['b'] = &detection->backend,
+		['c'] = &detection->channel,
+		['g'] = &detection->gain,
+		['d'] = &detection->debounce,
 		['r'] = &detection->release,
 	};
 	int option;
@@ -218,9 +223,12 @@ static void read_flags(const struct command *command, int argc, char **argv,
 	       0) {
 		if (values[option])
 			*values[option] = optarg;
+		if (option == 'm')
+			models_add_name(&detection->models, command, optarg);
 		if (option == 't' &&
 		    detection->threshold_count == ARRAY_SIZE(detection->thresholds))
-			exit(command_misused(command, "more thresholds than a model has keywords"));
+			exit(command_misused(command, "more thresholds than the limit of %d",
+					     MAX_THRESHOLDS));
 		if (option == 't')
 			detection->thresholds[detection->threshold_count++] = optarg;
 		detection->json |= option == 'j';
@@ -232,8 +240,7 @@ static void read_flags(const struct command *command, int argc, char **argv,
 static int run(const struct command *command, int argc, char **argv)
 {
 	struct detection detection = { .backend = "auto", .channel = "auto", .gain = "0" };
-	CLEANUP(kws_model_free) struct kws_model *model = NULL;
-	CLEANUP(kws_model_free) struct kws_model *verifier = NULL;
+	CLEANUP(models_close) struct models *models = &detection.models;
 	CLEANUP(kws_detector_free) struct kws_detector *detector = NULL;
 	struct kws_error error;
 
@@ -241,16 +248,9 @@ static int run(const struct command *command, int argc, char **argv)
 	if (optind == argc)
 		return command_misused(command, "expected a recording");
 
-	model = kws_model_open(detection.model, &error);
-	if (!model)
-		return report_error(&error);
-	if (detection.verifier && strcmp(detection.verifier, "none") != 0) {
-		verifier = kws_model_open(detection.verifier, &error);
-		if (!verifier)
-			return report_error(&error);
-	}
-	detection.detector = detector =
-		kws_detector_new(model, verifier, print_event, &detection, &error);
+	if (models_open(models, &error) == 0)
+		detector = models_new_detector(models, print_event, &detection, &error);
+	detection.detector = detector;
 	if (!detector)
 		return report_error(&error);
 	return detect_in_files(&detection, argv + optind);
@@ -262,8 +262,9 @@ const struct command command_detect = {
 	.summary = "Find the keywords in recordings, as kwsd would hear them",
 	.help = "AUDIO is WAV, FLAC or any file that ffmpeg reads, or - for standard input.\n"
 		"\n"
-		"  --model M              commands (the default), wake-words, or a model file\n"
-		"  --verifier M           a second model that decides; the first is its gate\n"
+		"  --model M              commands (the default), wake-words, an installed model,\n"
+		"                         a model file or a manifest; may be repeated\n"
+		"  --verifier M           a model that decides; the first --model is its gate\n"
 		"  --backend B            auto (the default), apu or cpu\n"
 		"  --threshold [WORD=]T   the least confidence, 0 to 1; may be repeated\n"
 		"  --debounce N           windows in a row that make an event\n"
@@ -273,6 +274,6 @@ const struct command command_detect = {
 		"  --no-skip              run the model on silence and steady noise too\n"
 		"  --stats                end with counts of windows, on standard error\n"
 		"  --json                 an object a line: keyword, confidence, time, sample,\n"
-		"                         level, backend, file\n" HEADERLESS_HELP,
+		"                         level, backend, file, model, start\n" HEADERLESS_HELP,
 	.run = run,
 };

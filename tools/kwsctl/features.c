@@ -52,6 +52,6 @@ const struct command command_features = {
 		"taken exactly as they are, other audio is converted first, and the last second\n"
 		"is filled up with zeros. AUDIO may be - for standard input.\n"
 		"\n"
-		"  --frontend NAME  mfcc (the default, 490 bytes a second) or logmel (1960)\n" HEADERLESS_HELP,
+		"  --frontend NAME  mfcc (the default, 490 bytes a second), logmel or micro (1960)\n" HEADERLESS_HELP,
 	.run = run,
 };

@@ -11,6 +11,7 @@ kwsctl_sources = vela_reader_sources + files(
   'model/info.c',
   'model/model.c',
   'model/vela/print.c',
+  'models.c',
   'playback.c',
 )
 

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-"""The product's own front ends and network, so that training cannot drift from them."""
+"""The product's own front ends, network and decision, so that training cannot drift from them."""
 
 import ctypes
 import functools
@@ -8,11 +8,12 @@ import tempfile
 import weakref
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from . import BANDS, ROW_HOP, WINDOW, WINDOW_HOP, WINDOW_ROWS, Bytes, Floats, TrainingError
+from . import BANDS, RATE, ROW_HOP, WINDOW, WINDOW_HOP, WINDOW_ROWS, Bytes, Floats, TrainingError
 
 PROJECT = Path(__file__).resolve().parents[2]
 BUILD = PROJECT / "build"
@@ -20,6 +21,39 @@ BUILD = PROJECT / "build"
 
 class _Error(ctypes.Structure):
     _fields_ = (("code", ctypes.c_int), ("message", ctypes.c_char * 1020))
+
+
+class _Event(ctypes.Structure):
+    _fields_ = (
+        ("keyword", ctypes.c_char_p),
+        ("confidence", ctypes.c_double),
+        ("sample", ctypes.c_uint64),
+    )
+
+
+class _Scores(ctypes.Structure):
+    _fields_ = (
+        ("model", ctypes.c_uint),
+        ("position", ctypes.c_uint64),
+        ("values", ctypes.c_void_p),
+        ("count", ctypes.c_uint),
+    )
+
+
+_OnEvent = ctypes.CFUNCTYPE(None, ctypes.POINTER(_Event), ctypes.c_void_p)
+_OnScores = ctypes.CFUNCTYPE(None, ctypes.POINTER(_Scores), ctypes.c_void_p)
+
+
+class Event(NamedTuple):
+    keyword: str
+    time: float
+
+
+class Heard(NamedTuple):
+    """The scores that a detector saw on one stream, a row for each of the positions."""
+
+    positions: NDArray[np.uint64]
+    scores: Bytes
 
 
 @functools.cache
@@ -30,15 +64,21 @@ def library() -> ctypes.CDLL:
         raise TrainingError(f"{error}; run make") from error
 
 
-def _new(owner: object, constructor: str, destructor: str, argument: object) -> ctypes.c_void_p:
+def _new(owner: object, constructor: str, destructor: str, *arguments: object) -> ctypes.c_void_p:
     """A libkws object that lives as long as `owner`."""
     function, error = getattr(library(), constructor), _Error()
     function.restype = ctypes.c_void_p
-    handle = ctypes.c_void_p(function(argument, ctypes.byref(error)))
+    handle = ctypes.c_void_p(function(*arguments, ctypes.byref(error)))
     if not handle:
         raise TrainingError(error.message.decode())
     weakref.finalize(owner, getattr(library(), destructor), handle)
     return handle
+
+
+def _call(name: str, *arguments: object) -> None:
+    error = _Error()
+    if getattr(library(), name)(*arguments, ctypes.byref(error)) < 0:
+        raise TrainingError(error.message.decode())
 
 
 def to_pcm(audio: Floats) -> NDArray[np.int16]:
@@ -78,9 +118,42 @@ class Model:
             path.with_suffix(".ini").write_text(card, encoding="utf-8")
             model = _new(self, "kws_model_open", "kws_model_free", os.fsencode(path))
         self._network = _new(self, "kws_network_new", "kws_network_free", model)
+        events = self._events = list[Event]()
+        self._on_event = _OnEvent(
+            lambda event, _: events.append(Event(event[0].keyword.decode(), event[0].sample / RATE))
+        )
+        self._detector = _new(
+            self, "kws_detector_new", "kws_detector_free", model, None, self._on_event, None
+        )
+
+    def listen(self, audio: Floats) -> Heard:
+        """Plays the audio to a detector as one stream."""
+        positions, values = [], bytearray()
+
+        def observe(scores: Any, _: object) -> None:
+            positions.append(scores[0].position)
+            values.extend(ctypes.string_at(scores[0].values, scores[0].count))
+
+        samples, observer = to_pcm(audio), _OnScores(observe)
+        library().kws_detector_set_observer(self._detector, observer, None)
+        library().kws_detector_feed(self._detector, samples.ctypes, ctypes.c_size_t(len(samples)))
+        library().kws_detector_finish(self._detector)
+        library().kws_detector_set_observer(self._detector, None, None)
+        rows = np.frombuffer(values, np.int8).reshape(-1, self._classes)
+        return Heard(np.array(positions, np.uint64), rows)
+
+    def decide(self, heard: Heard, threshold: float, debounce: int) -> list[Event]:
+        """The events that the stream gives with these settings, and a card's default release."""
+        _call("kws_detector_set_threshold", self._detector, None, ctypes.c_double(threshold))
+        _call("kws_detector_set_debounce", self._detector, debounce)
+        self._events.clear()
+        count = ctypes.c_size_t(len(heard.positions))
+        arrays = heard.positions.ctypes, heard.scores.ctypes
+        _call("kws_detector_replay", self._detector, 0, *arrays, count)
+        return list(self._events)
 
     def stream(self, rows: Bytes) -> Bytes:
-        """The scores of each window that a stream with these rows is judged on."""
+        """The scores of each whole window in these rows, a step apart."""
         rows = np.ascontiguousarray(rows)
         firsts = range(0, len(rows) - WINDOW_ROWS, WINDOW_HOP // ROW_HOP)
         scores = np.empty((len(firsts), self._classes), np.int8)

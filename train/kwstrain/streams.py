@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-"""Lays clips into noise, applies the product's decision rule, and counts the outcome."""
+"""Lays clips into noise, and counts what a model heard of them."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -7,16 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from . import RATE, WINDOW, WINDOW_HOP, Bytes, Floats, Random, amplitude
+from . import RATE, Floats, Random, amplitude
 from .acoustics import at_noise_level
+from .libkws import Event
 from .recordings import Clip, at_speech_level, word_bounds
-
-RELEASE = 3
-
-
-class Event(NamedTuple):
-    keyword: str
-    time: float
 
 
 class Spoken(NamedTuple):
@@ -47,25 +41,6 @@ def lay_out(
         at += len(pieces[-1])
     noise = np.concatenate([at_noise_level(bed.audio) for bed in beds])
     return np.concatenate(pieces) + np.resize(noise * np.float32(amplitude(-snr)), at), truth
-
-
-def decide(scores: Bytes, keywords: Sequence[str], threshold: float, debounce: int) -> list[Event]:
-    """The events that libkws gives for these windows' scores; keywords are the first classes."""
-    winners = scores.argmax(axis=1)
-    confident = (scores.max(axis=1).astype(int) + 128) / 256 >= threshold
-    events = []
-    last_seen = [-RELEASE - 1] * len(keywords)
-    run, armed = [0] * len(keywords), [True] * len(keywords)
-    for window in np.flatnonzero(confident & (winners < len(keywords))).tolist():
-        word = int(winners[window])
-        absent = window - last_seen[word] - 1
-        last_seen[word] = window
-        run[word] = 1 if absent else run[word] + 1
-        armed[word] |= absent >= RELEASE
-        if armed[word] and run[word] >= debounce:
-            armed[word] = False
-            events.append(Event(keywords[word], (WINDOW + WINDOW_HOP * window) / RATE))
-    return events
 
 
 def judge(events: Iterable[Event], truth: Sequence[Spoken], keywords: Sequence[str]) -> Outcome:

@@ -8,17 +8,18 @@ from dataclasses import dataclass
 import numpy as np
 from matplotlib.figure import Figure
 
-from . import INPUT_SCALE, RATE, Bytes, Floats, Random, progress, say
+from . import INPUT_SCALE, RATE, Floats, Random, progress, say
 from .acoustics import at_speed
 from .corpus import Audio, mentions
-from .libkws import Frontend, Model
+from .libkws import Event, Model
 from .recordings import Clip
-from .streams import RELEASE, Event, Outcome, decide, judge, lay_out
+from .streams import Outcome, judge, lay_out
 
 SNRS = (30, 10)
 # Other speeds make other speakers, so that a rare false event is counted more surely.
 TALK_SPEEDS = (1.0, 0.9, 1.1)
 DEBOUNCES = (1, 2, 3)
+RELEASE = 3
 THRESHOLDS = tuple(level / 256 for level in range(128, 252, 2))
 MAX_DELAY = 0.26
 MAX_WRONG = 1.5
@@ -49,21 +50,16 @@ def was_said(event: Event, talk: Sequence[Clip], ends: Floats) -> bool:
 
 def sweep(model: Model, keywords: Sequence[str], held_out: Audio, rng: Random) -> list[Setting]:
     """Streams the held-out audio through libkws once, and tries every setting on the scores."""
-    frontend = Frontend("logmel")
-
-    def scores(audio: Floats) -> Bytes:
-        return model.stream(frontend.rows(audio))
-
     repeats = -(-FEWEST_KEYWORDS // len(held_out.keywords))
     clips = held_out.keywords * repeats + held_out.other_words
     streams = []
     for snr in progress("streaming held-out words", SNRS):
         audio, truth = lay_out(clips, held_out.noise, snr, rng)
-        streams.append((scores(audio), truth))
+        streams.append((model.listen(audio), truth))
     talk = np.concatenate([clip.audio for clip in held_out.talk])
     ends = np.cumsum([len(clip.audio) for clip in held_out.talk]) / RATE
     readings = [
-        (scores(at_speed(talk, speed)), ends / speed)
+        (model.listen(at_speed(talk, speed)), ends / speed)
         for speed in progress("streaming held-out talk", TALK_SPEEDS)
     ]
     hours = sum(ends[-1] for _, ends in readings) / 3600
@@ -72,10 +68,10 @@ def sweep(model: Model, keywords: Sequence[str], held_out: Audio, rng: Random) -
         said = [
             was_said(event, held_out.talk, ends)
             for heard, ends in readings
-            for event in decide(heard, keywords, threshold, debounce)
+            for event in model.decide(heard, threshold, debounce)
         ]
         outcomes = [
-            judge(decide(s, keywords, threshold, debounce), t, keywords) for s, t in streams
+            judge(model.decide(s, threshold, debounce), t, keywords) for s, t in streams
         ]
         return Setting(threshold, debounce, outcomes, said.count(False) / hours, sum(said) / hours)
 

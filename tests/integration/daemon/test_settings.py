@@ -202,11 +202,11 @@ def test_reloads_that_keep_the_models_lose_and_repeat_no_word(rig, microphone, s
                 copy_model(rig.folder)
             client.call("Reload")
         assert essence(client.take_events()) == essence(detect(microphone.heard())) != []
-        assert client.counters()["windows"] == len(microphone.heard()) // STEP - 9
+        assert client.counters()["windows"] == len(microphone.heard()) // STEP
 
 
 def test_a_reload_undoes_every_setting_that_is_gone(rig, microphone, word, spoken):
-    client = rig.start(config="debounce = 50\nrelease = 255\nskip-quiet = no")
+    client = rig.start(config="debounce = 5\nrelease = 255\nskip-quiet = no")
     before = client.properties()
     client.call("SetThreshold", "sd", word, 1.0)
     rig.config.write_text("")
@@ -229,14 +229,13 @@ def test_a_reload_reads_a_model_and_a_card_that_changed_in_place(
     microphone.play(spoken)
     assert client.take_words() == [word.upper()]
 
-    # Only a new detector waits a second for its first window.
+    # Only a new detector ends the old one, with five windows more.
     model.write_bytes(model.read_bytes() + bytes(4))
     with microphone.undisturbed():
         microphone.drain()
-        client.call("Reload")
         windows = client.counters()["windows"]
-        microphone.play(spoken[: 10 * STEP])
-        assert client.counters()["windows"] == windows + 1
+        client.call("Reload")
+        assert client.counters()["windows"] == windows + 5
 
 
 @pytest.mark.parametrize(
@@ -253,7 +252,7 @@ def test_settings_mean_what_they_do_to_detect(rig, microphone, config, flags):
         microphone.play(speech(*WORDS))
         assert essence(client.take_events()) == essence(detect(microphone.heard(), *flags)) != []
     counters = client.counters()
-    assert (counters["skipped_windows"] == 0) == ("--no-skip" in flags)
+    assert (counters["skipped_windows"] <= 9) == ("--no-skip" in flags)
     assert (counters["verified_windows"] > 0) == ("--verifier" in flags)
 
 

@@ -189,9 +189,13 @@ def test_the_meter_shows_why_a_word_is_missed(rig, client, microphone, word, spo
     row = terminal.wait_for_row(word, "HEARD")
     assert float(row.split()[-2]) >= detect(spoken)[0]["confidence"] - 0.005
 
-    rig.config.write_text("debounce = 30")
+    # Only its best window reaches this threshold.
+    best = max(
+        (e["confidence"] for t in range(128, 256, 8) for e in detect(spoken, "--debounce=1", f"--threshold={t / 256}"))
+    )
+    rig.config.write_text(f"debounce = 5\nthreshold = {best}")
     client.call("Reload")
-    microphone.play(silence(1))
+    microphone.play(silence(4))
     microphone.play(spoken)
     terminal.wait_for_row(word, "too brief")
     client.call("SetThreshold", "sd", word, 0.999)
@@ -205,11 +209,10 @@ def test_the_meter_shows_why_a_word_is_missed(rig, client, microphone, word, spo
     terminal.wait_for_row("level", "CLIPPING")
 
 
-@pytest.mark.parametrize("role", ["model", "verifier"])
-def test_the_meter_follows_a_change_of_model(rig, client, microphone, role):
+def test_the_meter_follows_a_change_of_model(rig, client, microphone):
     terminal = Terminal(rig)
     terminal.wait_for_row("stop")
-    rig.config.write_text(f"{role} = wake-words")
+    rig.config.write_text("model = wake-words")
     client.call("Reload")
     terminal.wait_for_row("jarvis")
 

@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 unit_tests += {
+  'average': files('test-average.c'),
   'conditioner': files('test-conditioner.c'),
   'detector': files('test-detector.c', 'scripted.c'),
   'frontend': files('test-frontend.c'),

@@ -3,78 +3,55 @@
 
 #include <string.h>
 
-#include "engine/apu.h"
-#include "engine/cpu.h"
+#include "scorer/apu.h"
+#include "scorer/cpu.h"
 #include "util/error.h"
+
+struct kws_class scripted_classes[] = {
+	[YES] = { (char *)"yes", 0.5, true },
+	[NO] = { (char *)"no", 0.5, true },
+	[UNKNOWN] = { (char *)"unknown", 0.5, false },
+};
 
 struct scripted_apu scripted_apu;
 static struct kws_apu_result jobs[16];
 
-const char *kws_model_get_name(const struct kws_model *model)
-{
-	return "scripted";
-}
+struct kws_cpu {
+	const struct kws_history *history;
+	int slot;
+};
 
-bool kws_model_fits_apu(const struct kws_model *model)
-{
-	return model->slot == 0;
-}
-
-unsigned int kws_model_get_class_count(const struct kws_model *model)
-{
-	return 3;
-}
-
-const char *kws_model_get_label(const struct kws_model *model, unsigned int index)
-{
-	return (const char *[]){ "yes", "no", "unknown" }[index];
-}
-
-bool kws_model_is_keyword(const struct kws_model *model, unsigned int index)
-{
-	return index != UNKNOWN;
-}
-
-double kws_model_get_threshold(const struct kws_model *model, unsigned int index)
-{
-	return 0.5;
-}
-
-unsigned int kws_model_get_debounce(const struct kws_model *model)
-{
-	return model->debounce;
-}
-
-unsigned int kws_model_get_release(const struct kws_model *model)
-{
-	return model->release;
-}
-
-static struct kws_verdict read_verdict(const int16_t *window, int slot)
+static struct kws_apu_result read_verdict(const int16_t *window, int slot, uint64_t cookie)
 {
 	int16_t sample = window[KWS_WINDOW_SAMPLES - 1 - slot];
 
-	return (struct kws_verdict){ sample / 256, sample % 256 };
+	return (struct kws_apu_result){ cookie, sample / 256, sample % 256 };
 }
 
-int kws_cpu_open(struct kws_cpu *cpu, const struct kws_model *model, struct kws_error *error)
+struct kws_cpu *kws_cpu_new(const struct kws_model *model, struct kws_features *features,
+			    struct kws_error *error)
 {
-	cpu->network = (struct kws_network *)model;
-	return 0;
+	struct kws_cpu *cpu = calloc(1, sizeof(*cpu));
+
+	*cpu = (struct kws_cpu){ kws_features_get_history(features), !kws_model_fits_apu(model) };
+	return cpu;
 }
 
-void kws_cpu_close(struct kws_cpu *cpu)
+void kws_cpu_free(struct kws_cpu *cpu)
 {
+	free(cpu);
 }
 
-struct kws_verdict kws_cpu_judge(struct kws_cpu *cpu, const int16_t window[KWS_WINDOW_SAMPLES],
-				 uint64_t position)
+void kws_cpu_judge(struct kws_cpu *cpu, int64_t position, int8_t *scores)
 {
-	return read_verdict(window, ((const struct kws_model *)cpu->network)->slot);
+	const int16_t *window = kws_history_get(cpu->history, position - KWS_WINDOW_SAMPLES);
+	struct kws_apu_result verdict = read_verdict(window, cpu->slot, 0);
+
+	memset(scores, INT8_MIN, UNKNOWN + 1);
+	scores[verdict.winner] = verdict.confidence + INT8_MIN;
 }
 
-struct kws_apu *kws_apu_open(const char *path, const struct kws_model *model,
-			     struct kws_error *error)
+struct kws_apu *kws_apu_open(const char *path, struct kws_error *error)
 {
 	return calloc(1, sizeof(struct kws_apu) + 1);
 }
@@ -91,7 +68,7 @@ int kws_apu_submit(struct kws_apu *apu, const int16_t window[KWS_WINDOW_SAMPLES]
 		return kws_fail(error, ENODEV, "%m");
 
 	assert_true(apu->in_flight < ARRAY_SIZE(jobs));
-	jobs[apu->in_flight++] = (struct kws_apu_result){ cookie, read_verdict(window, 0) };
+	jobs[apu->in_flight++] = read_verdict(window, 0, cookie);
 	scripted_apu.most_in_flight = MAX(scripted_apu.most_in_flight, apu->in_flight);
 	return 0;
 }

@@ -11,14 +11,14 @@
 
 #define MOST_WINDOWS 400
 
-static const struct kws_model apu_rule = { .debounce = 3, .release = 1 };
-static const struct kws_model card_rule = { .debounce = 2, .release = 3 };
-static const struct kws_model verifier = { .slot = 1, .debounce = 2, .release = 1 };
+static const struct kws_model apu_rule = SCRIPTED_MODEL("apu", KWS_FILE_APUM, 3, 1);
+static const struct kws_model card_rule = SCRIPTED_MODEL("card", KWS_FILE_APUM, 2, 3);
+static const struct kws_model verifier = SCRIPTED_MODEL("verifier", KWS_FILE_TFLITE, 2, 1);
 
 static struct kws_detector *detector;
 static struct kws_event last_event;
 static char heard[MOST_WINDOWS + 1];
-static uint64_t first_sample;
+static uint64_t first_sample, uncounted[KWS_COUNTER_EVENTS + 1];
 
 static void on_event(const struct kws_event *event, void *userdata)
 {
@@ -31,7 +31,7 @@ static void on_event(const struct kws_event *event, void *userdata)
 	last_event = *event;
 }
 
-/* Fill the first window up to its last step. */
+/* Fill the first whole window up to its last step. The windows before it are not counted. */
 static void begin_stream(uint64_t sample)
 {
 	static const int16_t lead[KWS_WINDOW_SAMPLES - KWS_STEP_SAMPLES];
@@ -56,6 +56,8 @@ static void start(const struct kws_model *model, const struct kws_model *second)
 	detector = kws_detector_new(model, second, on_event, NULL, NULL);
 	kws_detector_set_skip(detector, false);
 	begin_stream(0);
+	for (size_t i = 0; i < ARRAY_SIZE(uncounted); i++)
+		uncounted[i] = kws_detector_get_counter(detector, i);
 }
 
 static int16_t encode(char letter)
@@ -92,7 +94,7 @@ static void assert_heard(const char *expected)
 
 static uint64_t counter(enum kws_counter which)
 {
-	return kws_detector_get_counter(detector, which);
+	return kws_detector_get_counter(detector, which) - uncounted[which];
 }
 
 static void test_the_apus_rule(void **state)
@@ -133,6 +135,7 @@ static void test_each_keyword_has_its_threshold(void **state)
 	assert_int_equal(kws_detector_set_threshold(detector, "yes", 1.01, NULL), -EINVAL);
 	assert_int_equal(kws_detector_set_threshold(detector, "yes", NAN, NULL), -EINVAL);
 	assert_int_equal(kws_detector_set_debounce(detector, 0, NULL), -EINVAL);
+	assert_int_equal(kws_detector_set_debounce(detector, 8, NULL), -EINVAL);
 	assert_int_equal(kws_detector_set_release(detector, 256, NULL), -EINVAL);
 }
 
@@ -157,7 +160,6 @@ static void test_a_gap_ends_the_run_and_the_hold(void **state)
 	start(&card_rule, NULL);
 	feed("NNY");
 	begin_stream(UINT64_C(1) << 32);
-	assert_int_equal(counter(KWS_COUNTER_WINDOWS), 3);
 	feed("Y.");
 	begin_stream(5);
 	feed("NN");
@@ -179,6 +181,75 @@ static void test_the_gate_opens_for_half_a_second(void **state)
 		feed_window(gate[i], second[i], KWS_STEP_SAMPLES);
 	assert_heard("....N...Y");
 	assert_int_equal(counter(KWS_COUNTER_VERIFIED), 6 + 6 + 4);
+}
+
+static void test_without_an_apu_the_gate_can_stay_open(void **state)
+{
+	start(&apu_rule, &verifier);
+	kws_detector_set_cpu_gate(detector, false);
+	for (int i = 0; i < 16; i++) {
+		if (i == 3)
+			kws_detector_attach_apu(detector, "", NULL);
+		if (i == 14)
+			kws_detector_detach_apu(detector);
+		feed_window('.', "NNYY......NN..YY"[i], KWS_STEP_SAMPLES);
+		kws_detector_dispatch(detector, true, NULL);
+	}
+	assert_heard(".N.Y...........Y");
+	assert_int_equal(counter(KWS_COUNTER_APU), 11);
+}
+
+static void count_shut(const struct kws_scores *scores, void *userdata)
+{
+	*(int *)userdata += scores->gate_shut && scores->values[NO] == 0;
+}
+
+static void test_an_observer_sees_behind_the_gate(void **state)
+{
+	int shut = 0;
+
+	start(&apu_rule, &verifier);
+	kws_detector_set_observer(detector, count_shut, &shut);
+	for (int i = 0; i < 5; i++)
+		feed_window("...y."[i], 'N', KWS_STEP_SAMPLES);
+	assert_heard("....N");
+	assert_int_equal(shut, 3);
+}
+
+static void test_a_late_apu_holds_back_the_other_models(void **state)
+{
+	start(&apu_rule, NULL);
+	assert_int_equal(kws_detector_add_model(detector, &verifier, NULL, NULL), 0);
+	feed("YY");
+	kws_detector_attach_apu(detector, "", NULL);
+	feed_window('Y', 'N', KWS_STEP_SAMPLES);
+	feed_window('.', 'N', KWS_STEP_SAMPLES);
+	assert_heard("");
+	assert_int_equal(kws_detector_dispatch(detector, true, NULL), 0);
+	assert_heard("..YN");
+	assert_string_equal(last_event.model, "verifier");
+}
+
+static void test_a_word_of_two_models_is_one_keyword(void **state)
+{
+	start(&apu_rule, NULL);
+	kws_detector_add_model(detector, &verifier, NULL, NULL);
+	assert_null(kws_detector_get_keyword(detector, 2));
+	kws_detector_set_threshold(detector, "yes", 0.49, NULL);
+	for (int i = 0; i < 3; i++)
+		feed_window('y', 'y', KWS_STEP_SAMPLES);
+	assert_heard(".YY");
+}
+
+static void test_models_have_a_limit(void **state)
+{
+	free_detector(NULL);
+	detector = kws_detector_new(NULL, NULL, on_event, NULL, NULL);
+	begin_stream(0);
+	assert_null(kws_detector_get_keyword(detector, 0));
+	for (int i = 0; i < KWS_MAX_MODELS; i++)
+		assert_int_equal(kws_detector_add_model(detector, &verifier, NULL, NULL), 0);
+	assert_int_equal(kws_detector_add_model(detector, &verifier, NULL, NULL), -E2BIG);
 }
 
 static void test_silence_is_skipped(void **state)
@@ -312,6 +383,11 @@ int main(void)
 		cmocka_unit_test(test_only_what_can_fire_is_a_keyword),
 		cmocka_unit_test(test_a_gap_ends_the_run_and_the_hold),
 		cmocka_unit_test(test_the_gate_opens_for_half_a_second),
+		cmocka_unit_test(test_without_an_apu_the_gate_can_stay_open),
+		cmocka_unit_test(test_an_observer_sees_behind_the_gate),
+		cmocka_unit_test(test_a_late_apu_holds_back_the_other_models),
+		cmocka_unit_test(test_a_word_of_two_models_is_one_keyword),
+		cmocka_unit_test(test_models_have_a_limit),
 		cmocka_unit_test(test_silence_is_skipped),
 		cmocka_unit_test(test_a_slow_apu_shares_the_work),
 		cmocka_unit_test(test_lag_is_bounded_and_trouble_is_told_once),

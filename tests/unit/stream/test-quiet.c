@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "detector/quiet.h"
+#include "scorer/quiet.h"
 
 static int16_t audio[3 * KWS_WINDOW_SAMPLES];
 
@@ -21,17 +21,30 @@ static void add_tone(double hertz, double amplitude, size_t from, size_t to)
 		audio[i] += lround(amplitude * sin(2 * M_PI * hertz * i / KWS_SAMPLE_RATE));
 }
 
-/* How many of the 21 windows are judged, whether they come as a stream or each alone. */
+static struct kws_history history;
+
+static void start(void)
+{
+	assert_int_equal(kws_history_reserve(&history, KWS_WINDOW_SAMPLES, NULL), 0);
+	kws_history_restart(&history);
+}
+
+/* How many windows are judged, those at the edges too, whether they come in turn or each alone. */
 static int count_judged(void)
 {
 	struct kws_quiet stream = { 0 };
 	int judged = 0;
 
-	for (size_t end = KWS_WINDOW_SAMPLES; end <= ARRAY_SIZE(audio); end += KWS_STEP_SAMPLES) {
-		const int16_t *window = audio + end - KWS_WINDOW_SAMPLES;
-		bool quiet = kws_quiet_check(&stream, window, end);
+	start();
+	for (size_t at = 0; at < ARRAY_SIZE(audio) + KWS_WINDOW_SAMPLES; at += KWS_STEP_SAMPLES) {
+		if (at == ARRAY_SIZE(audio))
+			history.end = at;
+		kws_history_append(&history, at < ARRAY_SIZE(audio) ? audio + at : NULL,
+				   KWS_STEP_SAMPLES);
 
-		assert_int_equal(quiet, kws_quiet_check(&(struct kws_quiet){ 0 }, window, end));
+		bool quiet = kws_quiet_check(&stream, &history);
+
+		assert_int_equal(quiet, kws_quiet_check(&(struct kws_quiet){ 0 }, &history));
 		judged += !quiet;
 	}
 	return judged;
@@ -65,10 +78,13 @@ static void test_a_soft_syllable_is_not(void **state)
 
 static void test_the_level_is_the_loudest_steps(void **state)
 {
+	start();
+	assert_true(isfinite(kws_history_get_level(&history, 0)));
 	fill_with_noise(0);
-	assert_true(isfinite(kws_window_level(audio)));
-	add_tone(1000, 16384, 3200, 4800);
-	assert_float_equal(kws_window_level(audio), -9.03, 0.01);
+	add_tone(1000, 16384, 0, KWS_STEP_SAMPLES);
+	kws_history_append(&history, audio, KWS_STEP_SAMPLES);
+	kws_history_append(&history, NULL, KWS_STEP_SAMPLES);
+	assert_float_equal(kws_history_get_level(&history, history.position), -9.03, 0.01);
 }
 
 int main(void)

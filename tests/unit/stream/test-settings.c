@@ -124,6 +124,28 @@ static void test_a_key_has_one_value_in_a_section(void **state)
 	assert_contains(parse("[s]\nk = 1\n[t]\n[S]\nk = 2"), "already set");
 }
 
+static void test_lists(void **state)
+{
+	char list[] = " a b ,\"c, d\" , 'e's', “f”,,'tis, g, ", *rest = list;
+	static const char *const items[] = { "a b", "c, d", "e's", "f", "", "'tis", "g" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(items); i++)
+		assert_string_equal(kws_list_next(&rest), items[i]);
+	assert_null(kws_list_next(&rest));
+	assert_string_equal(parse("model = a\nmodel = b"), "/model/b");
+}
+
+static void test_a_gain_may_have_its_unit(void **state)
+{
+	static const char *const forms[] = { "6", "6 dB", "+6dB", "6,0 DB" };
+	double gain;
+
+	for (size_t i = 0; i < ARRAY_SIZE(forms); i++)
+		assert_true(kws_parse_decibels(forms[i], &gain, NULL) == 0 && gain == 6);
+	assert_int_equal(kws_parse_decibels("dB", &gain, NULL), -EINVAL);
+	assert_int_equal(kws_parse_decibels("61 dB", &gain, NULL), -EINVAL);
+}
+
 static void test_a_long_name_leaves_room_for_the_cause(void **state)
 {
 	struct kws_error error;
@@ -142,6 +164,8 @@ int main(void)
 		cmocka_unit_test(test_values),
 		cmocka_unit_test(test_text_stays_one_line_of_utf8),
 		cmocka_unit_test(test_a_key_has_one_value_in_a_section),
+		cmocka_unit_test(test_lists),
+		cmocka_unit_test(test_a_gain_may_have_its_unit),
 		cmocka_unit_test(test_a_long_name_leaves_room_for_the_cause),
 	};
 

@@ -18,12 +18,13 @@
 #define FAINT_DBFS (-55.0)
 /* A lower score is not worth a remark. */
 #define NOTABLE_SCORE 0.15
-#define NAME_WIDTH 10
-#define TEXT_WIDTH 38 /* of a row, all but its bar */
+#define LEAST_NAME_WIDTH 10
+#define MOST_NAME_WIDTH 24
+#define TEXT_WIDTH 28 /* of a row, all but its name and its bar */
 #define LONGEST_BAR 60
 
 struct screen {
-	int width, rows_left, bar_width;
+	int width, rows_left, name_width, bar_width;
 };
 
 PRINTF(2, 3) static void put_line(struct screen *screen, const char *format, ...)
@@ -74,98 +75,92 @@ static const char *make_bar(char bar[LONGEST_BAR + 1], int width, double now, do
 	return bar;
 }
 
-static void draw_level(struct screen *screen, const struct scope *scope)
+static void draw_level(struct screen *screen, const struct scope_level *level)
 {
-	double now = scope->steps[0].level, peak = -INFINITY;
 	char bar[LONGEST_BAR + 1];
 	const char *remark = "";
-	bool clipped = false;
 
-	for (size_t i = 0; i < MIN(scope->step_count, SCOPE_STEPS); i++) {
-		peak = MAX(peak, scope->steps[i].level);
-		clipped |= scope->steps[i].clipped;
-	}
-	if (clipped)
+	if (level->clipped)
 		remark = "CLIPPING";
-	else if (peak < FAINT_DBFS)
-		remark = isinf(peak) ? "no signal" : "very quiet";
+	else if (level->peak < FAINT_DBFS)
+		remark = isinf(level->peak) ? "no signal" : "very quiet";
 
-	put_line(screen, "%-*s [%s] %4.0f %5.0f  %s", NAME_WIDTH, "level, dB",
-		 make_bar(bar, screen->bar_width, 1 - now / FLOOR_DBFS, 1 - peak / FLOOR_DBFS, -1),
-		 now, peak, remark);
+	make_bar(bar, screen->bar_width, 1 - level->now / FLOOR_DBFS, 1 - level->peak / FLOOR_DBFS,
+		 -1);
+	put_line(screen, "%-*s [%s] %4.0f %5.0f  %s", screen->name_width, "level, dB", bar,
+		 level->now, level->peak, remark);
 }
 
-static const char *explain(const struct scope *scope, unsigned int index, double peak,
-			   double threshold)
+static const char *explain(const struct scope_keyword *keyword, double threshold)
 {
-	bool gate_was_open = false;
-
-	for (size_t i = 0; i < SCOPE_STEPS; i++)
-		gate_was_open |=
-			scope->steps[i].gate_open && scope->steps[i].scores[index] >= threshold;
-
 	if (threshold >= 1)
 		return "turned off";
-	if (peak < MIN(NOTABLE_SCORE, threshold))
+	if (keyword->peak < MIN(NOTABLE_SCORE, threshold))
 		return "";
-	if (scope->step_count < scope->heard_until[index])
+	if (keyword->heard)
 		return "HEARD";
-	if (peak < threshold)
+	if (keyword->peak < threshold)
 		return "too low";
-	if (scope->steps[0].scores[index] >= threshold)
+	if (keyword->now >= threshold)
 		return "";
-	return gate_was_open ? "too brief" : "gate shut";
+	return keyword->open_peak >= threshold ? "too brief" : "gate shut";
 }
 
 static void draw_keywords(struct screen *screen, const struct scope *scope,
 			  const json_t *thresholds)
 {
-	const struct kws_model *model = scope->judge.model;
 	bool all_fit = (int)json_object_size(thresholds) <= screen->rows_left;
+	struct scope_keyword keyword;
 	char bar[LONGEST_BAR + 1];
 
-	for (unsigned int index = 0; index < kws_model_get_class_count(model); index++) {
-		const char *name = kws_model_get_label(model, index);
-		const json_t *threshold = json_object_get(thresholds, name);
-		double now = scope->steps[0].scores[index], peak = 0;
+	for (unsigned int i = 0; scope_get_keyword(scope, i, &keyword); i++) {
+		const json_t *setting = json_object_get(thresholds, keyword.name);
+		double threshold = json_number_value(setting);
 
-		for (size_t i = 0; i < SCOPE_STEPS; i++)
-			peak = MAX(peak, scope->steps[i].scores[index]);
-		if (!threshold || (!all_fit && peak < NOTABLE_SCORE))
+		if (!setting || (!all_fit && keyword.peak < NOTABLE_SCORE))
 			continue;
-		put_line(screen, "%-*s [%s] %4.2f %5.2f  %s", NAME_WIDTH, name,
-			 make_bar(bar, screen->bar_width, now, peak, json_number_value(threshold)),
-			 now, peak, explain(scope, index, peak, json_number_value(threshold)));
+		put_line(screen, "%-*s [%s] %4.2f %5.2f  %s", screen->name_width, keyword.name,
+			 make_bar(bar, screen->bar_width, keyword.now, keyword.peak, threshold),
+			 keyword.now, keyword.peak, explain(&keyword, threshold));
 	}
 }
 
-static struct screen measure_screen(void)
+static struct screen measure_screen(const struct scope *scope)
 {
 	struct winsize size = { 0 };
-	struct screen screen;
+	struct screen screen = { .name_width = LEAST_NAME_WIDTH };
+	struct scope_keyword keyword;
 
 	ioctl(STDOUT_FILENO, TIOCGWINSZ, &size);
 	screen.width = MAX(size.ws_col ?: 80, 2);
 	screen.rows_left = (size.ws_row ?: 24) - 1;
-	screen.bar_width = CLAMP(screen.width - TEXT_WIDTH, 5, LONGEST_BAR);
+	for (unsigned int i = 0; scope && scope_get_keyword(scope, i, &keyword); i++)
+		screen.name_width =
+			CLAMP((int)strlen(keyword.name), screen.name_width, MOST_NAME_WIDTH);
+	screen.bar_width = CLAMP(screen.width - screen.name_width - TEXT_WIDTH, 5, LONGEST_BAR);
 	return screen;
 }
 
 void meter_draw(const json_t *status, const struct scope *scope)
 {
 	const char *verifier = json_member_text(status, "verifier");
-	struct screen screen = measure_screen();
+	struct screen screen = measure_screen(scope);
+	size_t model_count = json_array_size(json_object_get(status, "models"));
+	struct scope_level level;
+	char others[32] = "";
 
+	if (model_count > 1)
+		snprintf(others, sizeof(others), ", and %zu more", model_count - 1);
 	fputs(HOME, stdout);
-	put_line(&screen, "%s: %s, model %s%s%s", json_member_text(status, "state"),
+	put_line(&screen, "%s: %s, model %s%s%s%s", json_member_text(status, "state"),
 		 json_member_text(status, "device"), basename(json_member_text(status, "model")),
-		 verifier[0] ? " verified by " : "", basename(verifier));
+		 verifier[0] ? " verified by " : "", basename(verifier), others);
 	put_paragraph(&screen, json_member_text(status, "problem"));
 	put_paragraph(&screen, json_member_text(status, "advice"));
 
-	if (scope && scope->step_count && json_member_text(status, "format")[0]) {
-		put_line(&screen, "%*s now  peak", NAME_WIDTH + screen.bar_width + 4, "");
-		draw_level(&screen, scope);
+	if (scope && scope_get_level(scope, &level) && json_member_text(status, "format")[0]) {
+		put_line(&screen, "%*s now  peak", screen.name_width + screen.bar_width + 4, "");
+		draw_level(&screen, &level);
 		put_line(&screen, "%s", "");
 		draw_keywords(&screen, scope, json_object_get(status, "thresholds"));
 		put_line(&screen, "%s", "");

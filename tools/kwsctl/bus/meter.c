@@ -60,8 +60,7 @@ static int open_audio(struct meter *meter, struct kws_error *error)
 
 	if (r < 0)
 		return r;
-	meter->scope = scope_new(json_member_text(meter->status, "model"),
-				 json_member_text(meter->status, "verifier"), error);
+	meter->scope = scope_new(meter->status, error);
 	if (!meter->scope)
 		return -EINVAL;
 
@@ -77,7 +76,9 @@ static int open_audio(struct meter *meter, struct kws_error *error)
 
 static bool differs(const json_t *a, const json_t *b, const char *key)
 {
-	return !json_equal(json_object_get(a, key), json_object_get(b, key));
+	const json_t *before = json_object_get(a, key), *after = json_object_get(b, key);
+
+	return (before || after) && !json_equal(before, after);
 }
 
 static int refresh(struct meter *meter)
@@ -88,7 +89,8 @@ static int refresh(struct meter *meter)
 	meter->status = client_get_properties(meter->bus, &error);
 	if (!meter->status)
 		return stop_with(meter, &error);
-	if (differs(before, meter->status, "model") || differs(before, meter->status, "verifier"))
+	if (differs(before, meter->status, "model") || differs(before, meter->status, "models") ||
+	    differs(before, meter->status, "verifier"))
 		close_audio(meter);
 
 	/* During a pause there is no audio to open; the next change of state brings it. */
@@ -166,7 +168,7 @@ const struct command command_meter = {
 	.name = "meter",
 	.arguments = "[--bus BUS]",
 	.summary = "Show the level and each keyword's score live, to see why a word is missed",
-	.help = "It scores kwsd's audio with kwsd's model, and marks each recent peak:\n\n"
+	.help = "It scores kwsd's audio with kwsd's models, and marks each recent peak:\n\n"
 		"  HEARD        kwsd published the keyword\n"
 		"  too low      the score stayed below the threshold\n"
 		"  too brief    it was above, but for fewer windows than 'debounce' asks\n"

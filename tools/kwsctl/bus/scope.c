@@ -4,101 +4,144 @@
 #include <math.h>
 #include <string.h>
 
+#include "client.h"
+#include "detector/detector.h"
+#include "kwsctl/models.h"
 #include "util/error.h"
 
 #define STEPS_A_WINDOW (KWS_WINDOW_SAMPLES / KWS_STEP_SAMPLES)
-#define GATE_STEPS 5
 
-static int load(struct scope_model *self, const char *name, struct kws_error *error)
+/* Like the scope's own, its arrays hold step i at [i % SCOPE_STEPS]. */
+struct trace {
+	double scores[SCOPE_STEPS];
+	bool gate_shut[SCOPE_STEPS];
+	uint64_t heard_until;
+};
+
+struct scope {
+	struct models models;
+	struct kws_detector *detector;
+	const struct kws_keywords *keywords;
+	struct trace *traces; /* one for each keyword */
+
+	uint64_t step_count;
+	double levels[SCOPE_STEPS];
+	bool clipped[SCOPE_STEPS];
+};
+
+DEFINE_CLEANUP(struct scope *, scope_free)
+
+static size_t latest(const struct scope *scope)
 {
-	self->model = kws_model_open(name, error);
-	if (self->model)
-		self->frontend = kws_frontend_new(kws_model_get_frontend(self->model), error);
-	if (self->frontend)
-		self->network = kws_network_new(self->model, error);
-	if (self->network)
-		self->features = kws_alloc(1, kws_frontend_get_size(self->frontend), error);
-	return self->features ? 0 : -EINVAL;
+	return (scope->step_count - 1) % SCOPE_STEPS;
 }
 
-static void unload(struct scope_model *self)
+static void on_scores(const struct kws_scores *scores, void *userdata)
 {
-	free(self->features);
-	kws_network_free(self->network);
-	kws_frontend_free(self->frontend);
-	kws_model_free(self->model);
+	struct scope *scope = userdata;
+	size_t step = latest(scope);
+
+	for (unsigned int i = 0; i < scope->keywords->count; i++) {
+		const struct kws_keyword *keyword = scope->keywords->entries[i];
+		struct trace *trace = &scope->traces[i];
+
+		if (keyword->model != scores->model)
+			continue;
+		trace->scores[step] = MAX(trace->scores[step], keyword->confidence);
+		trace->gate_shut[step] = scores->gate_shut;
+	}
 }
 
-struct scope *scope_new(const char *model, const char *verifier, struct kws_error *error)
+struct scope *scope_new(const json_t *status, struct kws_error *error)
 {
-	struct scope *scope = kws_alloc(1, sizeof(*scope), error);
+	CLEANUP(scope_free) struct scope *scope = kws_alloc(1, sizeof(*scope), error);
+	const json_t *names = json_object_get(status, "models");
 
-	if (scope && load(&scope->judge, verifier[0] ? verifier : model, error) >= 0 &&
-	    (!verifier[0] || load(&scope->gate, model, error) >= 0))
-		return scope;
-	scope_free(scope);
-	return NULL;
+	if (!scope)
+		return NULL;
+	scope->models.names[0] = json_member_text(status, "model");
+	scope->models.count = MIN(json_array_size(names), KWS_MAX_MODELS);
+	for (unsigned int i = 0; i < scope->models.count; i++)
+		scope->models.names[i] = json_string_value(json_array_get(names, i));
+	scope->models.verifier_name = json_member_text(status, "verifier");
+	if (models_open(&scope->models, error) < 0)
+		return NULL;
+
+	/* Only kwsd decides, so every keyword is turned off here. */
+	scope->detector = models_new_detector(&scope->models, NULL, NULL, error);
+	if (!scope->detector)
+		return NULL;
+	kws_detector_set_threshold(scope->detector, NULL, 1, NULL);
+	kws_detector_set_skip(scope->detector, false);
+	kws_detector_set_observer(scope->detector, on_scores, scope);
+	scope->keywords = kws_detector_get_keywords(scope->detector);
+	scope->traces = kws_alloc(scope->keywords->count, sizeof(*scope->traces), error);
+	return scope->traces ? TAKE(scope) : NULL;
 }
 
 void scope_free(struct scope *scope)
 {
 	if (!scope)
 		return;
-	unload(&scope->judge);
-	unload(&scope->gate);
+	free(scope->traces);
+	kws_detector_free(scope->detector);
+	models_close(&scope->models);
 	free(scope);
-}
-
-static unsigned int run(const struct scope *scope, const struct scope_model *self, int8_t *scores)
-{
-	kws_frontend_compute(self->frontend, scope->window,
-			     scope->step_count > STEPS_A_WINDOW ? KWS_STEP_SAMPLES : 0,
-			     self->features);
-	return kws_network_run(self->network, self->features, scores);
-}
-
-static void measure(struct scope_step *step, const int16_t samples[KWS_STEP_SAMPLES])
-{
-	double energy = 0;
-
-	for (size_t i = 0; i < KWS_STEP_SAMPLES; i++) {
-		energy += (double)samples[i] * samples[i];
-		step->clipped |= abs(samples[i]) >= INT16_MAX;
-	}
-	step->level = 20 * log10(sqrt(energy / KWS_STEP_SAMPLES) / 32768);
 }
 
 void scope_add_step(struct scope *scope, const int16_t samples[KWS_STEP_SAMPLES])
 {
-	const size_t kept = KWS_WINDOW_SAMPLES - KWS_STEP_SAMPLES;
-	struct scope_step *step = scope->steps;
-	int8_t scores[KWS_MAX_CLASSES];
+	size_t step = scope->step_count++ % SCOPE_STEPS;
+	double energy = 0;
 
-	memmove(scope->window, scope->window + KWS_STEP_SAMPLES, kept * sizeof(*samples));
-	memcpy(scope->window + kept, samples, KWS_STEP_SAMPLES * sizeof(*samples));
-	memmove(step + 1, step, (SCOPE_STEPS - 1) * sizeof(*step));
-	*step = (struct scope_step){ 0 };
-	measure(step, samples);
-	if (++scope->step_count < STEPS_A_WINDOW)
-		return;
+	scope->clipped[step] = false;
+	for (size_t i = 0; i < KWS_STEP_SAMPLES; i++) {
+		energy += (double)samples[i] * samples[i];
+		scope->clipped[step] |= abs(samples[i]) >= INT16_MAX;
+	}
+	scope->levels[step] = 20 * log10(sqrt(energy / KWS_STEP_SAMPLES) / 32768);
 
-	if (!scope->gate.model ||
-	    kws_model_is_keyword(scope->gate.model, run(scope, &scope->gate, scores)))
-		scope->gate_open_until = scope->step_count + GATE_STEPS;
-	step->gate_open = scope->step_count <= scope->gate_open_until;
-
-	run(scope, &scope->judge, scores);
-	for (unsigned int i = 0; i < kws_model_get_class_count(scope->judge.model); i++)
-		step->scores[i] = (scores[i] + 128) / 256.0F;
+	for (unsigned int i = 0; i < scope->keywords->count; i++)
+		scope->traces[i].scores[step] = 0;
+	kws_detector_feed(scope->detector, samples, KWS_STEP_SAMPLES);
 }
 
 void scope_note_event(struct scope *scope, const char *keyword)
 {
-	const struct kws_model *model = scope->judge.model;
-
 	/* Until the last window that held the word has left the view. */
-	for (unsigned int i = 0; i < kws_model_get_class_count(model); i++) {
-		if (strcmp(keyword, kws_model_get_label(model, i)) == 0)
-			scope->heard_until[i] = scope->step_count + STEPS_A_WINDOW + SCOPE_STEPS;
+	for (unsigned int i = 0; i < scope->keywords->count; i++) {
+		if (strcmp(keyword, scope->keywords->entries[i]->name) == 0)
+			scope->traces[i].heard_until =
+				scope->step_count + STEPS_A_WINDOW + SCOPE_STEPS;
 	}
+}
+
+bool scope_get_level(const struct scope *scope, struct scope_level *level)
+{
+	*level = (struct scope_level){ .now = scope->levels[latest(scope)], .peak = -INFINITY };
+	for (size_t step = 0; step < MIN(scope->step_count, SCOPE_STEPS); step++) {
+		level->peak = MAX(level->peak, scope->levels[step]);
+		level->clipped |= scope->clipped[step];
+	}
+	return scope->step_count;
+}
+
+bool scope_get_keyword(const struct scope *scope, unsigned int index, struct scope_keyword *keyword)
+{
+	const struct trace *trace = &scope->traces[index];
+
+	if (index >= scope->keywords->count)
+		return false;
+
+	*keyword = (struct scope_keyword){
+		.name = scope->keywords->entries[index]->name,
+		.now = trace->scores[latest(scope)],
+		.heard = scope->step_count < trace->heard_until,
+	};
+	for (size_t step = 0; step < SCOPE_STEPS; step++) {
+		keyword->peak = MAX(keyword->peak, trace->scores[step]);
+		if (!trace->gate_shut[step])
+			keyword->open_peak = MAX(keyword->open_peak, trace->scores[step]);
+	}
+	return true;
 }

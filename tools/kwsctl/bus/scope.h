@@ -1,40 +1,41 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
-/* Scores audio as kwsd does, but keeps every keyword's recent scores and not only the winner's. */
+/* Observes a detector with kwsd's models, and keeps the recent level and each keyword's scores. */
 #ifndef KWSCTL_SCOPE_H
 #define KWSCTL_SCOPE_H
+
+#include <jansson.h>
 
 #include "kws.h"
 
 /* How long a peak stays in view: three seconds. */
 #define SCOPE_STEPS 30
 
-struct scope_model {
-	struct kws_model *model;
-	struct kws_frontend *frontend;
-	struct kws_network *network;
-	int8_t *features;
+struct scope;
+
+/* The latest step, and the peak of those in view. */
+struct scope_level {
+	double now, peak; /* dBFS */
+	bool clipped;
 };
 
-struct scope_step {
-	double level; /* dBFS */
-	bool clipped, gate_open;
-	float scores[KWS_MAX_CLASSES];
+struct scope_keyword {
+	const char *name;
+	double now, peak;
+	double open_peak; /* of the steps at which no gate was shut */
+	bool heard;	  /* kwsd has just published it */
 };
 
-struct scope {
-	struct scope_model judge, gate; /* without a verifier, the gate is empty */
-	int16_t window[KWS_WINDOW_SAMPLES];
-	uint64_t step_count, gate_open_until;
-	struct scope_step steps[SCOPE_STEPS]; /* the newest first */
-	uint64_t
-		heard_until[KWS_MAX_CLASSES]; /* a step count: kwsd has just published this class */
-};
-
-/* @verifier may be empty. */
-struct scope *scope_new(const char *model, const char *verifier, struct kws_error *error);
+/* @status is kwsd's properties. */
+struct scope *scope_new(const json_t *status, struct kws_error *error);
 void scope_free(struct scope *scope);
 
 void scope_add_step(struct scope *scope, const int16_t samples[KWS_STEP_SAMPLES]);
 void scope_note_event(struct scope *scope, const char *keyword);
+
+/* False before the first step. */
+bool scope_get_level(const struct scope *scope, struct scope_level *level);
+/* False past the last. A word that two models have comes twice. */
+bool scope_get_keyword(const struct scope *scope, unsigned int index,
+		       struct scope_keyword *keyword);
 
 #endif

@@ -98,7 +98,11 @@ static void print_card(const struct kws_model *model)
 		if (kws_model_is_keyword(model, i))
 			printf(" (%g)", card->classes[i].threshold);
 	}
-	printf("\nDecision:    debounce %u, release %u\n", card->debounce, card->release);
+	if (card->decoder == KWS_DECODER_DEBOUNCE)
+		printf("\nDecision:    debounce %u, release %u\n", card->debounce, card->release);
+	else if (card->decoder == KWS_DECODER_AVERAGE)
+		printf("\nDecision:    the average of %u runs, each on %u rows of %u ms\n",
+		       card->average, model->rows, card->hop / KWS_SAMPLES_PER_MS);
 }
 
 static void print_operators(const struct kws_graph *graph)
@@ -122,7 +126,8 @@ void model_print_info(const struct kws_model *model)
 	       model->is_mlperf ? " (the MLPerf Tiny keyword model)" : "");
 	if (model->card.class_count)
 		print_card(model);
-	printf("Multiplies:  %" PRIu64 " for each window\n", cost.multiplies);
+	printf("Multiplies:  %" PRIu64 " for each %s\n", cost.multiplies,
+	       kws_model_is_streaming(model) ? "run" : "window");
 	printf("Memory:      %" PRIu64 " bytes of parameters, %zu of activations\n",
 	       cost.parameter_bytes, model->activation_bytes);
 	printf("Runs on APU: %s\n", apu_verdict(model));
@@ -162,9 +167,9 @@ static json_t *card_json(const struct kws_model *model)
 			json_object_set_new(thresholds, card->classes[i].label,
 					    json_real(card->classes[i].threshold));
 	}
-	return json_pack("{ss so so si si}", "frontend", card->frontend->name, "labels", labels,
+	return json_pack("{ss so so si si ss}", "frontend", card->frontend->name, "labels", labels,
 			 "thresholds", thresholds, "debounce", (int)card->debounce, "release",
-			 (int)card->release);
+			 (int)card->release, "decoder", kws_decoder_get_name(card->decoder));
 }
 
 void model_print_info_json(const struct kws_model *model)

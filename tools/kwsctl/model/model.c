@@ -49,12 +49,13 @@ static int check(const char *name, bool json)
 {
 	struct kws_error error;
 	CLEANUP(kws_model_free) struct kws_model *model = kws_model_open(name, &error);
-	struct kws_network *network = model ? kws_network_new(model, &error) : NULL;
+	struct kws_detector *detector =
+		model ? kws_detector_new(model, NULL, NULL, NULL, &error) : NULL;
 	char shown[sizeof(error.message)];
 
-	if (!network)
+	if (!detector)
 		return report_error(&error);
-	kws_network_free(network);
+	kws_detector_free(detector);
 
 	const char *warning = model_warning(model);
 

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
-/* The APU engine: jobs through /dev/apuN. Nothing here blocks unless asked to. */
-#ifndef KWS_ENGINE_APU_H
-#define KWS_ENGINE_APU_H
+/* Windows as jobs through /dev/apuN. Nothing here blocks unless asked to. */
+#ifndef KWS_SCORER_APU_H
+#define KWS_SCORER_APU_H
 
-#include "engine/engine.h"
+#include "kws.h"
 
 struct kws_apu {
 	int fd;
@@ -13,12 +13,15 @@ struct kws_apu {
 
 struct kws_apu_result {
 	uint64_t cookie;
-	struct kws_verdict verdict;
+	uint8_t winner;
+	uint8_t confidence; /* in 256ths */
 };
 
-/* Fails, saying why, unless the device is ready to run @model. */
-struct kws_apu *kws_apu_open(const char *path, const struct kws_model *model,
-			     struct kws_error *error);
+/* A descriptor of the device. Fails, saying why, unless it is ready and holds the APU model. */
+int kws_apu_open_ready(const char *path, struct kws_error *error);
+
+/* The same for jobs, which an APU does not take while it listens to I2S. */
+struct kws_apu *kws_apu_open(const char *path, struct kws_error *error);
 void kws_apu_free(struct kws_apu *apu);
 
 int kws_apu_submit(struct kws_apu *apu, const int16_t window[KWS_WINDOW_SAMPLES], uint64_t cookie,

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-#include "engine/apu.h"
+#include "scorer/apu.h"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -12,44 +12,53 @@
 
 DEFINE_CLEANUP(struct kws_apu *, kws_apu_free)
 
-static int check_ready(const struct kws_apu *apu, struct kws_error *error)
+static int check_ready(int fd, const char *path, bool for_jobs, struct kws_error *error)
 {
 	struct retrosoc_apu_info info = { 0 };
 
-	if (apu->fd < 0)
-		return kws_fail(error, errno, "%s: %m", apu->path);
-	if (ioctl(apu->fd, RETROSOC_APU_IOC_INFO, &info) < 0)
-		return kws_fail(error, errno, "%s: does not answer as an APU: %m", apu->path);
+	if (ioctl(fd, RETROSOC_APU_IOC_INFO, &info) < 0)
+		return kws_fail(error, errno, "%s: does not answer as an APU: %m", path);
 
 	if (info.state == RETROSOC_APU_STATE_UNPROVISIONED)
-		return kws_fail(error, ENXIO, "%s: not provisioned: %s", apu->path, info.reason);
-	if (info.state == RETROSOC_APU_STATE_DEAD)
-		return kws_fail(error, EIO, "%s: dead until a reset: %s", apu->path, info.reason);
+		return kws_fail(error, ENXIO, "%s has no firmware: %s", path, info.reason);
+	if (info.state == RETROSOC_APU_STATE_RECOVERING)
+		return kws_fail(error, EAGAIN, "%s is recovering: %s", path, info.reason);
+	if (info.state != RETROSOC_APU_STATE_READY)
+		return kws_fail(error, EIO, "%s is dead: %s", path, info.reason);
 	if (info.model_crc != APUM_CRC)
-		return kws_fail(error, ENOEXEC, "%s: holds another model", apu->path);
-	if (info.flags & RETROSOC_APU_INFO_LISTENING)
-		return kws_fail(error, EBUSY, "%s: busy listening to I2S", apu->path);
+		return kws_fail(error, ENOEXEC, "%s holds another model", path);
+	if (for_jobs && info.flags & RETROSOC_APU_INFO_LISTENING)
+		return kws_fail(error, EBUSY, "%s is busy listening to I2S", path);
 	return 0;
 }
 
-struct kws_apu *kws_apu_open(const char *path, const struct kws_model *model,
-			     struct kws_error *error)
+static int open_checked(const char *path, bool for_jobs, struct kws_error *error)
 {
-	CLEANUP(kws_apu_free) struct kws_apu *apu = NULL;
+	int fd = open(path, O_RDWR | O_CLOEXEC | O_NONBLOCK | O_NOCTTY), r;
+
+	if (fd < 0)
+		return kws_fail(error, errno, "%s: %m", path);
+	r = check_ready(fd, path, for_jobs, error);
+	if (r < 0)
+		close(fd);
+	return r ?: fd;
+}
+
+int kws_apu_open_ready(const char *path, struct kws_error *error)
+{
+	return open_checked(path, false, error);
+}
+
+struct kws_apu *kws_apu_open(const char *path, struct kws_error *error)
+{
 	size_t path_size = strlen(path) + 1;
+	CLEANUP(kws_apu_free) struct kws_apu *apu = kws_alloc(1, sizeof(*apu) + path_size, error);
 
-	if (!kws_model_fits_apu(model)) {
-		kws_error_set(error, ENOEXEC, "%s: the APU runs only the frozen model, as APUM",
-			      kws_model_get_name(model));
-		return NULL;
-	}
-
-	apu = kws_alloc(1, sizeof(*apu) + path_size, error);
 	if (!apu)
 		return NULL;
 	memcpy(apu->path, path, path_size);
-	apu->fd = open(path, O_RDWR | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
-	return check_ready(apu, error) < 0 ? NULL : TAKE(apu);
+	apu->fd = open_checked(path, true, error);
+	return apu->fd < 0 ? NULL : TAKE(apu);
 }
 
 void kws_apu_free(struct kws_apu *apu)
@@ -98,6 +107,6 @@ int kws_apu_collect(struct kws_apu *apu, bool wait, struct kws_apu_result *resul
 	if (event.error || event.class_id >= RETROSOC_APU_CLASSES)
 		return kws_fail(error, event.error ?: EPROTO, "%s: a job failed: %m", apu->path);
 
-	*result = (struct kws_apu_result){ event.cookie, { event.class_id, event.confidence } };
+	*result = (struct kws_apu_result){ event.cookie, event.class_id, event.confidence };
 	return 1;
 }

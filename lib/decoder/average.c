@@ -1,0 +1,106 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/*
+ * The rule for microWakeWord models, which is ESPHome's since May 2025: a keyword fires when the
+ * mean of its latest scores is above its threshold. Scores and threshold are in 255ths.
+ *
+ * After an event the scores are forgotten, and the keyword rests. Only rows at which its latest
+ * score is under the threshold count as rest, since some models stay high long after their word.
+ * ESPHome also rests at the start of a stream, which would lose the first word here.
+ */
+#include "decoder/decoder.h"
+#include "util/error.h"
+
+#define REST_ROWS 100
+/* The published models remember about this much, so their word began no earlier. */
+#define MEMORY_SAMPLES (KWS_SAMPLE_RATE * 3 / 2)
+
+struct class_state {
+	struct kws_keyword *keyword; /* NULL for a class that never fires */
+	int rest;		     /* rows to go */
+	unsigned int sum;
+	uint8_t latest, recent[KWS_MAX_AVERAGE];
+};
+
+struct average {
+	struct kws_decoder base;
+	unsigned int rows, length, oldest;
+	unsigned int class_count;
+	struct class_state classes[];
+};
+
+static struct kws_decoder *create(const struct kws_model *model, struct kws_error *error)
+{
+	unsigned int count = model->card.class_count;
+	struct average *self = kws_alloc(1, sizeof(*self) + count * sizeof(*self->classes), error);
+
+	if (!self)
+		return NULL;
+	self->base.kind = &kws_average_decoder;
+	self->rows = model->rows;
+	self->length = model->card.average;
+	self->class_count = count;
+	return &self->base;
+}
+
+static void destroy(struct kws_decoder *decoder)
+{
+	free(decoder);
+}
+
+static int add_keyword(struct kws_decoder *decoder, struct kws_keyword *keyword,
+		       struct kws_error *error)
+{
+	((struct average *)decoder)->classes[keyword->class].keyword = keyword;
+	return 0;
+}
+
+static void take_score(struct average *self, struct class_state *class, uint8_t score,
+		       int64_t position)
+{
+	struct kws_keyword *keyword = class->keyword;
+	unsigned int cutoff = keyword->threshold * UINT8_MAX, calm = MAX(cutoff, 1);
+	/* All of a run's rows but the last come while the previous score is the latest. */
+	int rested = (class->latest < calm) * (self->rows - 1) + (score < calm);
+
+	class->rest = MAX(class->rest - rested, 0);
+	class->sum += score - class->recent[self->oldest];
+	class->latest = class->recent[self->oldest] = score;
+	keyword->confidence = (double)class->sum / (self->length * UINT8_MAX);
+	if (class->rest || class->sum <= self->length * cutoff)
+		return;
+
+	*class = (struct class_state){ .keyword = keyword, .rest = REST_ROWS };
+	self->base.on_hit(&(struct kws_hit){ .keyword = keyword,
+					     .start = position - MEMORY_SAMPLES,
+					     .end = position,
+					     .confidence = keyword->confidence },
+			  self->base.userdata);
+}
+
+static void take(struct kws_decoder *decoder, const struct kws_scores *scores)
+{
+	struct average *self = (struct average *)decoder;
+
+	for (unsigned int i = 0; i < self->class_count; i++) {
+		if (self->classes[i].keyword)
+			take_score(self, &self->classes[i], scores->values[i] - INT8_MIN,
+				   scores->position);
+	}
+	self->oldest = (self->oldest + 1) % self->length;
+}
+
+static void finish(struct kws_decoder *decoder)
+{
+	struct average *self = (struct average *)decoder;
+
+	for (unsigned int i = 0; i < self->class_count; i++)
+		self->classes[i] = (struct class_state){ .keyword = self->classes[i].keyword };
+}
+
+const struct kws_decoder_kind kws_average_decoder = {
+	.create = create,
+	.destroy = destroy,
+	.add_keyword = add_keyword,
+	.take = take,
+	.finish = finish,
+};

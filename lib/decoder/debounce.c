@@ -1,0 +1,92 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* The rule for windowed models; kws.h states it. With a release of 1 it is the APU's own. */
+#include "decoder/decoder.h"
+#include "util/error.h"
+
+struct class_state {
+	struct kws_keyword *keyword; /* NULL for a class that never fires */
+	/* The last position at which a keyword that has fired would still be the same utterance. */
+	int64_t held_until;
+};
+
+struct debounce {
+	struct kws_decoder base;
+	/* The class that last qualified, where it did, and in how many windows in a row. */
+	const struct class_state *running;
+	int64_t run_end;
+	uint64_t run_length;
+	unsigned int class_count;
+	struct class_state classes[];
+};
+
+static struct kws_decoder *create(const struct kws_model *model, struct kws_error *error)
+{
+	unsigned int count = model->card.class_count;
+	struct debounce *self = kws_alloc(1, sizeof(*self) + count * sizeof(*self->classes), error);
+
+	if (!self)
+		return NULL;
+	self->base.kind = &kws_debounce_decoder;
+	self->class_count = count;
+	return &self->base;
+}
+
+static void destroy(struct kws_decoder *decoder)
+{
+	free(decoder);
+}
+
+static int add_keyword(struct kws_decoder *decoder, struct kws_keyword *keyword,
+		       struct kws_error *error)
+{
+	((struct debounce *)decoder)->classes[keyword->class].keyword = keyword;
+	return 0;
+}
+
+static void take(struct kws_decoder *decoder, const struct kws_scores *scores)
+{
+	struct debounce *self = (struct debounce *)decoder;
+	struct class_state *winner = &self->classes[kws_find_winner(scores->values, scores->count)];
+	const struct kws_keyword *keyword = winner->keyword;
+	int64_t position = scores->position;
+	bool held = position <= winner->held_until;
+
+	for (unsigned int i = 0; i < self->class_count; i++) {
+		if (self->classes[i].keyword)
+			self->classes[i].keyword->confidence = kws_confidence(scores->values[i]);
+	}
+	if (scores->gate_shut || !keyword || keyword->confidence < keyword->threshold)
+		return;
+
+	if (winner != self->running || position != self->run_end + KWS_STEP_SAMPLES)
+		self->run_length = 0;
+	self->running = winner;
+	self->run_end = position;
+	if (++self->run_length < keyword->debounce && !held)
+		return;
+
+	winner->held_until = position + keyword->release * KWS_STEP_SAMPLES;
+	if (!held)
+		decoder->on_hit(&(struct kws_hit){ .keyword = keyword,
+						   .start = position - KWS_WINDOW_SAMPLES,
+						   .end = position,
+						   .confidence = keyword->confidence },
+				decoder->userdata);
+}
+
+static void finish(struct kws_decoder *decoder)
+{
+	struct debounce *self = (struct debounce *)decoder;
+
+	self->running = NULL;
+	for (unsigned int i = 0; i < self->class_count; i++)
+		self->classes[i].held_until = 0;
+}
+
+const struct kws_decoder_kind kws_debounce_decoder = {
+	.create = create,
+	.destroy = destroy,
+	.add_keyword = add_keyword,
+	.take = take,
+	.finish = finish,
+};

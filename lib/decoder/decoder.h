@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/*
+ * A decoder turns one model's scores on one stream into hits. Scores come in order of position, and
+ * a window that was not judged is simply absent. A decoder reads a keyword's settings each time it
+ * needs them, since they change while the stream runs.
+ */
+#ifndef KWS_DECODER_DECODER_H
+#define KWS_DECODER_DECODER_H
+
+#include "decoder/keywords.h"
+#include "model/model.h"
+
+struct kws_hit {
+	const struct kws_keyword *keyword;
+	/* Positions in the stream. They may lie in the silence around it. */
+	int64_t start, end;
+	double confidence;
+};
+
+/* The first member of each kind's own struct. Whoever creates a decoder sets the callback. */
+struct kws_decoder {
+	const struct kws_decoder_kind *kind;
+	void (*on_hit)(const struct kws_hit *hit, void *userdata);
+	void *userdata;
+};
+
+struct kws_decoder_kind {
+	struct kws_decoder *(*create)(const struct kws_model *model, struct kws_error *error);
+	void (*destroy)(struct kws_decoder *decoder);
+	/* Listen for @keyword, which outlives the decoder, and keep its confidence up to date. */
+	int (*add_keyword)(struct kws_decoder *decoder, struct kws_keyword *keyword,
+			   struct kws_error *error);
+	void (*take)(struct kws_decoder *decoder, const struct kws_scores *scores);
+	/* The stream has ended: give any hit that is held back, and forget the rest. */
+	void (*finish)(struct kws_decoder *decoder);
+	/*
+	 * The lowest end that a later hit can have, or INT64_MAX. Other models' events wait for it.
+	 * NULL if a hit always ends at the position of the scores that cause it.
+	 */
+	int64_t (*get_horizon)(const struct kws_decoder *decoder);
+};
+
+extern const struct kws_decoder_kind kws_debounce_decoder, kws_average_decoder;
+
+#endif

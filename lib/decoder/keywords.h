@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/*
+ * The one table of keywords and their settings. A word that two models have is there twice, and
+ * whatever names it means both. An entry stays at its address until it is removed.
+ */
+#ifndef KWS_DECODER_KEYWORDS_H
+#define KWS_DECODER_KEYWORDS_H
+
+#include "kws.h"
+
+struct kws_keyword {
+	const char *name;   /* the table keeps a copy */
+	unsigned int model; /* counted as in struct kws_scores */
+	unsigned int class; /* the model's output that stands for it */
+	double threshold;
+	unsigned int debounce, release; /* for the debounce decoder */
+	double ceiling;			/* the highest confidence that its model can give */
+	double confidence;		/* what its decoder last compared with the threshold */
+};
+
+/* Starts as zeros. */
+struct kws_keywords {
+	struct kws_keyword **entries;
+	unsigned int count;
+};
+
+/* Append a copy of @keyword, and return it. */
+struct kws_keyword *kws_keywords_add(struct kws_keywords *keywords,
+				     const struct kws_keyword *keyword, struct kws_error *error);
+/* Remove all but the first @count entries. With 0, the table holds no memory. */
+void kws_keywords_truncate(struct kws_keywords *keywords, unsigned int count);
+
+/* The first entry with this name, without regard to ASCII case; NULL if there is none. */
+const struct kws_keyword *kws_keywords_find(const struct kws_keywords *keywords, const char *name);
+
+/* As kws_detector_get_keyword() and kws_detector_set_threshold(). */
+const char *kws_keywords_get_live(const struct kws_keywords *keywords, unsigned int index);
+int kws_keywords_set_threshold(struct kws_keywords *keywords, const char *name, double threshold,
+			       struct kws_error *error);
+
+#endif

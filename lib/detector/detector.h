@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/* What the project's own programs may know of a detector, beyond kws.h. */
+#ifndef KWS_DETECTOR_DETECTOR_H
+#define KWS_DETECTOR_DETECTOR_H
+
+#include "decoder/keywords.h"
+
+/* Every keyword, those that are turned off too. */
+struct kws_keywords *kws_detector_get_keywords(struct kws_detector *detector);
+
+/* Give each keyword the threshold, debounce and release of its card again. */
+void kws_detector_reset_settings(struct kws_detector *detector);
+
+#endif

@@ -1,0 +1,212 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+#include "detector/stream.h"
+
+#include <math.h>
+
+#include "decoder/decoder.h"
+#include "detector/queue.h"
+#include "util/error.h"
+
+/* A model decides up to this long after a word, so this much silence follows a stream. */
+#define TAIL_SAMPLES (KWS_SAMPLE_RATE / 2)
+
+struct lane {
+	struct kws_scorer *scorer;
+	struct kws_decoder *decoder;
+};
+
+struct kws_stream {
+	struct kws_setup *setup;
+	struct kws_features *features;
+	struct kws_history *history;
+	struct lane lanes[KWS_MAX_MODELS];
+	unsigned int lane_count;
+	enum kws_backend backend; /* of the scores that are being decoded */
+	struct kws_queue queue;
+};
+
+static const struct {
+	const struct kws_scorer_kind *scorer;
+	const struct kws_decoder_kind *decoder;
+} lane_kinds[] = {
+	[KWS_DECODER_DEBOUNCE] = { &kws_windowed_scorer, &kws_debounce_decoder },
+	[KWS_DECODER_AVERAGE] = { &kws_streaming_scorer, &kws_average_decoder },
+};
+
+struct kws_stream *kws_stream_new(struct kws_setup *setup, kws_event_fn on_event, void *userdata,
+				  struct kws_error *error)
+{
+	CLEANUP(free) struct kws_stream *stream = kws_alloc(1, sizeof(*stream), error);
+
+	if (!stream)
+		return NULL;
+	stream->setup = setup;
+	stream->queue.on_event = on_event;
+	stream->queue.userdata = userdata;
+	stream->features = kws_features_new(error);
+	if (!stream->features)
+		return NULL;
+	stream->history = kws_features_get_history(stream->features);
+	return TAKE(stream);
+}
+
+static void clear_lane(struct lane *lane)
+{
+	if (lane->scorer)
+		lane->scorer->kind->destroy(lane->scorer);
+	if (lane->decoder)
+		lane->decoder->kind->destroy(lane->decoder);
+}
+
+void kws_stream_free(struct kws_stream *stream)
+{
+	if (!stream)
+		return;
+	while (stream->lane_count)
+		clear_lane(&stream->lanes[--stream->lane_count]);
+	kws_features_free(stream->features);
+	free(stream);
+}
+
+static void on_hit(const struct kws_hit *hit, void *userdata)
+{
+	struct kws_stream *stream = userdata;
+	const struct kws_history *history = stream->history;
+	int64_t end = CLAMP(hit->end, 0, history->end);
+	const struct kws_event event = {
+		.keyword = hit->keyword->name,
+		.confidence = hit->confidence,
+		.sample = end,
+		.level = history->position ? kws_history_get_level(history, hit->end) : NAN,
+		.backend = stream->backend,
+		.model = stream->setup->pairs[hit->keyword->model].model->name,
+		.start = CLAMP(hit->start, 0, end),
+	};
+
+	kws_queue_add(&stream->queue, &event, hit->keyword->model);
+}
+
+static int open_lane(struct kws_stream *stream, struct lane *lane, struct kws_error *error)
+{
+	struct kws_setup *setup = stream->setup;
+	const struct kws_pair *pair = &setup->pairs[stream->lane_count];
+	enum kws_decoder_id id = pair->model->card.decoder;
+	int r = 0;
+
+	lane->scorer = lane_kinds[id].scorer->create(pair->model, pair->verifier, stream->features,
+						     &setup->scoring, error);
+	if (lane->scorer)
+		lane->decoder =
+			lane_kinds[id].decoder->create(pair->verifier ?: pair->model, error);
+	if (!lane->decoder)
+		return -error->code;
+
+	lane->decoder->on_hit = on_hit;
+	lane->decoder->userdata = stream;
+	for (unsigned int i = 0; i < setup->keywords.count && r == 0; i++) {
+		struct kws_keyword *keyword = setup->keywords.entries[i];
+
+		if (keyword->model == stream->lane_count)
+			r = lane->decoder->kind->add_keyword(lane->decoder, keyword, error);
+	}
+	return r;
+}
+
+int kws_stream_add_lane(struct kws_stream *stream, struct kws_error *error)
+{
+	struct lane lane = { 0 };
+	struct kws_error failure;
+
+	if (open_lane(stream, &lane, &failure) < 0) {
+		clear_lane(&lane);
+		return kws_fail(error, failure.code, "%s", failure.message);
+	}
+	stream->lanes[stream->lane_count++] = lane;
+	return 0;
+}
+
+struct kws_scorer *kws_stream_get_scorer(struct kws_stream *stream, unsigned int model)
+{
+	return stream->lanes[model].scorer;
+}
+
+static void decode(struct kws_stream *stream, const struct kws_scores *scores)
+{
+	struct kws_decoder *decoder = stream->lanes[scores->model].decoder;
+
+	stream->backend = scores->backend;
+	decoder->kind->take(decoder, scores);
+}
+
+void kws_stream_advance(struct kws_stream *stream)
+{
+	const struct kws_setup *setup = stream->setup;
+	int64_t horizon = INT64_MAX;
+	struct kws_scores scores;
+
+	for (unsigned int i = 0; i < stream->lane_count; i++) {
+		struct kws_scorer *scorer = stream->lanes[i].scorer;
+		struct kws_decoder *decoder = stream->lanes[i].decoder;
+
+		while (scorer->kind->next(scorer, &scores)) {
+			scores.model = i;
+			decode(stream, &scores);
+			if (setup->on_scores)
+				setup->on_scores(&scores, setup->scores_userdata);
+		}
+		horizon = MIN(horizon, scorer->kind->get_horizon(scorer));
+		if (decoder->kind->get_horizon)
+			horizon = MIN(horizon, decoder->kind->get_horizon(decoder));
+	}
+	kws_queue_release(&stream->queue, horizon);
+}
+
+/* With @samples NULL, it feeds silence. */
+void kws_stream_feed(struct kws_stream *stream, const int16_t *samples, size_t count)
+{
+	for (size_t fed = 0, piece; fed < count; fed += piece) {
+		piece = KWS_STEP_SAMPLES - stream->history->position % KWS_STEP_SAMPLES;
+		piece = MIN(piece, count - fed);
+		kws_features_append(stream->features, samples ? samples + fed : NULL, piece);
+		kws_stream_advance(stream);
+	}
+}
+
+uint64_t kws_stream_finish(struct kws_stream *stream)
+{
+	int64_t length = stream->history->position;
+
+	if (!length)
+		return 0;
+
+	stream->history->end = length;
+	kws_stream_feed(stream, NULL, TAIL_SAMPLES);
+	for (unsigned int i = 0; i < stream->lane_count; i++)
+		stream->lanes[i].decoder->kind->finish(stream->lanes[i].decoder);
+	kws_queue_release(&stream->queue, INT64_MAX);
+
+	kws_features_restart(stream->features);
+	for (unsigned int i = 0; i < stream->lane_count; i++)
+		stream->lanes[i].scorer->kind->restart(stream->lanes[i].scorer);
+	return length;
+}
+
+void kws_stream_replay(struct kws_stream *stream, unsigned int model, const uint64_t *positions,
+		       const int8_t *values, size_t count)
+{
+	const struct kws_pair *pair = &stream->setup->pairs[model];
+	struct kws_decoder *decoder = stream->lanes[model].decoder;
+	struct kws_scores scores = {
+		.model = model,
+		.count = (pair->verifier ?: pair->model)->graph.output->count,
+		.backend = KWS_BACKEND_CPU,
+	};
+
+	for (size_t i = 0; i < count; i++) {
+		scores.position = positions[i];
+		scores.values = values + i * scores.count;
+		decode(stream, &scores);
+	}
+	decoder->kind->finish(decoder);
+	kws_queue_release(&stream->queue, INT64_MAX);
+}

@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/*
+ * Everything that one stream of audio changes: the history, the front ends, and a lane for each
+ * model, which is a scorer and a decoder. It has no settings of its own, but reads the detector's.
+ * Its events come in order, count their positions from its start, and lie within its samples.
+ */
+#ifndef KWS_DETECTOR_STREAM_H
+#define KWS_DETECTOR_STREAM_H
+
+#include "decoder/keywords.h"
+#include "scorer/scorer.h"
+
+struct kws_pair {
+	const struct kws_model *model;
+	const struct kws_model *verifier; /* may be NULL */
+};
+
+/* What a detector listens for, and how. It outlives the streams. */
+struct kws_setup {
+	struct kws_pair pairs[KWS_MAX_MODELS];
+	unsigned int model_count;
+	struct kws_keywords keywords;
+	struct kws_scoring scoring;
+	kws_scores_fn on_scores;
+	void *scores_userdata;
+};
+
+struct kws_stream;
+
+/* It has no lanes yet. */
+struct kws_stream *kws_stream_new(struct kws_setup *setup, kws_event_fn on_event, void *userdata,
+				  struct kws_error *error);
+void kws_stream_free(struct kws_stream *stream);
+
+/* Add a lane for the first of the setup's models that has none, with that model's keywords. */
+int kws_stream_add_lane(struct kws_stream *stream, struct kws_error *error);
+struct kws_scorer *kws_stream_get_scorer(struct kws_stream *stream, unsigned int model);
+
+void kws_stream_feed(struct kws_stream *stream, const int16_t *samples, size_t count);
+/* Decode whatever scores are ready. Feeding does so; an APU's answer calls for it too. */
+void kws_stream_advance(struct kws_stream *stream);
+/* Give the last events, and begin again at position 0. Returns the number of samples it had. */
+uint64_t kws_stream_finish(struct kws_stream *stream);
+
+/* As kws_detector_replay(), on a stream that has no samples. */
+void kws_stream_replay(struct kws_stream *stream, unsigned int model, const uint64_t *positions,
+		       const int8_t *values, size_t count);
+
+#endif

@@ -1,0 +1,84 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+#include "frontend/history.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "util/error.h"
+
+/* It is no ring, so that every stretch is contiguous. The samples move when this room is full. */
+#define SLACK (4 * KWS_STEP_SAMPLES)
+
+void kws_history_restart(struct kws_history *history)
+{
+	history->position = 0;
+	history->end = KWS_NO_END;
+	history->used = history->kept;
+	if (history->samples)
+		memset(history->samples, 0, history->kept * sizeof(int16_t));
+}
+
+void kws_history_clear(struct kws_history *history)
+{
+	free(TAKE(history->samples));
+	history->kept = history->used = 0;
+}
+
+int kws_history_reserve(struct kws_history *history, size_t count, struct kws_error *error)
+{
+	int16_t *samples;
+
+	if (count <= history->kept)
+		return 0;
+	samples = kws_alloc(count + SLACK, sizeof(*samples), error);
+	if (!samples)
+		return -ENOMEM;
+
+	if (history->samples)
+		memcpy(samples + count - history->kept,
+		       history->samples + history->used - history->kept,
+		       history->kept * sizeof(*samples));
+	free(history->samples);
+	history->samples = samples;
+	history->kept = history->used = count;
+	return 0;
+}
+
+void kws_history_append(struct kws_history *history, const int16_t *samples, size_t count)
+{
+	if (history->used + count > history->kept + SLACK) {
+		memmove(history->samples, history->samples + history->used - history->kept,
+			history->kept * sizeof(*samples));
+		history->used = history->kept;
+	}
+
+	if (samples)
+		memcpy(history->samples + history->used, samples, count * sizeof(*samples));
+	else
+		memset(history->samples + history->used, 0, count * sizeof(*samples));
+	history->used += count;
+	history->position += count;
+}
+
+const int16_t *kws_history_get(const struct kws_history *history, int64_t position)
+{
+	return history->samples + history->used - (history->position - position);
+}
+
+double kws_history_get_level(const struct kws_history *history, int64_t position)
+{
+	int64_t oldest = history->position - (int64_t)history->kept;
+	const int16_t *second =
+		kws_history_get(history, MAX(position - KWS_WINDOW_SAMPLES, oldest));
+	/* Not 0, since JSON has no minus infinity. */
+	int64_t most = 1;
+
+	for (int start = 0; start < KWS_WINDOW_SAMPLES; start += KWS_STEP_SAMPLES) {
+		int64_t energy = 0;
+
+		for (int i = start; i < start + KWS_STEP_SAMPLES; i++)
+			energy += second[i] * second[i];
+		most = MAX(most, energy);
+	}
+	return 10 * log10((double)most / KWS_STEP_SAMPLES / (32768.0 * 32768.0));
+}

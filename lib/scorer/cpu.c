@@ -1,0 +1,42 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+#include "scorer/cpu.h"
+
+#include <string.h>
+
+#include "model/model.h"
+#include "util/error.h"
+
+struct kws_cpu {
+	struct kws_feature_source *source;
+	struct kws_instance *instance;
+	unsigned int class_count;
+};
+
+struct kws_cpu *kws_cpu_new(const struct kws_model *model, struct kws_features *features,
+			    struct kws_error *error)
+{
+	CLEANUP(free) struct kws_cpu *cpu = kws_alloc(1, sizeof(*cpu), error);
+
+	if (!cpu)
+		return NULL;
+	cpu->class_count = model->card.class_count;
+	cpu->source = kws_features_share(features, model->card.frontend, KWS_HOP_SAMPLES, error);
+	cpu->instance = cpu->source ? kws_instance_new(model->program, error) : NULL;
+	return cpu->instance ? TAKE(cpu) : NULL;
+}
+
+void kws_cpu_free(struct kws_cpu *cpu)
+{
+	if (cpu)
+		kws_instance_free(cpu->instance);
+	free(cpu);
+}
+
+void kws_cpu_judge(struct kws_cpu *cpu, int64_t position, int8_t *scores)
+{
+	int8_t rows[KWS_MAX_FEATURES];
+
+	kws_features_read(cpu->source, (position - KWS_WINDOW_SAMPLES) / KWS_HOP_SAMPLES, KWS_ROWS,
+			  rows);
+	memcpy(scores, kws_instance_run(cpu->instance, rows), cpu->class_count);
+}

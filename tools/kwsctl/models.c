@@ -1,0 +1,47 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+#include "models.h"
+
+#include <string.h>
+
+void models_add_name(struct models *models, const struct command *command, const char *name)
+{
+	if (models->count == KWS_MAX_MODELS)
+		exit(command_misused(command, "more models than the limit of %d", KWS_MAX_MODELS));
+	models->names[models->count++] = name;
+}
+
+int models_open(struct models *models, struct kws_error *error)
+{
+	const char *verifier = models->verifier_name;
+
+	models->count = MAX(models->count, 1);
+	for (unsigned int i = 0; i < models->count; i++) {
+		models->opened[i] = kws_model_open(models->names[i], error);
+		if (!models->opened[i])
+			return -error->code;
+	}
+	if (!verifier || !verifier[0] || strcmp(verifier, "none") == 0)
+		return 0;
+	models->verifier = kws_model_open(verifier, error);
+	return models->verifier ? 0 : -error->code;
+}
+
+void models_close(struct models *models)
+{
+	for (unsigned int i = 0; i < models->count; i++)
+		kws_model_free(TAKE(models->opened[i]));
+	kws_model_free(TAKE(models->verifier));
+}
+
+struct kws_detector *models_new_detector(const struct models *models, kws_event_fn on_event,
+					 void *userdata, struct kws_error *error)
+{
+	struct kws_detector *detector =
+		kws_detector_new(models->opened[0], models->verifier, on_event, userdata, error);
+
+	for (unsigned int i = 1; detector && i < models->count; i++) {
+		if (kws_detector_add_model(detector, models->opened[i], NULL, error) < 0)
+			kws_detector_free(TAKE(detector));
+	}
+	return detector;
+}

@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/* The models that a command listens with, from their names to a detector. */
+#ifndef KWSCTL_MODELS_H
+#define KWSCTL_MODELS_H
+
+#include "common/command.h"
+#include "kws.h"
+
+/* Starts as zeros. The names are the caller's, and needed only until the models are open. */
+struct models {
+	const char *names[KWS_MAX_MODELS];
+	unsigned int count;
+	const char *verifier_name; /* for the first model; NULL, empty or "none" for none */
+	struct kws_model *opened[KWS_MAX_MODELS], *verifier;
+};
+
+/* For --model. Exits with a message when there are too many. */
+void models_add_name(struct models *models, const struct command *command, const char *name);
+
+/* Without any name, it opens the default model. Even after a failure they need closing. */
+int models_open(struct models *models, struct kws_error *error);
+void models_close(struct models *models);
+DEFINE_CLEANUP(struct models *, models_close)
+
+struct kws_detector *models_new_detector(const struct models *models, kws_event_fn on_event,
+					 void *userdata, struct kws_error *error);
+
+#endif
