@@ -3,15 +3,16 @@
 
 #include "util/macros.h"
 
-/* A word as strong as the noise, in either band, doubles the energy of its loudest step. */
-#define RISE 2
 /* The energy of a last bit that flickers. */
 #define FLICKER KWS_STEP_SAMPLES
 
-/* x[n] - x[n - lag] is a filter whose first peak is at 8 kHz / lag. */
-static const int lags[KWS_QUIET_BANDS] = { 8, 1 };
 #define LONGEST_LAG 8
+#define BLOCK 4
 
+/* A word as strong as the noise about doubles the energy of its loudest step, in some band. */
+static const unsigned int rise_in_tenths[KWS_QUIET_BANDS] = { 20, 20, 18 };
+
+/* x[n] - x[n - lag] is a comb filter whose first peak is at 8 kHz / lag. */
 static uint64_t difference_energy(const int16_t *step, int lag)
 {
 	uint64_t energy = 0;
@@ -25,27 +26,47 @@ static uint64_t difference_energy(const int16_t *step, int lag)
 	return energy;
 }
 
+/* The longest comb's first peak alone, where a vowel stands out of hiss that fills the others. */
+static uint64_t vowel_energy(const int16_t *step)
+{
+	uint64_t energy = 0;
+
+	for (int i = LONGEST_LAG; i < KWS_STEP_SAMPLES; i += BLOCK) {
+		int64_t difference = 0;
+
+		for (int j = i; j < i + BLOCK; j++)
+			difference += step[j] - step[j - LONGEST_LAG];
+		energy += difference * difference;
+	}
+	return energy;
+}
+
+static void measure(const int16_t *step, uint64_t energy[KWS_QUIET_BANDS])
+{
+	energy[0] = difference_energy(step, LONGEST_LAG);
+	energy[1] = difference_energy(step, 1);
+	energy[2] = vowel_energy(step);
+}
+
 bool kws_quiet_check(struct kws_quiet *quiet, const struct kws_history *history)
 {
 	int64_t first = MAX(history->position / KWS_STEP_SAMPLES - KWS_WINDOW_STEPS, 0);
 	int64_t end = MIN(history->position, history->end) / KWS_STEP_SAMPLES;
 	bool steady = true;
 
+	for (int64_t step = MAX(first, quiet->measured); step < end; step++)
+		measure(kws_history_get(history, step * KWS_STEP_SAMPLES),
+			quiet->energy[step % KWS_WINDOW_STEPS]);
+	quiet->measured = end;
+
 	for (size_t band = 0; band < KWS_QUIET_BANDS && first < end; band++) {
 		uint64_t least = UINT64_MAX, most = 0;
 
 		for (int64_t step = first; step < end; step++) {
-			uint64_t *energy = &quiet->energy[band][step % KWS_WINDOW_STEPS];
-
-			if (step >= quiet->measured)
-				*energy = difference_energy(
-					kws_history_get(history, step * KWS_STEP_SAMPLES),
-					lags[band]);
-			least = MIN(least, *energy);
-			most = MAX(most, *energy);
+			least = MIN(least, quiet->energy[step % KWS_WINDOW_STEPS][band]);
+			most = MAX(most, quiet->energy[step % KWS_WINDOW_STEPS][band]);
 		}
-		steady &= most <= RISE * least + FLICKER;
+		steady &= most <= least * rise_in_tenths[band] / 10 + FLICKER;
 	}
-	quiet->measured = end;
 	return steady;
 }

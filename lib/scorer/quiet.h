@@ -11,13 +11,13 @@
 #include "frontend/history.h"
 
 #define KWS_WINDOW_STEPS (KWS_WINDOW_SAMPLES / KWS_STEP_SAMPLES)
-#define KWS_QUIET_BANDS 2
+#define KWS_QUIET_BANDS 3
 
 /* Starts as zeros, for each stream. */
 struct kws_quiet {
 	int64_t measured; /* the steps before this one */
 	/* Of step i at [i % KWS_WINDOW_STEPS]. */
-	uint64_t energy[KWS_QUIET_BANDS][KWS_WINDOW_STEPS];
+	uint64_t energy[KWS_WINDOW_STEPS][KWS_QUIET_BANDS];
 };
 
 /* Of the window that ends at the history's position, which is at the end of a step. */

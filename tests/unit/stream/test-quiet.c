@@ -76,6 +76,14 @@ static void test_a_soft_syllable_is_not(void **state)
 	}
 }
 
+/* Its energy is that of the hiss, but lies where the wide bands hardly look. */
+static void test_a_low_vowel_in_hiss_is_not(void **state)
+{
+	fill_with_noise(1000);
+	add_tone(400, 800, 20800, 24000);
+	assert_int_equal(count_judged(), 11);
+}
+
 static void test_the_level_is_the_loudest_steps(void **state)
 {
 	start();
@@ -92,6 +100,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(test_steady_sound_is_quiet_at_any_level),
 		cmocka_unit_test(test_a_soft_syllable_is_not),
+		cmocka_unit_test(test_a_low_vowel_in_hiss_is_not),
 		cmocka_unit_test(test_the_level_is_the_loudest_steps),
 	};
 
