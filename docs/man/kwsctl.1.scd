@@ -16,8 +16,10 @@ _audio_ is a file, or *-* for standard input. WAV and FLAC files are read
 directly, and every other format through *ffmpeg*(1). A recording that is cut or
 ambiguous gives its results, then one line with the cause and exit status 1.
 
-_model_ is *commands* (the default), *wake-words*, or an APUM, TFLite or TOSA
-file with its card, _NAME.ini_, beside it.
+_model_ is *commands* (the default), *wake-words*, a microWakeWord manifest
+(_NAME.json_), or an APUM, TFLite or TOSA file with its card, _NAME.ini_, beside
+it. Any other name, such as *okay_nabu*, is looked up in *KWS_MODEL_PATH*,
+_~/.local/share/kwsd/models_, _/etc/kwsd/models_ and _/usr/share/kwsd/models_.
 
 With *--json* a command prints one JSON object a line. Later versions may add
 fields. Every command takes *--help*.
@@ -26,18 +28,19 @@ fields. Every command takes *--help*.
 
 *detect* [_option_...] _audio_...
 	Print the keywords in each recording, as *kwsd*(8) would hear them. The
-	JSON fields are *keyword*, *confidence* (0 to 1), *time* and *sample* (the
-	end of the window that fired, in seconds and in 16 kHz samples), *level*
-	(its loudest 100 ms, in dBFS), *backend* and *file*.
+	JSON fields are *keyword*, *confidence* (0 to 1), *time* and *sample* (by
+	when the keyword had been said, in seconds and in 16 kHz samples), *start*
+	(the earliest that it began, in seconds), *level* (the loudest 100 ms of the
+	last second, in dBFS), *model*, *backend* and *file*.
 
 *classify* [*--model* _model_] [*--json*] [*--features*] _file_
 	Judge each consecutive second alone. With *--features*, _file_ holds
 	records of the model's front end in place of audio. The JSON fields are
 	*index*, *label*, *confidence* and *scores* (the signed output bytes).
 
-*features* [*--frontend* *mfcc*|*logmel*] _audio_
+*features* [*--frontend* *mfcc*|*logmel*|*micro*] _audio_
 	Write the raw features of each consecutive second: 490 bytes for mfcc, the
-	default, and 1960 for logmel.
+	default, and 1960 for logmel and micro.
 
 *classify* and *features* take 16 kHz mono samples exactly as they are, and
 convert other audio first. They fill the last second up with zeros.
@@ -61,11 +64,12 @@ are given all three of these options.
 # OPTIONS OF DETECT
 
 *--model* _model_
-	The model that judges every window.
+	A model to listen with. It may be repeated, for up to 64. Each gives the
+	events that it would give alone, also for a keyword that another has.
 
 *--verifier* _model_
-	A second model that decides. The first is then only its gate. The default is
-	*none*.
+	A model that decides. The first *--model* is then only its gate, and must
+	have each of its keywords. The default is *none*.
 
 *--backend* *auto*|*apu*|*cpu*
 	Where the model runs. *auto* uses an APU if one is ready and the model is
@@ -77,7 +81,8 @@ are given all three of these options.
 
 *--debounce* _windows_, *--release* _windows_
 	How many windows in a row, at ten a second, must hold a keyword for it to
-	fire, and must then lack it before it can fire again.
+	fire, and must then lack it before it can fire again. A debounce is at most
+	5. Neither applies to a microWakeWord model.
 
 *--channel* *auto*|_number_
 	The channel to listen to, from 1. *auto* follows the speech.
@@ -110,9 +115,10 @@ are given all three of these options.
 *firmware* _in.tflite_ _folder_
 	Write the three images that the driver asks for under _folder_/retrosoc.
 
-*bench* [*--model* _model_] [*--json*]
-	Measure what a model costs on this CPU. The JSON fields are *model*,
-	*kernels*, *frontend_us*, *network_us*, *step_us* and *quiet_step_us*.
+*bench* [*--model* _model_]... [*--json*]
+	Measure what the models cost together on this CPU. The JSON fields are
+	*model* (the first), *models*, *kernels*, *frontend_us*, *network_us*,
+	*step_us* and *quiet_step_us*.
 
 # COMMANDS FOR THE DAEMON
 
@@ -139,6 +145,9 @@ the kwsd group.
 *KWS_KERNELS*
 	The kernels to use in place of the fastest that the CPU runs, such as
 	*plain*. All give the same results. A wrong name lists the choices.
+
+*KWS_MODEL_PATH*
+	Folders, with colons between, in which a model's name is looked up first.
 
 # EXIT STATUS
 
