@@ -56,6 +56,9 @@ def _parser() -> argparse.ArgumentParser:
     )
     commands = add("commands", parents=[training], help="train the built-in model from scratch")
     commands.add_argument("data", type=Path, help="a data folder")
+    phonemes = add("phonemes", parents=[training], help="train the model for typed phrases")
+    phonemes.add_argument("data", type=Path, help="a data folder")
+    phonemes.add_argument("corpora", type=Path, help="a folder with speech corpora, as published")
     table = add("accuracy", help="measure the shipped models on a data folder's test audio")
     table.add_argument("data", type=Path, help="a data folder")
     table.add_argument("--scorer", type=Path, help="default: DATA/../eval/streams.py")
@@ -80,6 +83,12 @@ def _run(args: argparse.Namespace) -> None:
     args.output.parent.mkdir(parents=True, exist_ok=True)
     if args.output.is_dir() or not os.access(args.output.parent, os.W_OK):
         raise TrainingError(f"{args.output}: cannot be written")
+    if args.command == "phonemes":
+        from .phonemes.recipe import run
+
+        work = args.work / f"phonemes-{args.seed}"
+        run(args.data, args.corpora, args.output, work, args.effort, args.seed)
+        return
     if args.command == "commands":
         recipe, audio = COMMANDS, corpus.commands_corpus(args.data)
     else:

@@ -47,6 +47,7 @@ _OnScores = ctypes.CFUNCTYPE(None, ctypes.POINTER(_Scores), ctypes.c_void_p)
 class Event(NamedTuple):
     keyword: str
     time: float
+    confidence: float = 1
 
 
 class Heard(NamedTuple):
@@ -106,27 +107,32 @@ class Frontend:
         return rows[: -(-len(audio) // ROW_HOP)]
 
 
-class Model:
-    """A .tflite for the logmel front end, run by libkws."""
+class Listener:
+    """A .tflite and its card in a detector of libkws."""
 
-    def __init__(self, content: bytes, labels: Sequence[str]) -> None:
-        self._classes = len(labels)
+    def __init__(self, content: bytes, card: str) -> None:
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder) / "model.tflite"
             path.write_bytes(content)
-            card = f"[model]\nformat = 1\nfrontend = logmel\nlabels = {', '.join(labels)}\n"
             path.with_suffix(".ini").write_text(card, encoding="utf-8")
-            model = _new(self, "kws_model_open", "kws_model_free", os.fsencode(path))
-        self._network = _new(self, "kws_network_new", "kws_network_free", model)
+            self._model = _new(self, "kws_model_open", "kws_model_free", os.fsencode(path))
         events = self._events = list[Event]()
         self._on_event = _OnEvent(
-            lambda event, _: events.append(Event(event[0].keyword.decode(), event[0].sample / RATE))
+            lambda event, _: events.append(
+                Event(event[0].keyword.decode(), event[0].sample / RATE, event[0].confidence)
+            )
         )
         self._detector = _new(
-            self, "kws_detector_new", "kws_detector_free", model, None, self._on_event, None
+            self, "kws_detector_new", "kws_detector_free", self._model, None, self._on_event, None
         )
 
-    def listen(self, audio: Floats) -> Heard:
+    def add_phrase(self, phrase: str) -> None:
+        _call("kws_detector_add_phrase", self._detector, phrase.encode())
+
+    def remove_phrase(self, phrase: str) -> None:
+        _call("kws_detector_remove_phrase", self._detector, phrase.encode())
+
+    def listen(self, *audio: Floats) -> Heard:
         """Plays the audio to a detector as one stream."""
         positions, values = [], bytearray()
 
@@ -134,23 +140,38 @@ class Model:
             positions.append(scores[0].position)
             values.extend(ctypes.string_at(scores[0].values, scores[0].count))
 
-        samples, observer = to_pcm(audio), _OnScores(observe)
+        observer = _OnScores(observe)
         library().kws_detector_set_observer(self._detector, observer, None)
-        library().kws_detector_feed(self._detector, samples.ctypes, ctypes.c_size_t(len(samples)))
+        for samples in map(to_pcm, audio):
+            library().kws_detector_feed(
+                self._detector, samples.ctypes, ctypes.c_size_t(len(samples))
+            )
         library().kws_detector_finish(self._detector)
         library().kws_detector_set_observer(self._detector, None, None)
-        rows = np.frombuffer(values, np.int8).reshape(-1, self._classes)
+        rows = np.frombuffer(values, np.int8).reshape(len(positions), -1 if positions else 0)
         return Heard(np.array(positions, np.uint64), rows)
 
-    def decide(self, heard: Heard, threshold: float, debounce: int) -> list[Event]:
+    def decide(self, heard: Heard, threshold: float | None, debounce: int = 1) -> list[Event]:
         """The events that the stream gives with these settings, and a card's default release."""
-        _call("kws_detector_set_threshold", self._detector, None, ctypes.c_double(threshold))
+        if threshold is not None:
+            _call("kws_detector_set_threshold", self._detector, None, ctypes.c_double(threshold))
         _call("kws_detector_set_debounce", self._detector, debounce)
         self._events.clear()
         count = ctypes.c_size_t(len(heard.positions))
         arrays = heard.positions.ctypes, heard.scores.ctypes
         _call("kws_detector_replay", self._detector, 0, *arrays, count)
         return list(self._events)
+
+
+class Model(Listener):
+    """A windowed model for the logmel front end."""
+
+    def __init__(self, content: bytes, labels: Sequence[str]) -> None:
+        super().__init__(
+            content, f"[model]\nformat = 1\nfrontend = logmel\nlabels = {', '.join(labels)}\n"
+        )
+        self._classes = len(labels)
+        self._network = _new(self, "kws_network_new", "kws_network_free", self._model)
 
     def stream(self, rows: Bytes) -> Bytes:
         """The scores of each whole window in these rows, a step apart."""

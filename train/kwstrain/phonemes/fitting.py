@@ -1,0 +1,156 @@
+# SPDX-License-Identifier: GPL-2.0-only OR MIT
+"""Trains the network by CTC, with Muon for its matrices and Adam for the rest."""
+
+import io
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from .. import Bytes, Floats, say
+from ..files import write_atomically
+from . import BLANK
+from .batches import Batch, Scenes
+from .features import Utterance
+from .network import DELAY, Network
+
+LEARNING_RATE = 4e-3
+WEIGHT_DECAY = 0.08
+MOMENTUM = 0.93
+WARM_UP = 60  # steps
+GENTLE_STEPS = 600  # CTC finds its first alignments sooner without noise
+CHECKPOINT_EVERY = 200
+
+
+def _loss(logits: Tensor, batch: Batch) -> Tensor:
+    """CTC over each phrase, and blanks in the pauses, for each phoneme."""
+    scores = logits[:, DELAY:].log_softmax(dim=-1)
+    frames = scores.shape[1]
+    scenes, starts, ends = torch.tensor([phrase[:3] for phrase in batch.phrases]).T
+    lengths = ends.clamp(max=frames) - starts
+    places = (starts + torch.arange(int(lengths.max()))[:, None]).clamp(max=frames - 1)
+    phones = torch.tensor([phone for phrase in batch.phrases for phone in phrase.phones])
+    counts = torch.tensor([len(phrase.phones) for phrase in batch.phrases])
+    spoken = functional.ctc_loss(
+        scores.flatten(0, 1)
+        .index_select(0, (scenes * frames + places).flatten())
+        .view(*places.shape, -1),
+        phones,
+        lengths,
+        counts,
+        BLANK,
+        reduction="sum",
+        zero_infinity=True,
+    )
+    pauses = np.ones(scores.shape[:2], np.float32)
+    pauses[batch.with_talker] = 0
+    for scene, start, end, _ in batch.phrases:
+        pauses[scene, start:end] = 0
+    return (spoken - (scores[..., BLANK] * torch.from_numpy(pauses)).sum()) / len(phones)
+
+
+def _orthogonalised(matrix: Tensor) -> Tensor:
+    """The wide `matrix` with its singular values near 1, by Newton-Schulz steps."""
+    x = (matrix / (matrix.norm() + 1e-12)).bfloat16()
+    for _ in range(5):
+        gram = x @ x.T
+        x = torch.addmm(x, torch.addmm(gram, gram, gram, beta=-4.775, alpha=2.0315), x, beta=3.4445)
+    return x.float()
+
+
+class Training:
+    """A network, its optimiser and its step, kept in one checkpoint."""
+
+    def __init__(self, checkpoint: Path, seed: int) -> None:
+        torch.manual_seed(seed)
+        self._checkpoint, self._seed = checkpoint, seed
+        self.network, self.step = Network(), 0
+        named = dict(self.network.named_parameters())
+        inner = ("second.weight", "entry.weight", "expand.weight", "project.weight")
+        self._matrices = [named.pop(name) for name in list(named) if name.endswith(inner)]
+        self._momenta = [torch.zeros_like(matrix) for matrix in self._matrices]
+        self._adam = torch.optim.AdamW(named.values(), betas=(0.9, 0.98), weight_decay=0.01)
+        if checkpoint.exists():
+            weights, adam, self._momenta, self.step = torch.load(checkpoint)
+            self.network.load_state_dict(weights)
+            self._adam.load_state_dict(adam)
+
+    def _save(self) -> None:
+        content = io.BytesIO()
+        state = (self.network.state_dict(), self._adam.state_dict(), self._momenta, self.step)
+        torch.save(state, content)
+        write_atomically(self._checkpoint, content.getvalue())
+
+    def _descend(self, rate: float) -> None:
+        torch.nn.utils.clip_grad_norm_(self.network.parameters(), 2.0)
+        with torch.no_grad():
+            for matrix, momentum in zip(self._matrices, self._momenta, strict=True):
+                assert matrix.grad is not None
+                ahead = matrix.grad.add(momentum.mul_(MOMENTUM).add_(matrix.grad), alpha=MOMENTUM)
+                flat = ahead.flatten(1)
+                tall = len(flat) > flat.shape[1]
+                step = _orthogonalised(flat.T).T if tall else _orthogonalised(flat)
+                matrix.mul_(1 - rate * WEIGHT_DECAY)
+                matrix.sub_(step.reshape(matrix.shape), alpha=rate * 0.2 * max(flat.shape) ** 0.5)
+        self._adam.param_groups[0]["lr"] = rate
+        self._adam.step()
+        self.network.zero_grad()
+
+    def run(self, scenes: Scenes, until: int, steps: int, report: Callable[[], str]) -> None:
+        """Goes on to step `until` of a schedule of `steps`."""
+        forward = torch.compile(self.network) if until - self.step > 100 else self.network
+        losses, started = [], time.monotonic()
+        while self.step < until:
+            rng = np.random.default_rng([self._seed, self.step])
+            batch = scenes.batch(rng, min(self.step / GENTLE_STEPS, 1))
+            self.network.train()
+            with torch.autocast("cpu", torch.bfloat16):
+                logits = forward(torch.from_numpy(batch.rows))
+            loss = _loss(logits, batch)
+            torch.autograd.backward(loss)
+            losses.append(loss.item())
+            self.step += 1
+            share = min(self.step / WARM_UP, 1.005 - self.step / steps)
+            self._descend(LEARNING_RATE * share)
+            if self.step % CHECKPOINT_EVERY == 0 or self.step == until:
+                self._save()
+                say(
+                    f"step {self.step} of {steps}: loss {np.mean(losses):.3f}, {report()}, "
+                    f"{time.monotonic() - started:.0f} s"
+                )
+                losses = []
+
+
+def log_probabilities(network: Network, rows: Bytes) -> Floats:
+    """[frames, symbols], with the network's delay taken out."""
+    frames = len(rows) // 2
+    # A few lengths only, since each new one makes oneDNN build its kernels again.
+    padded = np.pad(rows, ((0, 2 * DELAY + -(len(rows) + 2 * DELAY) % 100), (0, 0)), "edge")
+    network.eval()
+    with torch.no_grad(), torch.autocast("cpu", torch.bfloat16):
+        logits = network(torch.from_numpy(padded)[None])
+    return np.asarray(logits[0, DELAY : DELAY + frames].log_softmax(dim=-1).numpy())
+
+
+def _edit_distance(heard: Sequence[int], said: Sequence[int]) -> int:
+    places = np.arange(len(said) + 1)
+    costs = places
+    for phone in heard:
+        kept = np.minimum(costs[1:] + 1, costs[:-1] + (np.array(said) != phone))
+        costs = np.minimum.accumulate(np.append(costs[0] + 1, kept) - places) + places
+    return int(costs[-1])
+
+
+def phoneme_errors(score: Callable[[Bytes], Floats], utterances: Sequence[Utterance]) -> float:
+    """The share of phonemes that the best symbols of each frame get wrong."""
+    wrong = total = 0
+    for utterance in utterances:
+        best = score(utterance.versions[0]).argmax(axis=1)
+        heard = best[(best != BLANK) & (np.diff(best, prepend=BLANK) != 0)]
+        said = [phone for word in utterance.words for phone in word]
+        wrong, total = wrong + _edit_distance(list(heard), said), total + len(said)
+    return wrong / total
