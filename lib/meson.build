@@ -10,13 +10,13 @@ kws_dependencies = [
 ]
 
 kws_sources = files('../apu/apum.c')
-foreach stage : ['util', 'clock', 'audio', 'dsp', 'network', 'kernels', 'frontend', 'program', 'model',
-                 'decoder', 'scorer', 'detector']
+foreach stage : ['util', 'clock', 'audio', 'dsp', 'network', 'kernels', 'frontend', 'program',
+                 'phrase', 'model', 'decoder', 'scorer', 'detector']
   subdir(stage)
 endforeach
 
 shipped_models = []
-foreach name : ['commands', 'wake-words']
+foreach name : ['commands', 'wake-words', 'phonemes']
   shipped_models += files('../models' / name + '.tflite', '../models' / name + '.ini')
 endforeach
 kws_sources += [

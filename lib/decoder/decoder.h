@@ -27,9 +27,12 @@ struct kws_decoder {
 struct kws_decoder_kind {
 	struct kws_decoder *(*create)(const struct kws_model *model, struct kws_error *error);
 	void (*destroy)(struct kws_decoder *decoder);
-	/* Listen for @keyword, which outlives the decoder, and keep its confidence up to date. */
+	/* Listen for @keyword, which lasts while the decoder has it, and keep its confidence up to
+	 * date. */
 	int (*add_keyword)(struct kws_decoder *decoder, struct kws_keyword *keyword,
 			   struct kws_error *error);
+	/* NULL for a kind whose keywords are its model's. */
+	void (*remove_keyword)(struct kws_decoder *decoder, const struct kws_keyword *keyword);
 	void (*take)(struct kws_decoder *decoder, const struct kws_scores *scores);
 	/* The stream has ended: give any hit that is held back, and forget the rest. */
 	void (*finish)(struct kws_decoder *decoder);
@@ -40,6 +43,6 @@ struct kws_decoder_kind {
 	int64_t (*get_horizon)(const struct kws_decoder *decoder);
 };
 
-extern const struct kws_decoder_kind kws_debounce_decoder, kws_average_decoder;
+extern const struct kws_decoder_kind kws_debounce_decoder, kws_average_decoder, kws_search_decoder;
 
 #endif

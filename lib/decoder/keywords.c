@@ -11,7 +11,9 @@ struct kws_keyword *kws_keywords_add(struct kws_keywords *keywords,
 				     const struct kws_keyword *keyword, struct kws_error *error)
 {
 	size_t name_size = strlen(keyword->name) + 1;
-	struct kws_keyword *entry = malloc(sizeof(*entry) + name_size), **entries = NULL;
+	size_t phrase_size = keyword->phrase ? sizeof(*keyword->phrase) : 0;
+	struct kws_keyword *entry = malloc(sizeof(*entry) + phrase_size + name_size),
+			   **entries = NULL;
 
 	if (entry)
 		entries = reallocarray(keywords->entries, keywords->count + 1, sizeof(void *));
@@ -21,10 +23,28 @@ struct kws_keyword *kws_keywords_add(struct kws_keywords *keywords,
 		return NULL;
 	}
 	*entry = *keyword;
-	entry->name = memcpy(entry + 1, keyword->name, name_size);
+	if (keyword->phrase)
+		entry->phrase = memcpy(entry + 1, keyword->phrase, phrase_size);
+	entry->name = memcpy((char *)(entry + 1) + phrase_size, keyword->name, name_size);
+	for (unsigned int i = 0; i < keywords->count; i++) {
+		if (kws_text_same_name(entries[i]->name, entry->name))
+			entries[i]->has_namesake = entry->has_namesake = true;
+	}
 	keywords->entries = entries;
 	entries[keywords->count++] = entry;
 	return entry;
+}
+
+void kws_keywords_remove(struct kws_keywords *keywords, struct kws_keyword *keyword)
+{
+	unsigned int kept = 0;
+
+	for (unsigned int i = 0; i < keywords->count; i++) {
+		if (keywords->entries[i] != keyword)
+			keywords->entries[kept++] = keywords->entries[i];
+	}
+	keywords->count = kept;
+	free(keyword);
 }
 
 void kws_keywords_truncate(struct kws_keywords *keywords, unsigned int count)
@@ -62,8 +82,9 @@ const char *kws_keywords_get_live(const struct kws_keywords *keywords, unsigned 
 {
 	for (unsigned int i = 0; i < keywords->count; i++) {
 		const struct kws_keyword *entry = keywords->entries[i];
+		bool is_first = !entry->has_namesake || find(keywords, entry->name, true) == entry;
 
-		if (find(keywords, entry->name, true) == entry && index-- == 0)
+		if (can_fire(entry) && is_first && index-- == 0)
 			return entry->name;
 	}
 	return NULL;

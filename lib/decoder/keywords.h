@@ -6,7 +6,7 @@
 #ifndef KWS_DECODER_KEYWORDS_H
 #define KWS_DECODER_KEYWORDS_H
 
-#include "kws.h"
+#include "phrase/phrase.h"
 
 struct kws_keyword {
 	const char *name;   /* the table keeps a copy */
@@ -16,6 +16,11 @@ struct kws_keyword {
 	unsigned int debounce, release; /* for the debounce decoder */
 	double ceiling;			/* the highest confidence that its model can give */
 	double confidence;		/* what its decoder last compared with the threshold */
+
+	/* For a typed phrase, of which the table keeps a copy; else NULL. */
+	const struct kws_phrase *phrase;
+	double leniency; /* decades of rarity under the threshold that are still worth confirming */
+	bool has_namesake; /* another entry has, or had, its name */
 };
 
 /* Starts as zeros. */
@@ -27,6 +32,7 @@ struct kws_keywords {
 /* Append a copy of @keyword, and return it. */
 struct kws_keyword *kws_keywords_add(struct kws_keywords *keywords,
 				     const struct kws_keyword *keyword, struct kws_error *error);
+void kws_keywords_remove(struct kws_keywords *keywords, struct kws_keyword *keyword);
 /* Remove all but the first @count entries. With 0, the table holds no memory. */
 void kws_keywords_truncate(struct kws_keywords *keywords, unsigned int count);
 

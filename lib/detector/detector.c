@@ -5,31 +5,25 @@
  */
 #include "detector/detector.h"
 
-#include "detector/stream.h"
+#include "detector/state.h"
 #include "scorer/windowed.h"
 #include "util/error.h"
 
-struct kws_detector {
-	struct kws_setup setup;
-	kws_event_fn on_event;
-	void *userdata;
-
-	struct kws_stream *stream;
-	uint64_t first_sample;		   /* the caller's position for the stream's start */
-	struct kws_schedule *apu_schedule; /* of the first model that fits the APU, or NULL */
-};
-
 DEFINE_CLEANUP(struct kws_detector *, kws_detector_free)
 
-static void publish(const struct kws_event *in_stream, void *userdata)
+static void publish(const struct kws_event *event, void *userdata)
 {
 	struct kws_detector *self = userdata;
-	struct kws_event event = *in_stream;
 
-	event.sample += self->first_sample;
-	event.start += self->first_sample;
 	self->setup.scoring.counters[KWS_COUNTER_EVENTS]++;
-	self->on_event(&event, self->userdata);
+	self->on_event(event, self->userdata);
+}
+
+static void take_event(const struct kws_event *in_stream, void *userdata)
+{
+	struct kws_detector *self = userdata;
+
+	kws_detector_pass_on(self, in_stream, kws_stream_get_history(self->stream));
 }
 
 struct kws_detector *kws_detector_new(const struct kws_model *model,
@@ -43,7 +37,9 @@ struct kws_detector *kws_detector_new(const struct kws_model *model,
 	self->setup.scoring = (struct kws_scoring){ .skip = true, .cpu_gate = true };
 	self->on_event = on_event;
 	self->userdata = userdata;
-	self->stream = kws_stream_new(&self->setup, publish, self, error);
+	self->confirmation.on_event = publish;
+	self->confirmation.userdata = self;
+	self->stream = kws_stream_new(&self->setup, take_event, self, error);
 	if (!self->stream ||
 	    ((model || verifier) && kws_detector_add_model(self, model, verifier, error) < 0))
 		return NULL;
@@ -56,6 +52,7 @@ void kws_detector_free(struct kws_detector *self)
 		return;
 	kws_stream_free(self->stream);
 	kws_keywords_truncate(&self->setup.keywords, 0);
+	kws_model_free(self->own_phoneme_model);
 	free(self);
 }
 
@@ -69,7 +66,9 @@ static void take_card_settings(const struct kws_setup *setup, struct kws_keyword
 {
 	const struct kws_model *judge = get_judge(setup, keyword->model);
 
-	keyword->threshold = kws_model_get_threshold(judge, keyword->class);
+	keyword->threshold = keyword->phrase ? kws_rarity_get_threshold(judge->card.rarity,
+									&keyword->phrase->sounds) :
+					       kws_model_get_threshold(judge, keyword->class);
 	keyword->debounce = kws_model_get_debounce(judge);
 	keyword->release = kws_model_get_release(judge);
 }
@@ -106,6 +105,9 @@ int kws_detector_add_model(struct kws_detector *self, const struct kws_model *mo
 	if (index == KWS_MAX_MODELS)
 		return kws_fail(error, E2BIG, "%s: more models than the limit of %d", model->name,
 				KWS_MAX_MODELS);
+	if (model->card.rarity && kws_detector_find_phoneme_model(self) >= 0)
+		return kws_fail(error, EEXIST, "%s: the detector has a phoneme model already",
+				model->name);
 	r = verifier ? kws_windowed_check_pair(model, verifier, error) : 0;
 	if (r < 0)
 		return r;

@@ -1,2 +1,2 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-kws_sources += files('backend.c', 'detector.c', 'queue.c', 'stream.c')
+kws_sources += files('backend.c', 'confirmation.c', 'detector.c', 'phrases.c', 'queue.c', 'stream.c')

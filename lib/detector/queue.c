@@ -31,6 +31,17 @@ void kws_queue_add(struct kws_queue *queue, const struct kws_event *event, unsig
 		release_first(queue);
 }
 
+void kws_queue_drop(struct kws_queue *queue, const char *keyword)
+{
+	unsigned int kept = 0;
+
+	for (unsigned int i = 0; i < queue->count; i++) {
+		if (queue->entries[i].event.keyword != keyword)
+			queue->entries[kept++] = queue->entries[i];
+	}
+	queue->count = kept;
+}
+
 void kws_queue_release(struct kws_queue *queue, int64_t horizon)
 {
 	while (queue->count && (int64_t)queue->entries[0].event.sample < horizon)

@@ -21,6 +21,8 @@ struct kws_queue {
 
 /* A full queue lets its earliest event go, so none is lost. */
 void kws_queue_add(struct kws_queue *queue, const struct kws_event *event, unsigned int rank);
+/* Drop the events whose keyword is the string at @keyword. */
+void kws_queue_drop(struct kws_queue *queue, const char *keyword);
 /* Hand on the events whose sample is before @horizon. */
 void kws_queue_release(struct kws_queue *queue, int64_t horizon);
 

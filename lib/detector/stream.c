@@ -13,6 +13,7 @@
 struct lane {
 	struct kws_scorer *scorer;
 	struct kws_decoder *decoder;
+	unsigned int keyword_count;
 };
 
 struct kws_stream {
@@ -31,6 +32,7 @@ static const struct {
 } lane_kinds[] = {
 	[KWS_DECODER_DEBOUNCE] = { &kws_windowed_scorer, &kws_debounce_decoder },
 	[KWS_DECODER_AVERAGE] = { &kws_streaming_scorer, &kws_average_decoder },
+	[KWS_DECODER_SEARCH] = { &kws_streaming_scorer, &kws_search_decoder },
 };
 
 struct kws_stream *kws_stream_new(struct kws_setup *setup, kws_event_fn on_event, void *userdata,
@@ -86,6 +88,14 @@ static void on_hit(const struct kws_hit *hit, void *userdata)
 	kws_queue_add(&stream->queue, &event, hit->keyword->model);
 }
 
+static int add_to_lane(struct lane *lane, struct kws_keyword *keyword, struct kws_error *error)
+{
+	int r = lane->decoder->kind->add_keyword(lane->decoder, keyword, error);
+
+	lane->keyword_count += r == 0;
+	return r;
+}
+
 static int open_lane(struct kws_stream *stream, struct lane *lane, struct kws_error *error)
 {
 	struct kws_setup *setup = stream->setup;
@@ -107,7 +117,7 @@ static int open_lane(struct kws_stream *stream, struct lane *lane, struct kws_er
 		struct kws_keyword *keyword = setup->keywords.entries[i];
 
 		if (keyword->model == stream->lane_count)
-			r = lane->decoder->kind->add_keyword(lane->decoder, keyword, error);
+			r = add_to_lane(lane, keyword, error);
 	}
 	return r;
 }
@@ -130,6 +140,30 @@ struct kws_scorer *kws_stream_get_scorer(struct kws_stream *stream, unsigned int
 	return stream->lanes[model].scorer;
 }
 
+int kws_stream_add_keyword(struct kws_stream *stream, struct kws_keyword *keyword,
+			   struct kws_error *error)
+{
+	struct lane *lane = &stream->lanes[keyword->model];
+
+	if (!lane->keyword_count)
+		lane->scorer->kind->restart(lane->scorer);
+	return add_to_lane(lane, keyword, error);
+}
+
+void kws_stream_remove_keyword(struct kws_stream *stream, const struct kws_keyword *keyword)
+{
+	struct lane *lane = &stream->lanes[keyword->model];
+
+	lane->decoder->kind->remove_keyword(lane->decoder, keyword);
+	lane->keyword_count--;
+	kws_queue_drop(&stream->queue, keyword->name);
+}
+
+struct kws_history *kws_stream_get_history(struct kws_stream *stream)
+{
+	return stream->history;
+}
+
 static void decode(struct kws_stream *stream, const struct kws_scores *scores)
 {
 	struct kws_decoder *decoder = stream->lanes[scores->model].decoder;
@@ -148,6 +182,8 @@ void kws_stream_advance(struct kws_stream *stream)
 		struct kws_scorer *scorer = stream->lanes[i].scorer;
 		struct kws_decoder *decoder = stream->lanes[i].decoder;
 
+		if (!stream->lanes[i].keyword_count)
+			continue;
 		while (scorer->kind->next(scorer, &scores)) {
 			scores.model = i;
 			decode(stream, &scores);

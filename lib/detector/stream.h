@@ -36,6 +36,12 @@ void kws_stream_free(struct kws_stream *stream);
 int kws_stream_add_lane(struct kws_stream *stream, struct kws_error *error);
 struct kws_scorer *kws_stream_get_scorer(struct kws_stream *stream, unsigned int model);
 
+/* For keywords that join or leave a lane later. A lane without keywords rests. */
+int kws_stream_add_keyword(struct kws_stream *stream, struct kws_keyword *keyword,
+			   struct kws_error *error);
+void kws_stream_remove_keyword(struct kws_stream *stream, const struct kws_keyword *keyword);
+struct kws_history *kws_stream_get_history(struct kws_stream *stream);
+
 void kws_stream_feed(struct kws_stream *stream, const int16_t *samples, size_t count);
 /* Decode whatever scores are ready. Feeding does so; an APU's answer calls for it too. */
 void kws_stream_advance(struct kws_stream *stream);

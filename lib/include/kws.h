@@ -19,7 +19,7 @@
  * serves one thread at a time. A callback may call only the _get_ functions of the object that
  * invoked it.
  *
- * The library prints nothing, and once a stream is running it allocates nothing.
+ * The library prints nothing, and it allocates only when an object is made or added to.
  */
 #ifndef KWS_H
 #define KWS_H
@@ -40,6 +40,9 @@ extern "C" {
 #define KWS_STEP_SAMPLES 1600
 #define KWS_MAX_CLASSES 256
 #define KWS_MAX_MODELS 64 /* in one detector */
+#define KWS_MAX_PHRASES 512
+#define KWS_MAX_PHRASE_BYTES 127
+#define KWS_MAX_CANDIDATES 32 /* events that wait for a confirmer, or behind one that does */
 
 struct kws_error {
 	int code;	    /* a positive errno */
@@ -53,10 +56,10 @@ struct kws_error {
 struct kws_model;
 
 /*
- * Load a model that ships ("commands", "wake-words"), an APUM, TFLite or TOSA file with the card
- * beside it, or a microWakeWord manifest (.json). Any other bare name, such as "okay_nabu", is
- * looked up in the folders of models. NULL means "commands". A file called like a shipped model
- * needs a slash in its path.
+ * Load a model that ships ("commands", "wake-words", "phonemes"), an APUM, TFLite or TOSA file with
+ * the card beside it, or a microWakeWord manifest (.json). Any other bare name, such as
+ * "okay_nabu", is looked up in the folders of models. NULL means "commands". A file called like a
+ * shipped model needs a slash in its path.
  */
 struct kws_model *kws_model_open(const char *name, struct kws_error *error);
 void kws_model_free(struct kws_model *model);
@@ -225,6 +228,49 @@ void kws_detector_free(struct kws_detector *detector);
  */
 int kws_detector_add_model(struct kws_detector *detector, const struct kws_model *model,
 			   const struct kws_model *verifier, struct kws_error *error);
+
+/*
+ * Listen for an English phrase too, from now on. @phrase is text, such as "hey oven", or text with
+ * its sounds in ARPAbet, such as "mycroft=M AY K R AO F T"; a '|' parts several pronunciations. Its
+ * events have the text as their keyword. Adding the same phrase again changes nothing.
+ *
+ * The first phrase adds the model "phonemes", unless the detector has a phoneme model. Detectors
+ * share its megabyte of weights if each gets it through kws_detector_add_model().
+ *
+ * A phrase's confidence says how rarely talk would match it so well by chance: once in 4 hours at
+ * 0.5, in 40 hours at 0.6, and 2.5 times an hour at 0.4. Its threshold is 0.5 at first, but lower
+ * for a phrase too short to reach that, and higher for one so long that other phrases would. Of
+ * phrases that match the same sound, only the one that explains it best fires.
+ */
+int kws_detector_add_phrase(struct kws_detector *detector, const char *phrase,
+			    struct kws_error *error);
+/* The text is matched without regard to ASCII case. No event of the phrase follows. */
+int kws_detector_remove_phrase(struct kws_detector *detector, const char *phrase,
+			       struct kws_error *error);
+
+/* A doubtful match of a phrase, with up to four seconds of sound. Valid during the callback. */
+struct kws_candidate {
+	uint64_t id;
+	const char *phrase;
+	const int16_t *samples;
+	size_t count;
+};
+
+/* Return true if kws_detector_confirm() will be called for it, which the callback may do itself. */
+typedef bool (*kws_candidate_fn)(const struct kws_candidate *candidate, void *userdata);
+
+/*
+ * Have doubtful matches judged by @on_candidate, or by nothing if it is NULL. Weaker matches are
+ * then tried too, so fewer words are missed. Later events wait for the answer, to stay in order.
+ */
+int kws_detector_set_confirmer(struct kws_detector *detector, kws_candidate_fn on_candidate,
+			       void *userdata, struct kws_error *error);
+/*
+ * @score is the natural logarithm of how much likelier a recogniser finds the phrase's text for the
+ * candidate's sound than for silence. It moves the match's confidence, which must then reach the
+ * threshold. With NAN, for no answer, the match is judged as it would be without a confirmer.
+ */
+void kws_detector_confirm(struct kws_detector *detector, uint64_t id, double score);
 
 /* Take 16 kHz mono samples. Events do not depend on how the stream is cut into buffers. */
 void kws_detector_feed(struct kws_detector *detector, const int16_t *samples, size_t count);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "model/background.h"
+#include "model/rarity-card.h"
 #include "util/error.h"
 #include "util/text.h"
 #include "util/settings.h"
@@ -14,6 +15,8 @@
 #define DEFAULT_AVERAGE 5
 #define DEFAULT_LEAD_IN_MS 2000
 #define MAX_LEAD_IN_MS 5000
+/* The silence that follows a stream must bring the last scores out. */
+#define MAX_DELAY_MS 400
 #define UNSET INT32_MIN
 
 struct reading {
@@ -26,6 +29,7 @@ struct reading {
 static const char decoder_names[][16] = {
 	[KWS_DECODER_DEBOUNCE] = "debounce",
 	[KWS_DECODER_AVERAGE] = "average",
+	[KWS_DECODER_SEARCH] = "search",
 };
 
 const char *kws_decoder_get_name(enum kws_decoder_id decoder)
@@ -58,6 +62,7 @@ void kws_card_clear(struct kws_card *card)
 	while (card->class_count)
 		free(card->classes[--card->class_count].label);
 	free(TAKE(card->classes));
+	free(TAKE(card->rarity));
 }
 
 static struct kws_class *find_class(struct kws_card *card, const char *label)
@@ -176,8 +181,8 @@ static int set_decoder(struct kws_card *card, const char *name, struct kws_error
 			return 0;
 		}
 	}
-	return kws_fail(error, EINVAL, "no decoder is called '%s'; there are debounce and average",
-			name);
+	return kws_fail(error, EINVAL,
+			"no decoder is called '%s'; there are debounce, average and search", name);
 }
 
 static int set_scale(struct kws_quantisation *edge, const char *value, struct kws_error *error)
@@ -231,6 +236,8 @@ static int take_newer(struct reading *reading, const char *key, const char *valu
 		r = set_duration(&card->hop, value, 1, KWS_MAX_ROW_STEP_MS, error);
 	else if (kws_setting_is(key, "lead-in"))
 		r = set_duration(&card->lead_in, value, 0, MAX_LEAD_IN_MS, error);
+	else if (kws_setting_is(key, "delay"))
+		r = set_duration(&card->delay, value, 0, MAX_DELAY_MS, error);
 	else if (kws_setting_is(key, "background"))
 		reading->names_background = true;
 	else
@@ -244,7 +251,8 @@ static int take_model(const struct kws_setting *setting, void *userdata, struct 
 	struct kws_card *card = reading->card;
 	const char *key = setting->key, *value = setting->value;
 
-	if (kws_setting_is(setting->section, "thresholds"))
+	if (kws_setting_is(setting->section, "thresholds") ||
+	    kws_setting_is(setting->section, "rarity"))
 		return 0;
 	if (!kws_setting_is(setting->section, "model"))
 		return kws_fail(error, EINVAL,
@@ -332,6 +340,7 @@ int kws_card_parse(struct kws_card *card, const char *name, const char *text, si
 
 	card->input.zero_point = card->output.zero_point = UNSET;
 	r = r ?: kws_settings_parse(name, text, size, take_model, &reading, error);
+	r = r ?: kws_card_parse_rarity(card, name, text, size, error);
 	if (r < 0)
 		return r;
 	r = check_whole(&reading, error);

@@ -4,6 +4,7 @@
 #define KWS_MODEL_CARD_H
 
 #include "frontend/frontend.h"
+#include "phrase/rarity.h"
 
 #define KWS_MAX_LABEL_BYTES 127
 /* A word of half a second lies whole in five windows, so a longer run would miss most words. */
@@ -11,12 +12,15 @@
 #define KWS_MAX_RELEASE 255
 #define KWS_MAX_AVERAGE 255
 #define KWS_MAX_ROW_STEP_MS 30
+/* A phoneme model scores every symbol once for each frame. */
+#define KWS_PHONEME_FRAME_SAMPLES (2 * KWS_HOP_SAMPLES)
 #define KWS_SAMPLES_PER_MS (KWS_SAMPLE_RATE / 1000)
 
 /* A model with a debounce is windowed, and any other is streaming. */
 enum kws_decoder_id {
 	KWS_DECODER_DEBOUNCE,
 	KWS_DECODER_AVERAGE,
+	KWS_DECODER_SEARCH,
 };
 
 /* A byte b stands for (b - zero_point) * scale. A scale of 0 means that neither is known. */
@@ -40,6 +44,8 @@ struct kws_card {
 	unsigned int average; /* runs */
 	unsigned int hop;     /* samples from one row to the next */
 	unsigned int lead_in; /* samples of silence that a streaming model hears before a stream */
+	unsigned int delay;   /* samples by which a phoneme model's scores follow their sound */
+	struct kws_rarity_tables *rarity; /* for a phoneme model; else NULL */
 	struct kws_quantisation input, output;
 };
 

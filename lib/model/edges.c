@@ -87,6 +87,18 @@ static bool settle_rows(struct kws_loader *loader, struct kws_model *model)
 		       input->count, KWS_ROWS, frontend->columns, frontend->name);
 }
 
+static bool check_phoneme_outputs(struct kws_loader *loader, const struct kws_model *model)
+{
+	const struct kws_tensor *output = model->graph.output;
+	float scale = model->card.output.scale ?: output->scale;
+
+	if (!(scale > 0 && scale <= 1))
+		return kws_refuse(loader, "the scale of its logits must be known, and at most 1");
+	return (model->rows % 2 == 0 && output->count == (int32_t)model->rows / 2 * KWS_SYMBOLS) ||
+	       kws_refuse(loader, "it must give %d logits for every two rows, but gives %d for %u",
+			  KWS_SYMBOLS, output->count, model->rows);
+}
+
 static bool check_fit(struct kws_loader *loader, struct kws_model *model)
 {
 	const struct kws_card *card = &model->card;
@@ -97,6 +109,8 @@ static bool check_fit(struct kws_loader *loader, struct kws_model *model)
 				  "its input and output must have 8 bits; quantise both to INT8");
 	if (!settle_rows(loader, model))
 		return false;
+	if (card->decoder == KWS_DECODER_SEARCH)
+		return check_phoneme_outputs(loader, model);
 	if ((unsigned int)graph->output->count != card->class_count)
 		return kws_refuse(
 			loader,
@@ -224,6 +238,6 @@ bool kws_model_lacks_probabilities(const struct kws_model *model)
 {
 	const struct kws_quantisation *output = &model->card.output;
 
-	return output->scale &&
+	return output->scale && model->card.decoder != KWS_DECODER_SEARCH &&
 	       (output->zero_point != INT8_MIN || fabsf(output->scale * 256 - 1) > 0.01f);
 }

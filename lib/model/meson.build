@@ -12,6 +12,7 @@ kws_sources += files(
   'model.c',
   'network.c',
   'open.c',
+  'rarity-card.c',
   'tflite/arithmetic.c',
   'tflite/foreign.c',
   'tflite/layout.c',

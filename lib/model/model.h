@@ -9,6 +9,8 @@
 #include "program/program.h"
 #include "util/macros.h"
 
+/* The shipped model that hears typed phrases. */
+#define KWS_PHONEME_MODEL "phonemes"
 #define KWS_MAX_MODEL_BYTES (32 << 20)
 /* A score counts 256ths, from INT8_MIN. The APU's softmax never gives more than 249. */
 #define KWS_CERTAIN 256

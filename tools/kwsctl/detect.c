@@ -6,6 +6,7 @@
 
 #include "commands.h"
 #include "common/output.h"
+#include "confirming.h"
 #include "model/model.h"
 #include "models.h"
 #include "playback.h"
@@ -19,7 +20,7 @@ DEFINE_CLEANUP(struct kws_detector *, kws_detector_free)
 
 struct detection {
 	struct models models;
-	const char *backend, *channel, *gain, *debounce, *release;
+	const char *backend, *channel, *gain, *debounce, *release, *confirmer;
 	char *thresholds[MAX_THRESHOLDS];
 	size_t threshold_count;
 	bool json, no_skip, stats;
@@ -51,7 +52,7 @@ static void print_event(const struct kws_event *event, void *userdata)
 	if (detection->several_files)
 		printf("%s: ", kws_text_escape(path, sizeof(path), detection->path));
 	printf("%8.1f s  %-12s %.2f", time, event->keyword, event->confidence);
-	if (detection->models.count > 1)
+	if (detection->models.count + (detection->models.phrase_count > 0) > 1)
 		printf("  %s", kws_text_escape(path, sizeof(path), event->model));
 	putchar('\n');
 	fflush(stdout);
@@ -196,6 +197,8 @@ static void read_flags(const struct command *command, int argc, char **argv,
 {
 	static const struct option options[] = {
 		{ "model", required_argument, NULL, 'm' },
+		{ "keyword", required_argument, NULL, 'k' },
+		{ "confirmer", required_argument, NULL, 'o' },
 		{ "verifier", required_argument, NULL, 'v' },
 		{ "backend", required_argument, NULL, 'b' },
 		{ "channel", required_argument, NULL, 'c' },
@@ -211,6 +214,7 @@ static void read_flags(const struct command *command, int argc, char **argv,
 	};
 	const char **values[] = {
 		['v'] = &detection->models.verifier_name,
+		['o'] = &detection->confirmer,
 		['b'] = &detection->backend,
 		['c'] = &detection->channel,
 		['g'] = &detection->gain,
@@ -225,6 +229,8 @@ static void read_flags(const struct command *command, int argc, char **argv,
 			*values[option] = optarg;
 		if (option == 'm')
 			models_add_name(&detection->models, command, optarg);
+		if (option == 'k')
+			models_add_phrase(&detection->models, command, optarg);
 		if (option == 't' &&
 		    detection->threshold_count == ARRAY_SIZE(detection->thresholds))
 			exit(command_misused(command, "more thresholds than the limit of %d",
@@ -242,6 +248,7 @@ static int run(const struct command *command, int argc, char **argv)
 	struct detection detection = { .backend = "auto", .channel = "auto", .gain = "0" };
 	CLEANUP(models_close) struct models *models = &detection.models;
 	CLEANUP(kws_detector_free) struct kws_detector *detector = NULL;
+	CLEANUP(confirming_free) struct confirming *confirming = NULL;
 	struct kws_error error;
 
 	read_flags(command, argc, argv, &detection);
@@ -253,6 +260,11 @@ static int run(const struct command *command, int argc, char **argv)
 	detection.detector = detector;
 	if (!detector)
 		return report_error(&error);
+	if (models->phrase_count) {
+		confirming = confirming_new(detector, detection.confirmer, &error);
+		if (!confirming)
+			return report_error(&error);
+	}
 	return detect_in_files(&detection, argv + optind);
 }
 
@@ -264,6 +276,10 @@ const struct command command_detect = {
 		"\n"
 		"  --model M              commands (the default), wake-words, an installed model,\n"
 		"                         a model file or a manifest; may be repeated\n"
+		"  --keyword PHRASE       a phrase to listen for, or PHRASE=PHONEMES; may be\n"
+		"                         repeated; without --model, only phrases are heard\n"
+		"  --confirmer DIR|none   the Whisper model that confirms phrases; the default\n"
+		"                         is the downloaded one, if it is there\n"
 		"  --verifier M           a model that decides; the first --model is its gate\n"
 		"  --backend B            auto (the default), apu or cpu\n"
 		"  --threshold [WORD=]T   the least confidence, 0 to 1; may be repeated\n"

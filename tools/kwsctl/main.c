@@ -3,7 +3,7 @@
 
 /* clang-format off */
 static const struct command *const commands[] = {
-	&command_detect, &command_classify, &command_features,
+	&command_detect, &command_keyword, &command_classify, &command_features,
 	&command_model, &command_firmware, &command_bench,
 #if HAVE_DAEMON
 	&command_monitor, &command_status, &command_pause, &command_resume, &command_meter,

@@ -3,6 +3,9 @@
 
 #include <string.h>
 
+#include "detector/detector.h"
+#include "util/error.h"
+
 void models_add_name(struct models *models, const struct command *command, const char *name)
 {
 	if (models->count == KWS_MAX_MODELS)
@@ -10,11 +13,20 @@ void models_add_name(struct models *models, const struct command *command, const
 	models->names[models->count++] = name;
 }
 
+void models_add_phrase(struct models *models, const struct command *command, const char *phrase)
+{
+	if (models->phrase_count == KWS_MAX_PHRASES)
+		exit(command_misused(command, "more phrases than the limit of %d",
+				     KWS_MAX_PHRASES));
+	models->phrases[models->phrase_count++] = phrase;
+}
+
 int models_open(struct models *models, struct kws_error *error)
 {
 	const char *verifier = models->verifier_name;
 
-	models->count = MAX(models->count, 1);
+	if (!models->phrase_count)
+		models->count = MAX(models->count, 1);
 	for (unsigned int i = 0; i < models->count; i++) {
 		models->opened[i] = kws_model_open(models->names[i], error);
 		if (!models->opened[i])
@@ -42,6 +54,16 @@ struct kws_detector *models_new_detector(const struct models *models, kws_event_
 	for (unsigned int i = 1; detector && i < models->count; i++) {
 		if (kws_detector_add_model(detector, models->opened[i], NULL, error) < 0)
 			kws_detector_free(TAKE(detector));
+	}
+	for (unsigned int i = 0; detector && i < models->phrase_count; i++) {
+		if (kws_detector_add_phrase(detector, models->phrases[i], error) < 0)
+			kws_detector_free(TAKE(detector));
+	}
+	if (detector && !kws_detector_get_keywords(detector)->count) {
+		kws_error_set(error, EINVAL,
+			      "%s listens only for typed phrases; give one with --keyword",
+			      models->names[0]);
+		kws_detector_free(TAKE(detector));
 	}
 	return detector;
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
-/* The models that a command listens with, from their names to a detector. */
+/* The models and phrases that a command listens with, from their names to a detector. */
 #ifndef KWSCTL_MODELS_H
 #define KWSCTL_MODELS_H
 
@@ -11,13 +11,17 @@ struct models {
 	const char *names[KWS_MAX_MODELS];
 	unsigned int count;
 	const char *verifier_name; /* for the first model; NULL, empty or "none" for none */
+	const char *phrases[KWS_MAX_PHRASES];
+	unsigned int phrase_count;
 	struct kws_model *opened[KWS_MAX_MODELS], *verifier;
 };
 
-/* For --model. Exits with a message when there are too many. */
+/* For --model and --keyword. They exit with a message when there are too many. */
 void models_add_name(struct models *models, const struct command *command, const char *name);
+void models_add_phrase(struct models *models, const struct command *command, const char *phrase);
 
-/* Without any name, it opens the default model. Even after a failure they need closing. */
+/* Without any name or phrase, it opens the default model. Even after a failure they need closing.
+ */
 int models_open(struct models *models, struct kws_error *error);
 void models_close(struct models *models);
 DEFINE_CLEANUP(struct models *, models_close)

@@ -103,6 +103,9 @@ static void print_card(const struct kws_model *model)
 	else if (card->decoder == KWS_DECODER_AVERAGE)
 		printf("\nDecision:    the average of %u runs, each on %u rows of %u ms\n",
 		       card->average, model->rows, card->hop / KWS_SAMPLES_PER_MS);
+	else
+		printf("\nDecision:    a search for typed phrases, %u ms behind the sound\n",
+		       card->delay / KWS_SAMPLES_PER_MS);
 }
 
 static void print_operators(const struct kws_graph *graph)

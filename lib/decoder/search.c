@@ -1,0 +1,326 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/*
+ * The decoder for a phoneme model: it looks for each typed phrase in the frames of scores.
+ *
+ * A match is held while something better may come of the same sound: its own phrase said to the
+ * end, or a longer phrase that begins like it. Of two matches on the same sound, only the one with
+ * more merit fires, so "stop timer" silences "stop", and "lights on" silences "lights off".
+ */
+#include <math.h>
+#include <string.h>
+
+#include "decoder/decoder.h"
+#include "decoder/paths.h"
+#include "util/error.h"
+
+/* A match's merit is this for each phoneme that it explains, less its cost. */
+#define MERIT_OF_A_PHONEME (5 * KWS_COST_OF_A_NAT / 2)
+/* A path that is dearer or cheaper by less than this counts as equal. */
+#define SLACK KWS_COST_OF_A_NAT
+
+/* How many frames a match is held: always, for its own last sounds, and for a longer phrase. */
+#define HOLD 2
+#define HOLD_FOR_ITSELF 8
+#define HOLD_FOR_LONGER 14
+#define HOLD_FOR_A_PHONEME 4
+
+/* A phoneme's frame lies inside its sound, so a word reaches beyond its first and last. */
+#define BEFORE_FIRST_FRAME (120 * KWS_SAMPLES_PER_MS)
+#define AFTER_LAST_FRAME (60 * KWS_SAMPLES_PER_MS)
+
+struct match {
+	enum {
+		NONE,
+		HELD,
+		FIRED
+	} state;
+	int64_t first, last; /* frames */
+	int cost, phonemes;
+	double confidence;
+};
+
+struct way {
+	struct kws_paths paths;
+	struct kws_rarity rarity;
+	int limit;
+};
+
+struct phrase {
+	struct kws_keyword *keyword;
+	double threshold, leniency; /* that the limits were made for */
+	struct match match;
+	unsigned int way_count;
+	struct way ways[];
+};
+
+struct search {
+	struct kws_decoder base;
+	const struct kws_model *model;
+	int cost_of_a_step;
+	int64_t frame;	  /* the present one, counted from the decoder's start */
+	int64_t position; /* where its sound ends in the stream */
+	struct phrase **phrases;
+	unsigned int count;
+};
+
+static struct kws_decoder *create(const struct kws_model *model, struct kws_error *error)
+{
+	struct search *self = kws_alloc(1, sizeof(*self), error);
+
+	if (!self)
+		return NULL;
+	self->base.kind = &kws_search_decoder;
+	self->model = model;
+	self->cost_of_a_step = lround(model->card.output.scale * KWS_COST_OF_A_NAT * 256);
+	return &self->base;
+}
+
+static void destroy(struct kws_decoder *decoder)
+{
+	struct search *self = (struct search *)decoder;
+
+	while (self->count)
+		free(self->phrases[--self->count]);
+	free(self->phrases);
+	free(self);
+}
+
+static void forget(struct phrase *phrase, int age)
+{
+	for (unsigned int i = 0; i < phrase->way_count; i++)
+		kws_paths_forget(&phrase->ways[i].paths, age);
+}
+
+static int add_keyword(struct kws_decoder *decoder, struct kws_keyword *keyword,
+		       struct kws_error *error)
+{
+	struct search *self = (struct search *)decoder;
+	const struct kws_pronunciations *sounds = &keyword->phrase->sounds;
+	struct phrase **phrases = reallocarray(self->phrases, self->count + 1, sizeof(void *));
+	struct phrase *phrase;
+
+	if (!phrases)
+		return kws_fail(error, ENOMEM, "%m");
+	self->phrases = phrases;
+	phrase = kws_alloc(1, sizeof(*phrase) + sounds->count * sizeof(*phrase->ways), error);
+	if (!phrase)
+		return -ENOMEM;
+
+	*phrase =
+		(struct phrase){ .keyword = keyword, .threshold = NAN, .way_count = sounds->count };
+	for (unsigned int i = 0; i < sounds->count; i++) {
+		phrase->ways[i].paths.way = &sounds->ways[i];
+		phrase->ways[i].rarity = kws_rarity_of(self->model->card.rarity, &sounds->ways[i]);
+	}
+	forget(phrase, 0);
+	phrases[self->count++] = phrase;
+	return 0;
+}
+
+static void remove_keyword(struct kws_decoder *decoder, const struct kws_keyword *keyword)
+{
+	struct search *self = (struct search *)decoder;
+	unsigned int kept = 0;
+
+	for (unsigned int i = 0; i < self->count; i++) {
+		if (self->phrases[i]->keyword == keyword)
+			free(self->phrases[i]);
+		else
+			self->phrases[kept++] = self->phrases[i];
+	}
+	self->count = kept;
+}
+
+static void set_limits(struct phrase *phrase)
+{
+	phrase->threshold = phrase->keyword->threshold;
+	phrase->leniency = phrase->keyword->leniency;
+	for (struct way *way = phrase->ways; way < phrase->ways + phrase->way_count; way++) {
+		double cost = kws_rarity_get_cost(&way->rarity, phrase->threshold);
+		double lenient = cost + phrase->leniency * way->rarity.decade;
+
+		cost = MAX(cost, MIN(lenient, way->rarity.most_cost));
+		way->limit = floor(CLAMP(cost * KWS_COST_OF_A_NAT, -1, KWS_MAX_COST));
+	}
+}
+
+static int get_merit(const struct match *match)
+{
+	return MERIT_OF_A_PHONEME * match->phonemes - match->cost;
+}
+
+/* What the path in @state has matched so far. */
+static struct match get_match(const struct search *self, kws_path path, unsigned int state)
+{
+	return (struct match){
+		.state = HELD,
+		.first = self->frame + 1 - kws_path_get_age(path),
+		.last = self->frame,
+		.cost = kws_path_get_cost(path),
+		.phonemes = state / 2 + 1,
+	};
+}
+
+/* Whether @path, which is @own phrase's or another's, may yet beat the held @match. */
+static bool is_promising(const struct match *path, bool own, const struct match *match)
+{
+	int held = path->last - match->last;
+
+	if (own)
+		return path->first <= match->last && held < HOLD_FOR_ITSELF &&
+		       2 * path->phonemes > match->phonemes && path->cost < match->cost - SLACK;
+	return path->first <= match->first + HOLD && path->phonemes >= match->phonemes &&
+	       get_merit(path) >= get_merit(match) - SLACK &&
+	       held < HOLD_FOR_LONGER + HOLD_FOR_A_PHONEME * (path->phonemes - match->phonemes);
+}
+
+static bool must_wait(const struct search *self, const struct phrase *held)
+{
+	if (self->frame - held->match.last < HOLD)
+		return true;
+	for (unsigned int i = 0; i < self->count; i++) {
+		const struct phrase *phrase = self->phrases[i];
+
+		for (unsigned int j = 0; j < phrase->way_count; j++) {
+			const struct kws_paths *paths = &phrase->ways[j].paths;
+			unsigned int unfinished = MIN(paths->reach, 2U * paths->way->count - 2);
+
+			for (unsigned int state = 0; state < unfinished; state++) {
+				struct match path = get_match(self, paths->states[state], state);
+
+				if (paths->states[state] != KWS_NO_PATH &&
+				    is_promising(&path, phrase == held, &held->match))
+					return true;
+			}
+		}
+	}
+	return false;
+}
+
+/* Whether most of the shorter lies in the longer. "The old" and "old man" were both said. */
+static bool share_sound(const struct match *a, const struct match *b)
+{
+	int64_t shared = MIN(a->last, b->last) - MAX(a->first, b->first) + 1;
+
+	return 10 * shared >= 7 * (MIN(a->last - a->first, b->last - b->first) + 1);
+}
+
+static bool is_beaten(const struct search *self, const struct match *match)
+{
+	for (unsigned int i = 0; i < self->count; i++) {
+		const struct match *rival = &self->phrases[i]->match;
+
+		if (rival->state != NONE && share_sound(rival, match) &&
+		    get_merit(rival) > get_merit(match))
+			return true;
+	}
+	return false;
+}
+
+static int64_t get_position(const struct search *self, int64_t frame)
+{
+	return self->position - (self->frame - frame) * KWS_PHONEME_FRAME_SAMPLES;
+}
+
+static void settle(struct search *self, struct phrase *phrase)
+{
+	struct match *match = &phrase->match;
+
+	forget(phrase, self->frame - match->last);
+	match->state = is_beaten(self, match) ? NONE : FIRED;
+	if (match->state == NONE)
+		return;
+
+	const struct kws_hit hit = {
+		.keyword = phrase->keyword,
+		.start = get_position(self, match->first) - BEFORE_FIRST_FRAME,
+		.end = get_position(self, match->last) + AFTER_LAST_FRAME,
+		.confidence = match->confidence,
+	};
+
+	self->base.on_hit(&hit, self->base.userdata);
+}
+
+static void extend(struct search *self, struct phrase *phrase, const struct kws_frame *frame)
+{
+	struct kws_keyword *keyword = phrase->keyword;
+
+	if (keyword->threshold != phrase->threshold || keyword->leniency != phrase->leniency)
+		set_limits(phrase);
+	for (struct way *way = phrase->ways; way < phrase->ways + phrase->way_count; way++) {
+		kws_path path = kws_paths_extend(&way->paths, frame, way->limit);
+		struct match match;
+
+		if (path == KWS_NO_PATH)
+			continue;
+		match = get_match(self, path, 2 * way->paths.way->count - 2);
+		match.confidence = kws_rarity_get_confidence(
+			&way->rarity, (double)match.cost / KWS_COST_OF_A_NAT);
+		keyword->confidence = MAX(keyword->confidence, match.confidence);
+		if (phrase->match.state == HELD && match.first > phrase->match.last)
+			settle(self, phrase);
+		if (phrase->match.state != HELD || match.confidence > phrase->match.confidence)
+			phrase->match = match;
+	}
+}
+
+static void take(struct kws_decoder *decoder, const struct kws_scores *scores)
+{
+	struct search *self = (struct search *)decoder;
+	struct kws_frame frame;
+
+	for (unsigned int i = 0; i < self->count; i++)
+		self->phrases[i]->keyword->confidence = 0;
+	for (unsigned int at = 0; at < scores->count; at += KWS_SYMBOLS) {
+		int64_t later_frames = (scores->count - at) / KWS_SYMBOLS - 1;
+
+		self->frame++;
+		self->position = (int64_t)scores->position - self->model->card.delay -
+				 later_frames * KWS_PHONEME_FRAME_SAMPLES;
+		kws_frame_init(&frame, scores->values + at, self->cost_of_a_step);
+		for (unsigned int i = 0; i < self->count; i++)
+			extend(self, self->phrases[i], &frame);
+		for (unsigned int i = 0; i < self->count; i++) {
+			if (self->phrases[i]->match.state == HELD &&
+			    !must_wait(self, self->phrases[i]))
+				settle(self, self->phrases[i]);
+		}
+	}
+}
+
+static void finish(struct kws_decoder *decoder)
+{
+	struct search *self = (struct search *)decoder;
+
+	for (unsigned int i = 0; i < self->count; i++) {
+		if (self->phrases[i]->match.state == HELD)
+			settle(self, self->phrases[i]);
+	}
+	for (unsigned int i = 0; i < self->count; i++) {
+		self->phrases[i]->match.state = NONE;
+		forget(self->phrases[i], 0);
+	}
+	self->position = 0;
+}
+
+static int64_t get_horizon(const struct kws_decoder *decoder)
+{
+	const struct search *self = (const struct search *)decoder;
+	int64_t earliest = self->frame + 1;
+
+	for (unsigned int i = 0; i < self->count; i++) {
+		if (self->phrases[i]->match.state == HELD)
+			earliest = MIN(earliest, self->phrases[i]->match.last);
+	}
+	return self->count ? get_position(self, earliest) + AFTER_LAST_FRAME : INT64_MAX;
+}
+
+const struct kws_decoder_kind kws_search_decoder = {
+	.create = create,
+	.destroy = destroy,
+	.add_keyword = add_keyword,
+	.remove_keyword = remove_keyword,
+	.take = take,
+	.finish = finish,
+	.get_horizon = get_horizon,
+};

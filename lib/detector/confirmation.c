@@ -1,0 +1,91 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+#include "detector/confirmation.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "phrase/rarity.h"
+#include "util/macros.h"
+
+/* Chosen on validation recordings: the score that says nothing, and what makes a decade. */
+#define NEUTRAL_SCORE 2.0
+#define SCORE_A_DECADE 2.0
+/* The most that a score can take away. A match that is stronger by this fires at once. */
+#define MOST_DOUBT 1.5
+
+static void release(struct kws_confirmation *self)
+{
+	while (self->count && !self->entries[0].id) {
+		const struct kws_waiting first = self->entries[0];
+
+		memmove(self->entries, self->entries + 1, --self->count * sizeof(first));
+		if (first.event.confidence >= first.threshold)
+			self->on_event(&first.event, self->userdata);
+	}
+}
+
+static struct kws_waiting *append(struct kws_confirmation *self, const struct kws_event *event,
+				  double threshold)
+{
+	if (self->count == ARRAY_SIZE(self->entries))
+		kws_confirmation_answer(self, self->entries[0].id, NAN);
+	self->entries[self->count] = (struct kws_waiting){ *event, threshold, 0 };
+	return &self->entries[self->count++];
+}
+
+void kws_confirmation_pass(struct kws_confirmation *self, const struct kws_event *event)
+{
+	append(self, event, 0);
+	release(self);
+}
+
+void kws_confirmation_ask(struct kws_confirmation *self, const struct kws_event *event,
+			  double threshold, const int16_t *samples, size_t count)
+{
+	struct kws_waiting *entry = append(self, event, threshold);
+
+	if (self->on_candidate && count &&
+	    kws_confidence_shift(event->confidence, -MOST_DOUBT) < threshold) {
+		const struct kws_candidate candidate = { ++self->last_id, event->keyword, samples,
+							 count };
+
+		entry->id = candidate.id;
+		if (!self->on_candidate(&candidate, self->candidate_userdata))
+			kws_confirmation_answer(self, candidate.id, NAN);
+	}
+	release(self);
+}
+
+void kws_confirmation_answer(struct kws_confirmation *self, uint64_t id, double score)
+{
+	double decades = (score - NEUTRAL_SCORE) / SCORE_A_DECADE;
+
+	for (struct kws_waiting *entry = self->entries; entry < self->entries + self->count;
+	     entry++) {
+		if (!id || entry->id != id)
+			continue;
+		entry->id = 0;
+		if (!isnan(score))
+			entry->event.confidence = kws_confidence_shift(
+				entry->event.confidence,
+				CLAMP(decades, -MOST_DOUBT, KWS_CONFIRMER_LENIENCY));
+	}
+	release(self);
+}
+
+void kws_confirmation_give_up(struct kws_confirmation *self)
+{
+	for (unsigned int i = 0; i < self->count; i++)
+		self->entries[i].id = 0;
+	release(self);
+}
+
+void kws_confirmation_drop(struct kws_confirmation *self, const char *keyword)
+{
+	for (struct kws_waiting *entry = self->entries; entry < self->entries + self->count;
+	     entry++) {
+		if (entry->event.keyword == keyword)
+			*entry = (struct kws_waiting){ .threshold = INFINITY };
+	}
+	release(self);
+}

@@ -1,0 +1,169 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* A detector's typed phrases: they join and leave while it runs, and may be confirmed. */
+#include "detector/state.h"
+#include "util/error.h"
+#include "util/text.h"
+
+/* The sound around a match that a confirmer gets. The search has always heard that far. */
+#define BEFORE_MATCH (200 * KWS_SAMPLES_PER_MS)
+#define AFTER_MATCH (220 * KWS_SAMPLES_PER_MS)
+#define LONGEST_CANDIDATE (4 * KWS_SAMPLE_RATE)
+/* A match may also be held for a longer phrase before it becomes a candidate. */
+#define KEPT_FOR_CANDIDATES (LONGEST_CANDIDATE + KWS_SAMPLE_RATE)
+
+int kws_detector_find_phoneme_model(const struct kws_detector *self)
+{
+	for (unsigned int i = 0; i < self->setup.model_count; i++) {
+		if (self->setup.pairs[i].model->card.decoder == KWS_DECODER_SEARCH)
+			return i;
+	}
+	return -1;
+}
+
+/* Returns its number. */
+static int need_phoneme_model(struct kws_detector *self, struct kws_error *error)
+{
+	CLEANUP(kws_model_free) struct kws_model *model = NULL;
+	struct kws_error failure;
+	int r = kws_detector_find_phoneme_model(self);
+
+	if (r >= 0)
+		return r;
+	model = kws_model_open(KWS_PHONEME_MODEL, &failure);
+	if (!model)
+		return kws_fail(error, failure.code, "%s", failure.message);
+	r = kws_detector_add_model(self, model, NULL, error);
+	if (r < 0)
+		return r;
+	self->own_phoneme_model = TAKE(model);
+	return self->setup.model_count - 1;
+}
+
+static struct kws_keyword *find_phrase(const struct kws_detector *self, const char *name)
+{
+	for (unsigned int i = 0; i < self->setup.keywords.count; i++) {
+		struct kws_keyword *keyword = self->setup.keywords.entries[i];
+
+		if (keyword->phrase && kws_text_same_name(keyword->name, name))
+			return keyword;
+	}
+	return NULL;
+}
+
+static double get_leniency(const struct kws_detector *self)
+{
+	return self->confirmation.on_candidate ? KWS_CONFIRMER_LENIENCY : 0;
+}
+
+static int keep_sound_for_candidates(struct kws_detector *self, struct kws_error *error)
+{
+	return kws_history_reserve(kws_stream_get_history(self->stream), KEPT_FOR_CANDIDATES,
+				   error);
+}
+
+static int add_new(struct kws_detector *self, const struct kws_phrase *phrase,
+		   struct kws_error *error)
+{
+	struct kws_keyword entry = { .name = phrase->name, .ceiling = 1, .phrase = phrase },
+			   *keyword;
+	int r = self->confirmation.on_candidate ? keep_sound_for_candidates(self, error) : 0;
+
+	r = r ?: need_phoneme_model(self, error);
+	if (r < 0)
+		return r;
+	entry.model = r;
+	entry.threshold =
+		kws_rarity_get_threshold(self->setup.pairs[r].model->card.rarity, &phrase->sounds);
+	entry.leniency = get_leniency(self);
+
+	keyword = kws_keywords_add(&self->setup.keywords, &entry, error);
+	if (!keyword)
+		return -ENOMEM;
+	r = kws_stream_add_keyword(self->stream, keyword, error);
+	if (r < 0)
+		kws_keywords_remove(&self->setup.keywords, keyword);
+	else
+		self->phrase_count++;
+	return r;
+}
+
+int kws_detector_add_phrase(struct kws_detector *self, const char *text, struct kws_error *error)
+{
+	const struct kws_keyword *known;
+	struct kws_phrase phrase;
+	int r = kws_phrase_parse(&phrase, text, error);
+
+	if (r < 0)
+		return r;
+	known = find_phrase(self, phrase.name);
+	if (known && kws_phrase_sounds_like(known->phrase, &phrase))
+		return 0;
+	if (known)
+		return kws_fail(
+			error, EEXIST,
+			"the phrase '%s' is there already with other sounds; give them all after one '=', with '|' between",
+			phrase.name);
+	if (self->phrase_count == KWS_MAX_PHRASES)
+		return kws_fail(error, E2BIG, "the phrase '%s' passes the limit of %d phrases",
+				phrase.name, KWS_MAX_PHRASES);
+	return add_new(self, &phrase, error);
+}
+
+int kws_detector_remove_phrase(struct kws_detector *self, const char *text, struct kws_error *error)
+{
+	char name[KWS_MAX_PHRASE_BYTES + 1];
+	struct kws_keyword *keyword;
+	int r = kws_phrase_parse_name(name, text, error);
+
+	if (r < 0)
+		return r;
+	keyword = find_phrase(self, name);
+	if (!keyword)
+		return kws_fail(error, ENOENT, "there is no phrase '%s'", name);
+
+	kws_stream_remove_keyword(self->stream, keyword);
+	kws_confirmation_drop(&self->confirmation, keyword->name);
+	kws_keywords_remove(&self->setup.keywords, keyword);
+	self->phrase_count--;
+	return 0;
+}
+
+int kws_detector_set_confirmer(struct kws_detector *self, kws_candidate_fn on_candidate,
+			       void *userdata, struct kws_error *error)
+{
+	int r = on_candidate && self->phrase_count ? keep_sound_for_candidates(self, error) : 0;
+
+	if (r < 0)
+		return r;
+	kws_confirmation_give_up(&self->confirmation);
+	self->confirmation.on_candidate = on_candidate;
+	self->confirmation.candidate_userdata = userdata;
+	for (unsigned int i = 0; i < self->setup.keywords.count; i++)
+		self->setup.keywords.entries[i]->leniency = get_leniency(self);
+	return 0;
+}
+
+void kws_detector_confirm(struct kws_detector *self, uint64_t id, double score)
+{
+	kws_confirmation_answer(&self->confirmation, id, score);
+}
+
+void kws_detector_pass_on(struct kws_detector *self, const struct kws_event *in_stream,
+			  const struct kws_history *history)
+{
+	const struct kws_keyword *phrase = find_phrase(self, in_stream->keyword);
+	int64_t end =
+		MIN((int64_t)in_stream->sample + AFTER_MATCH, MIN(history->position, history->end));
+	int64_t oldest = MAX(history->position - (int64_t)history->kept, end - LONGEST_CANDIDATE);
+	int64_t start = MAX((int64_t)in_stream->start - BEFORE_MATCH, MAX(oldest, 0));
+	struct kws_event event = *in_stream;
+
+	event.sample += self->first_sample;
+	event.start += self->first_sample;
+	/* A model's word may be spelt like a phrase. */
+	if (!phrase || phrase->name != event.keyword)
+		kws_confirmation_pass(&self->confirmation, &event);
+	else
+		kws_confirmation_ask(&self->confirmation, &event, phrase->threshold,
+				     kws_history_get(history, start), MAX(end - start, 0));
+}

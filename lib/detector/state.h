@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/* A detector's insides, for the files of this folder alone. */
+#ifndef KWS_DETECTOR_STATE_H
+#define KWS_DETECTOR_STATE_H
+
+#include "detector/confirmation.h"
+#include "detector/stream.h"
+
+struct kws_detector {
+	struct kws_setup setup;
+	kws_event_fn on_event;
+	void *userdata;
+
+	struct kws_stream *stream;
+	uint64_t first_sample;		   /* the caller's position for the stream's start */
+	struct kws_schedule *apu_schedule; /* of the first model that fits the APU, or NULL */
+
+	struct kws_model *own_phoneme_model; /* NULL unless the detector opened it itself */
+	unsigned int phrase_count;
+	struct kws_confirmation confirmation;
+};
+
+/* Its number among the setup's models, or -1. */
+int kws_detector_find_phoneme_model(const struct kws_detector *detector);
+
+/* Take an event of the stream that has @history to the caller, by way of the confirmer. */
+void kws_detector_pass_on(struct kws_detector *detector, const struct kws_event *in_stream,
+			  const struct kws_history *history);
+
+#endif

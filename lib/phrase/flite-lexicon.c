@@ -1,0 +1,178 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* Flite's lexicon, letter rules and number names. They only read their tables once set up. */
+#include <flite/flite.h>
+#include <pthread.h>
+
+#include "phrase/lexicon.h"
+#include "util/error.h"
+
+/* Flite installs no headers for its English. */
+cst_lexicon *cmu_lex_init(void);
+int us_aswd(const char *word);
+cst_val *en_exp_number(const char *digits);
+cst_val *en_exp_digits(const char *digits);
+cst_val *en_exp_id(const char *digits);
+cst_val *en_exp_ordinal(const char *digits);
+
+#define LONGEST_NUMBER 12
+
+DEFINE_CLEANUP(cst_val *, delete_val)
+
+/* Common words with a second sound that the lexicon lacks. */
+static const struct {
+	char word[8], phonemes[16];
+} others[] = {
+	{ "the", "DH IY" },	  { "to", "T AH" },	     { "read", "R IY D" },
+	{ "either", "AY DH ER" }, { "route", "R AW T" },     { "data", "D AE T AH" },
+	{ "zero", "Z IY R OW" },  { "led", "EH L IY D IY" },
+};
+
+/* The lexicon has no apostrophes, and would read "I'll" as "ill". */
+static const struct {
+	char ending[4], phonemes[4];
+} contractions[] = {
+	{ "'d", "D" }, { "'ll", "L" }, { "'m", "M" }, { "'re", "R" }, { "'s", "Z" }, { "'ve", "V" },
+};
+
+static const cst_lexicon *lexicon;
+
+static void set_up(void)
+{
+	lexicon = cmu_lex_init();
+}
+
+/* @part is a part of speech, or NULL for the usual one. */
+static int append_word(struct kws_pronunciation *way, const char *word, const char *part,
+		       struct kws_error *error)
+{
+	CLEANUP(delete_val) cst_val *phones = lex_lookup(lexicon, word, part, NULL);
+	int r = 0;
+
+	for (const cst_val *phone = phones; phone && r == 0; phone = val_cdr(phone))
+		r = kws_pronunciation_parse(way, val_string(val_car(phone)), error);
+	return r;
+}
+
+static int add_number(struct kws_pronunciations *ways, const char *digits,
+		      cst_val *(*name)(const char *), struct kws_error *error)
+{
+	CLEANUP(delete_val) cst_val *words = name(digits);
+	struct kws_pronunciation way = { 0 };
+	int r = 0;
+
+	for (const cst_val *word = words; word && r == 0; word = val_cdr(word))
+		r = append_word(&way, val_string(val_car(word)), NULL, error);
+	if (r == 0)
+		kws_pronunciations_add(ways, &way);
+	return r;
+}
+
+/* 1205 is a quantity, a year or a room. It is enough if one reading is short enough. */
+static int look_up_number(const char *word, struct kws_pronunciations *ways,
+			  struct kws_error *error)
+{
+	char digits[LONGEST_NUMBER + 1] = "";
+	size_t length = strspn(word, "0123456789");
+	int r = 0;
+
+	if (length > LONGEST_NUMBER)
+		return kws_fail(error, E2BIG, "a number has more than %d digits", LONGEST_NUMBER);
+	memcpy(digits, word, length);
+	if (word[length])
+		return add_number(ways, digits, en_exp_ordinal, error);
+
+	if (digits[0] != '0')
+		r = add_number(ways, digits, en_exp_number, error);
+	if (length > 2 || digits[0] == '0') {
+		r = add_number(ways, digits, en_exp_digits, error);
+		add_number(ways, digits, en_exp_id, NULL);
+	}
+	return ways->count ? 0 : r;
+}
+
+static int spell(const char *word, struct kws_pronunciations *ways, struct kws_error *error)
+{
+	struct kws_pronunciation way = { 0 };
+	int r = 0;
+
+	/* As a noun, "a" is the letter. */
+	for (; *word && r == 0; word++)
+		r = append_word(&way, (char[]){ *word, '\0' }, "n", error);
+	if (r == 0)
+		kws_pronunciations_add(ways, &way);
+	return r;
+}
+
+static const char *sound_of_ending(const char *ending, const struct kws_pronunciation *stem)
+{
+	static const uint8_t hissing[] = { KWS_CH, KWS_JH, KWS_S, KWS_SH, KWS_Z, KWS_ZH };
+	static const uint8_t voiceless[] = { KWS_F, KWS_K, KWS_P, KWS_T, KWS_TH };
+
+	if (strcmp(ending, "'s") == 0 && stem->count) {
+		if (memchr(hissing, stem->phonemes[stem->count - 1], sizeof(hissing)))
+			return "IH Z";
+		if (memchr(voiceless, stem->phonemes[stem->count - 1], sizeof(voiceless)))
+			return "S";
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(contractions); i++) {
+		if (strcmp(ending, contractions[i].ending) == 0)
+			return contractions[i].phonemes;
+	}
+	return NULL;
+}
+
+static int look_up_letters(const char *word, struct kws_pronunciations *ways,
+			   struct kws_error *error)
+{
+	static const char *const parts[] = { NULL, "n", "v" };
+	bool is_word = word[1] == '\0' || in_lex(lexicon, word, NULL, NULL);
+	int r = 0;
+
+	/* Letters such as "tv" are spelt. Some real words look as odd, so both ways are kept. */
+	if (!is_word && !us_aswd(word)) {
+		r = spell(word, ways, error);
+		if (r == 0 && !strpbrk(word, "aeiouy"))
+			return 0;
+		r = 0;
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(parts) && r == 0; i++) {
+		struct kws_pronunciation way = { 0 };
+
+		r = append_word(&way, word, parts[i], error);
+		kws_pronunciations_add(ways, &way);
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(others) && r == 0; i++) {
+		struct kws_pronunciation way = { 0 };
+
+		if (strcmp(word, others[i].word) == 0)
+			r = kws_pronunciation_parse(&way, others[i].phonemes, error);
+		kws_pronunciations_add(ways, &way);
+	}
+	return r;
+}
+
+int kws_lexicon_look_up(const char *word, struct kws_pronunciations *ways, struct kws_error *error)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+	const char *ending = strrchr(word, '\'');
+	CLEANUP(free) char *letters = kws_alloc(strlen(word) + 1, 1, error);
+	int r;
+
+	if (!letters)
+		return -ENOMEM;
+	pthread_once(&once, set_up);
+	if (*word >= '0' && *word <= '9')
+		return look_up_number(word, ways, error);
+
+	if (ending && !sound_of_ending(ending, &(struct kws_pronunciation){ 0 }))
+		ending = NULL;
+	for (char *end = letters; *word && word != ending; word++) {
+		if (*word != '\'')
+			*end++ = *word;
+	}
+	r = look_up_letters(letters, ways, error);
+	for (unsigned int i = 0; ending && i < ways->count && r == 0; i++)
+		r = kws_pronunciation_parse(&ways->ways[i], sound_of_ending(ending, &ways->ways[i]),
+					    error);
+	return r;
+}

@@ -1,0 +1,15 @@
+# SPDX-License-Identifier: GPL-2.0-only OR MIT
+kws_sources += files('phonemes.c', 'phrase.c', 'rarity.c', 'words.c')
+
+if get_option('lexicon')
+  kws_sources += files('flite-lexicon.c')
+  # Flite has no pkg-config file.
+  kws_dependencies += [
+    cc.find_library('flite_cmulex'),
+    cc.find_library('flite_usenglish'),
+    cc.find_library('flite', has_headers: 'flite/flite.h'),
+    dependency('threads'),
+  ]
+else
+  kws_sources += files('no-lexicon.c')
+endif

@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/* The symbols of a phoneme model, and the ways to say a phrase in them. */
+#ifndef KWS_PHRASE_PHONEMES_H
+#define KWS_PHRASE_PHONEMES_H
+
+#include "kws.h"
+
+/* ARPAbet without stress, in the order of a phoneme model's outputs. */
+/* clang-format off */
+enum kws_symbol {
+	KWS_BLANK, /* no new phoneme in this frame */
+	KWS_AA, KWS_AE, KWS_AH, KWS_AO, KWS_AW, KWS_AY, KWS_B, KWS_CH, KWS_D, KWS_DH, KWS_EH, KWS_ER,
+	KWS_EY, KWS_F, KWS_G, KWS_HH, KWS_IH, KWS_IY, KWS_JH, KWS_K, KWS_L, KWS_M, KWS_N, KWS_NG,
+	KWS_OW, KWS_OY, KWS_P, KWS_R, KWS_S, KWS_SH, KWS_T, KWS_TH, KWS_UH, KWS_UW, KWS_V, KWS_W,
+	KWS_Y, KWS_Z, KWS_ZH,
+	KWS_SYMBOLS
+};
+/* clang-format on */
+
+/* About three seconds of speech. */
+#define KWS_MAX_PHONEMES 48
+#define KWS_MAX_PRONUNCIATIONS 8
+
+struct kws_pronunciation {
+	uint8_t count;
+	uint8_t phonemes[KWS_MAX_PHONEMES];
+};
+
+/* No two are the same, and the first is the usual one. */
+struct kws_pronunciations {
+	unsigned int count;
+	struct kws_pronunciation ways[KWS_MAX_PRONUNCIATIONS];
+};
+
+/* "-" for the blank. */
+const char *kws_symbol_get_name(enum kws_symbol symbol);
+/* The symbol with the first @length bytes of @name, in any case and with any stress; or -1. */
+int kws_symbol_find(const char *name, size_t length);
+
+/* Append ARPAbet names that have spaces between them. */
+int kws_pronunciation_parse(struct kws_pronunciation *pronunciation, const char *names,
+			    struct kws_error *error);
+int kws_pronunciation_append(struct kws_pronunciation *pronunciation,
+			     const struct kws_pronunciation *more, struct kws_error *error);
+/* Returns @text. */
+char *kws_pronunciation_format(const struct kws_pronunciation *pronunciation,
+			       char text[3 * KWS_MAX_PHONEMES]);
+
+/* Passes over one that is empty, is there already or finds no room. */
+void kws_pronunciations_add(struct kws_pronunciations *pronunciations,
+			    const struct kws_pronunciation *way);
+
+#endif

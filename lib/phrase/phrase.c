@@ -1,0 +1,137 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+#include "phrase/phrase.h"
+
+#include <string.h>
+
+#include "phrase/lexicon.h"
+#include "phrase/words.h"
+#include "util/error.h"
+#include "util/text.h"
+
+/* One phoneme is in almost any sentence. */
+#define FEWEST_PHONEMES 2
+
+static int refuse(const char *text, int r, struct kws_error *error)
+{
+	char shown[KWS_MAX_PHRASE_BYTES + 1];
+
+	kws_error_prefix(error, "the phrase '%s'", kws_text_escape(shown, sizeof(shown), text));
+	return r;
+}
+
+int kws_phrase_parse_name(char name[KWS_MAX_PHRASE_BYTES + 1], const char *text,
+			  struct kws_error *error)
+{
+	const char *first = text + strspn(text, " \t\r\n");
+	size_t length = strcspn(first, "=");
+	int r = 0;
+
+	while (length && strchr(" \t\r\n", first[length - 1]))
+		length--;
+	if (length > KWS_MAX_PHRASE_BYTES)
+		return refuse(text,
+			      kws_fail(error, E2BIG, "it is longer than the limit of %d bytes",
+				       KWS_MAX_PHRASE_BYTES),
+			      error);
+
+	for (size_t i = 0; i < length; i++)
+		name[i] = first[i] == '\t' ? ' ' : first[i];
+	name[length] = '\0';
+	if (!length)
+		r = kws_fail(error, EINVAL, "it is empty");
+	else if (!kws_text_is_printable(name))
+		r = kws_fail(error, EINVAL, "it is not printable UTF-8");
+	return r < 0 ? refuse(text, r, error) : 0;
+}
+
+static int read_phonemes(struct kws_pronunciations *sounds, const char *text,
+			 struct kws_error *error)
+{
+	CLEANUP(free) char *copy = strdup(text);
+	char *rest = copy, *names;
+
+	if (!copy)
+		return kws_fail(error, ENOMEM, "%m");
+	for (char *space = copy; (space = strpbrk(space, "\t\r\n"));)
+		*space = ' ';
+	while ((names = strsep(&rest, "|"))) {
+		struct kws_pronunciation way = { 0 };
+		int r = kws_pronunciation_parse(&way, names, error);
+
+		if (r < 0)
+			return r;
+		if (!way.count)
+			return kws_fail(error, EINVAL, "phonemes must follow '=' and each '|'");
+		if (sounds->count == KWS_MAX_PRONUNCIATIONS)
+			return kws_fail(error, E2BIG, "more pronunciations than the limit of %d",
+					KWS_MAX_PRONUNCIATIONS);
+		kws_pronunciations_add(sounds, &way);
+	}
+	return 0;
+}
+
+/* Follow each way so far with each of a word's. Only the usual ones have to fit. */
+static int continue_with(struct kws_pronunciations *sounds, const struct kws_pronunciations *word,
+			 struct kws_error *error)
+{
+	struct kws_pronunciations joined = { 0 };
+
+	for (unsigned int i = 0; i < word->count; i++) {
+		for (unsigned int j = 0; j < MAX(sounds->count, 1); j++) {
+			struct kws_pronunciation way = sounds->ways[j];
+			int r = kws_pronunciation_append(&way, &word->ways[i], error);
+
+			if (r == 0)
+				kws_pronunciations_add(&joined, &way);
+			else if (!joined.count)
+				return r;
+		}
+	}
+	*sounds = joined;
+	return 0;
+}
+
+static int pronounce(struct kws_pronunciations *sounds, const char *name, struct kws_error *error)
+{
+	struct kws_error failure;
+	CLEANUP(free) char *words = kws_words_split(name, &failure);
+	char *rest = words, *word;
+	int r = words ? 0 : kws_fail(error, failure.code, "%s", failure.message);
+
+	while (r == 0 && (word = strsep(&rest, " "))) {
+		struct kws_pronunciations ways = { 0 };
+
+		if (!*word)
+			continue;
+		r = kws_lexicon_look_up(word, &ways, error);
+		if (r == 0 && !ways.count)
+			r = kws_fail(error, EINVAL,
+				     "no sound is known for '%s'; give it, as in PHRASE=HH EY",
+				     word);
+		r = r ?: continue_with(sounds, &ways, error);
+	}
+	return r == 0 && !sounds->count ? kws_fail(error, EINVAL, "it has no word to say") : r;
+}
+
+int kws_phrase_parse(struct kws_phrase *phrase, const char *text, struct kws_error *error)
+{
+	const char *given = strchr(text, '=');
+	int r;
+
+	*phrase = (struct kws_phrase){ 0 };
+	r = kws_phrase_parse_name(phrase->name, text, error);
+	if (r < 0)
+		return r;
+	r = given ? read_phonemes(&phrase->sounds, given + 1, error) :
+		    pronounce(&phrase->sounds, phrase->name, error);
+	for (unsigned int i = 0; i < phrase->sounds.count && r == 0; i++) {
+		if (phrase->sounds.ways[i].count < FEWEST_PHONEMES)
+			r = kws_fail(error, EINVAL, "it is too short: one sound is in all talk");
+	}
+	return r < 0 ? refuse(phrase->name, r, error) : 0;
+}
+
+bool kws_phrase_sounds_like(const struct kws_phrase *a, const struct kws_phrase *b)
+{
+	return memcmp(&a->sounds, &b->sounds, sizeof(a->sounds)) == 0;
+}

@@ -1,0 +1,119 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+#include "phrase/words.h"
+
+#include <string.h>
+
+#include "util/error.h"
+
+/* The plain letter of each character from U+00C0 to U+017F. A '?' has none. */
+#define FIRST_ACCENTED 0xc0
+static const char unaccented[] = "aaaaaaaceeeeiiiidnooooo?ouuuuy?saaaaaaaceeeeiiiidnooooo?ouuuuy?y"
+				 "aaaaaaccccccccddddeeeeeeeeeegggggggghhhhiiiiiiiiii??jjkkklllllll"
+				 "lllnnnnnnnnnooooooeerrrrrrssssssssttttttuuuuuuuuuuuuwwyyyzzzzzzs";
+
+#define LONGEST_SIGN sizeof(" percent ")
+static const struct {
+	uint32_t code;
+	char word[LONGEST_SIGN];
+} signs[] = {
+	{ '&', " and " }, { '+', " plus " },	 { '%', " percent " },
+	{ '@', " at " },  { 0xb0, " degrees " },
+};
+
+static bool is_digit(uint32_t code)
+{
+	return code >= '0' && code <= '9';
+}
+
+static bool is_letter(uint32_t code)
+{
+	return code >= 'a' && code <= 'z';
+}
+
+static uint32_t take_character(const char **text)
+{
+	uint8_t first = *(*text)++;
+	unsigned int following = first < 0xc0 ? 0 : first < 0xe0 ? 1 : first < 0xf0 ? 2 : 3;
+	uint32_t code = following ? first & (0x3f >> following) : first;
+
+	while (following--)
+		code = code << 6 | (*(*text)++ & 0x3f);
+	return code;
+}
+
+/* A letter, a digit, an apostrophe or a space; 0 for what leaves no trace, and '?' for the rest. */
+static char simplify(uint32_t code)
+{
+	if (code >= 'A' && code <= 'Z')
+		return code - 'A' + 'a';
+	if (is_letter(code) || is_digit(code))
+		return code;
+	if (code == '\'' || code == '`' || code == 0xb4 || code == 0x2018 || code == 0x2019)
+		return '\'';
+	/* A soft hyphen, an accent that is typed apart, and a byte order mark. */
+	if (code == 0xad || (code >= 0x300 && code <= 0x36f) || code == 0xfeff)
+		return 0;
+	if (code < FIRST_ACCENTED || (code >= 0x2000 && code <= 0x206f))
+		return ' ';
+	return code - FIRST_ACCENTED < strlen(unaccented) ? unaccented[code - FIRST_ACCENTED] : '?';
+}
+
+/* What a sign is read as, given its neighbours; NULL if it is not read. */
+static const char *read_sign(uint32_t code, char before, const char *after)
+{
+	if (is_digit(before) && code == '.' && is_digit(*after))
+		return " point ";
+	if (is_digit(before) && code == ',' && strspn(after, "0123456789") == 3)
+		return "";
+	for (size_t i = 0; i < ARRAY_SIZE(signs); i++) {
+		if (signs[i].code == code)
+			return signs[i].word;
+	}
+	return NULL;
+}
+
+static bool ends_ordinal(const char *text)
+{
+	static const char endings[][3] = { "st", "nd", "rd", "th" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(endings); i++) {
+		if (simplify(text[0]) == endings[i][0] && simplify(text[1]) == endings[i][1])
+			return !is_letter(simplify(text[2]));
+	}
+	return false;
+}
+
+char *kws_words_split(const char *text, struct kws_error *error)
+{
+	CLEANUP(free) char *words = kws_alloc(strlen(text) + 1, LONGEST_SIGN, error);
+	char *end = words;
+
+	while (words && *text) {
+		const char *character = text, *sign;
+		uint32_t code = take_character(&text);
+		char before = end > words ? end[-1] : ' ', plain = simplify(code);
+
+		sign = read_sign(code, before, text);
+		if (sign) {
+			end = stpcpy(end, sign + (*sign && before == ' '));
+			continue;
+		}
+		if (plain == '?') {
+			kws_error_set(
+				error, EINVAL,
+				"'%.*s' is no English letter; give the sounds, as in PHRASE=HH EY",
+				(int)(text - character), character);
+			return NULL;
+		}
+		if (plain == '\'' && !(is_letter(before) && is_letter(simplify(*text))))
+			plain = ' ';
+		if ((is_letter(before) && is_digit(plain)) ||
+		    (is_digit(before) && is_letter(plain) && !ends_ordinal(character)))
+			*end++ = ' ';
+		if (plain && (plain != ' ' || before != ' '))
+			*end++ = plain;
+	}
+	if (end > words && end[-1] == ' ')
+		end[-1] = '\0';
+	return TAKE(words);
+}
