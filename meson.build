@@ -37,8 +37,8 @@ kwsctl = executable('kwsctl', kwsctl_sources,
 
 if get_option('daemon')
   subdir('daemon')
-  kwsd = executable('kwsd', kwsd_sources,
-    dependencies: [libkws, alsa, libnl, libsystemd], install: true)
+  kwsd = executable('kwsd', kwsd_sources, include_directories: kwsd_includes,
+    dependencies: [libkws, alsa, libnl, libsystemd, dependency('threads')], install: true)
 endif
 
 if libseccomp.found()

@@ -1,11 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 #include "apu-device.h"
 
-#include <fcntl.h>
 #include <fnmatch.h>
 #include <netlink/genl/ctrl.h>
 #include <netlink/genl/genl.h>
-#include <sys/ioctl.h>
 #include <systemd/sd-device.h>
 
 #include "log.h"
@@ -36,47 +34,20 @@ static sd_device *first_device(sd_device_enumerator **devices)
 	return sd_device_enumerator_get_device_first(*devices);
 }
 
-static int check_ready(int fd, const char *path, struct kws_error *error)
-{
-	struct retrosoc_apu_info info;
-
-	if (ioctl(fd, RETROSOC_APU_IOC_INFO, &info) < 0)
-		return kws_fail(error, errno, "%s: %m", path);
-
-	switch (info.state) {
-	case RETROSOC_APU_STATE_READY:
-		return 0;
-	case RETROSOC_APU_STATE_UNPROVISIONED:
-		return kws_fail(error, ENXIO, "%s has no firmware: %s", path, info.reason);
-	case RETROSOC_APU_STATE_RECOVERING:
-		return kws_fail(error, EAGAIN, "%s is recovering: %s", path, info.reason);
-	default:
-		return kws_fail(error, EIO, "%s is dead: %s", path, info.reason);
-	}
-}
-
-int apu_open_ready(char path[APU_PATH_SIZE], struct kws_error *error)
+int apu_try_each(apu_open_fn try_open, void *userdata, char path[APU_PATH_SIZE],
+		 struct kws_error *error)
 {
 	CLEANUP(sd_device_enumerator_unref) sd_device_enumerator *devices = NULL;
 	int r = kws_fail(error, ENODEV, "there is no APU (no /dev/apuN)");
 
-	for (sd_device *device = first_device(&devices); device;
+	for (sd_device *device = first_device(&devices); device && r < 0;
 	     device = sd_device_enumerator_get_device_next(devices)) {
 		const char *name;
-		int fd;
 
 		if (sd_device_get_devname(device, &name) < 0)
 			continue;
 		snprintf(path, APU_PATH_SIZE, "%s", name);
-		fd = open(path, O_RDWR | O_NONBLOCK | O_CLOEXEC);
-		if (fd < 0) {
-			r = kws_fail(error, errno, "%s: %m", path);
-			continue;
-		}
-		r = check_ready(fd, path, error);
-		if (r == 0)
-			return fd;
-		close(fd);
+		r = try_open(path, userdata, error);
 	}
 	return r;
 }

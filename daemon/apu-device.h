@@ -9,11 +9,15 @@
 
 #define APU_PATH_SIZE 32
 
+/* Returns a descriptor, or a negative errno if the APU at @path will not do. */
+typedef int (*apu_open_fn)(const char *path, void *userdata, struct kws_error *error);
+
 /*
- * Open the first APU that is ready, without blocking, and return its descriptor. The error is
- * ENODEV if there is no APU at all, and otherwise says what is wrong with one.
+ * Call @try_open on each APU until one will do, and return its descriptor and its @path. The error
+ * is ENODEV if there is no APU at all, and otherwise says what is wrong with one.
  */
-int apu_open_ready(char path[APU_PATH_SIZE], struct kws_error *error);
+int apu_try_each(apu_open_fn try_open, void *userdata, char path[APU_PATH_SIZE],
+		 struct kws_error *error);
 
 enum apu_news {
 	APU_ARRIVED, /* a device appeared, or got its firmware */

@@ -17,6 +17,7 @@
 #define REQUEST_NAME_PRIMARY_OWNER 1
 
 struct bus {
+	sd_event *loop;
 	struct spotter *spotter;
 	bool user;
 	sd_bus *connection;
@@ -49,8 +50,13 @@ static int filter_message(sd_bus_message *message, void *userdata, sd_bus_error 
 		reconnect_later(bus);
 		return 0;
 	}
-	return sd_bus_message_is_method_call(message, NULL, NULL) &&
-	       queue_length(bus->connection) > QUEUE_LIMIT_FOR_CALLS;
+	if (!sd_bus_message_is_method_call(message, NULL, NULL))
+		return 0;
+	if (queue_length(bus->connection) > QUEUE_LIMIT_FOR_CALLS)
+		return 1;
+	/* A reply then comes after the events of all the audio that was read before the call. */
+	listener_catch_up(spotter_get_listener(bus->spotter));
+	return 0;
 }
 
 static int open_connection(struct bus *bus)
@@ -68,8 +74,7 @@ static int open_connection(struct bus *bus)
 	if (r >= 0)
 		r = sd_bus_set_close_on_exit(bus->connection, false);
 	if (r >= 0)
-		r = sd_bus_attach_event(bus->connection, bus->spotter->loop,
-					SD_EVENT_PRIORITY_NORMAL);
+		r = sd_bus_attach_event(bus->connection, bus->loop, SD_EVENT_PRIORITY_NORMAL);
 	return r;
 }
 
@@ -122,12 +127,13 @@ static int connect_first(struct bus *bus, struct kws_error *error)
 	return r < 0 ? kws_fail(error, -r, "cannot take the name " KWSD_BUS_NAME ": %m") : 0;
 }
 
-struct bus *bus_new(struct spotter *spotter, bool user, struct kws_error *error)
+struct bus *bus_new(sd_event *loop, struct spotter *spotter, bool user, struct kws_error *error)
 {
 	CLEANUP(bus_free) struct bus *bus = kws_alloc(1, sizeof(*bus), error);
 
-	if (!bus || timer_new(spotter->loop, &bus->timer, on_timer, bus, error) < 0)
+	if (!bus || timer_new(loop, &bus->timer, on_timer, bus, error) < 0)
 		return NULL;
+	bus->loop = loop;
 	bus->spotter = spotter;
 	bus->user = user;
 	if (connect_first(bus, error) >= 0)

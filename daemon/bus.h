@@ -10,7 +10,7 @@
 struct bus;
 
 /* Connect, export @spotter and take the name. */
-struct bus *bus_new(struct spotter *spotter, bool user, struct kws_error *error);
+struct bus *bus_new(sd_event *loop, struct spotter *spotter, bool user, struct kws_error *error);
 void bus_free(struct bus *bus);
 DEFINE_CLEANUP(struct bus *, bus_free)
 

@@ -4,13 +4,13 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "model/card.h"
 #include "util/error.h"
 #include "util/file.h"
 #include "util/settings.h"
 #include "util/text.h"
 
 #define DEFAULT_DEVICE "default"
-#define MAX_WINDOWS 255
 
 /* One value on its way into a configuration. */
 struct assignment {
@@ -56,27 +56,38 @@ static int set_count(const struct assignment *a, long least, long most, unsigned
 }
 
 /* Paths are made absolute, so that they mean the same to the clients that read them on the bus. */
-static int set_model_name(const struct assignment *a, char name[PATH_MAX])
+static int resolve_model(const struct assignment *a, const char *value, char name[PATH_MAX])
 {
 	const char *file = a->file ?: "", *slash = strrchr(file, '/');
 	int folder_length = slash ? slash - file + 1 : 0;
 	CLEANUP(free) char *cwd = NULL;
 	int length;
 
-	if (a->value[0] == '/' || !strpbrk(a->value, "./")) {
-		length = snprintf(name, PATH_MAX, "%s", is_auto(a) ? "" : a->value);
+	if (value[0] == '/' || !strpbrk(value, "./")) {
+		length = snprintf(name, PATH_MAX, "%s", value);
 	} else if (file[0] == '/') {
-		length = snprintf(name, PATH_MAX, "%.*s%s", folder_length, file, a->value);
+		length = snprintf(name, PATH_MAX, "%.*s%s", folder_length, file, value);
 	} else {
 		cwd = getcwd(NULL, 0);
 		if (!cwd)
 			return kws_fail(a->error, errno, "the working directory: %m");
-		length = snprintf(name, PATH_MAX, "%s/%.*s%s", cwd, folder_length, file, a->value);
+		length = snprintf(name, PATH_MAX, "%s/%.*s%s", cwd, folder_length, file, value);
 	}
 	if (length >= PATH_MAX)
 		return kws_fail(a->error, ENAMETOOLONG,
 				"the path is longer than the limit of %d bytes", PATH_MAX - 1);
 	return 0;
+}
+
+static int set_model_name(const struct assignment *a, const char *value, char **name)
+{
+	char resolved[PATH_MAX];
+	int r = resolve_model(a, value, resolved);
+
+	if (r < 0 || kws_setting_is(value, "auto"))
+		return r;
+	*name = strdup(resolved);
+	return *name ? 0 : kws_fail(a->error, ENOMEM, "%m");
 }
 
 static int set_device(const struct assignment *a)
@@ -126,20 +137,58 @@ static int set_format(const struct assignment *a)
 
 static int set_gain(const struct assignment *a)
 {
-	return kws_parse_real(a->value, -KWS_MAX_GAIN_DB, KWS_MAX_GAIN_DB, &a->config->audio.gain,
-			      a->error);
+	return kws_parse_decibels(a->value, &a->config->audio.gain, a->error);
+}
+
+static void forget_models(struct config *config)
+{
+	for (size_t i = 0; i < config->model_count; i++)
+		free(TAKE(config->models[i]));
+	config->model_count = 0;
+}
+
+static int add_model(const struct assignment *a, const char *value)
+{
+	struct config *config = a->config;
+
+	if (!value[0])
+		return kws_fail(a->error, EINVAL, "the list has an empty item");
+	if (config->model_count == KWS_MAX_MODELS)
+		return kws_fail(a->error, E2BIG, "more models than the limit of %d",
+				KWS_MAX_MODELS);
+	if (config->model_count && kws_setting_is(value, "auto"))
+		return kws_fail(a->error, EINVAL, "only the first model can be auto");
+	return set_model_name(a, value, &config->models[config->model_count++]);
 }
 
 static int set_model(const struct assignment *a)
 {
-	return set_model_name(a, a->config->model);
+	CLEANUP(free) char *list = NULL;
+	char path[PATH_MAX], *rest, *item;
+	int r = 0;
+
+	if (!a->file && !a->config->models_from_flags)
+		forget_models(a->config);
+	a->config->models_from_flags = !a->file;
+
+	/* A file may have a comma in its name. */
+	if (!a->file ||
+	    (resolve_model(a, a->value, path) >= 0 && path[0] == '/' && access(path, F_OK) == 0))
+		return add_model(a, a->value);
+
+	rest = list = strdup(a->value);
+	if (!list)
+		return kws_fail(a->error, ENOMEM, "%m");
+	while (r >= 0 && (item = kws_list_next(&rest)))
+		r = add_model(a, item);
+	return r;
 }
 
 static int set_verifier(const struct assignment *a)
 {
-	a->config->verifier[0] = '\0';
+	free(TAKE(a->config->verifier));
 	a->config->no_verifier = kws_setting_is(a->value, "none");
-	return a->config->no_verifier ? 0 : set_model_name(a, a->config->verifier);
+	return a->config->no_verifier ? 0 : set_model_name(a, a->value, &a->config->verifier);
 }
 
 static int set_backend(const struct assignment *a)
@@ -163,12 +212,13 @@ static int set_threshold(const struct assignment *a)
 
 static int set_debounce(const struct assignment *a)
 {
-	return set_count(a, 1, MAX_WINDOWS, &a->config->debounce);
+	a->config->debounce = 0;
+	return is_auto(a) ? 0 : kws_parse_debounce(a->value, &a->config->debounce, a->error);
 }
 
 static int set_release(const struct assignment *a)
 {
-	return set_count(a, 1, MAX_WINDOWS, &a->config->release);
+	return set_count(a, 1, KWS_MAX_RELEASE, &a->config->release);
 }
 
 static int set_skip_quiet(const struct assignment *a)
@@ -279,6 +329,8 @@ void config_free(struct config *config)
 		return;
 	for (size_t i = 0; i < config->keyword_count; i++)
 		free(config->keywords[i].keyword);
+	forget_models(config);
+	free(config->verifier);
 	free(config->file);
 	free(config);
 }

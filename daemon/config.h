@@ -31,8 +31,10 @@ struct keyword_config {
 struct config {
 	struct audio_config audio;
 	int backend; /* an enum kws_backend */
-	/* A shipped model's name, or an absolute path. Empty for the default. */
-	char model[PATH_MAX], verifier[PATH_MAX];
+	/* Names or absolute paths. NULL stands for the default, which only the first can be. */
+	char *models[KWS_MAX_MODELS], *verifier;
+	size_t model_count;
+	bool models_from_flags;
 	bool no_verifier;
 	double threshold;
 	unsigned int debounce, release; /* 0 leaves the model's own */
@@ -53,7 +55,10 @@ int config_parse(struct config *config, const char *name, const char *text, size
 		 struct kws_error *error);
 int config_read(struct config *config, const char *path, struct kws_error *error);
 
-/* Take one setting from the command line. Naming it in an error is left to the caller. */
+/*
+ * Take one setting from the command line. The first model given so replaces those of the file.
+ * Naming the flag in an error is left to the caller.
+ */
 int config_set(struct config *config, const char *key, const char *value, struct kws_error *error);
 
 bool audio_config_equal(const struct audio_config *a, const struct audio_config *b);

@@ -7,6 +7,7 @@
 #include "properties.h"
 #include "supervision.h"
 #include "util/error.h"
+#include "util/text.h"
 
 DEFINE_CLEANUP(sd_bus_message *, sd_bus_message_unref)
 
@@ -43,7 +44,8 @@ static int on_set_threshold(sd_bus_message *call, void *userdata, sd_bus_error *
 
 	if (r < 0)
 		return r;
-	if (spotter_set_threshold(userdata, keyword[0] ? keyword : NULL, threshold, &error) < 0)
+	if (listener_set_threshold(spotter_get_listener(userdata), keyword[0] ? keyword : NULL,
+				   threshold, &error) < 0)
 		return sd_bus_error_set(refusal, SD_BUS_ERROR_INVALID_ARGS, error.message);
 	return sd_bus_reply_method_return(call, "");
 }
@@ -55,6 +57,10 @@ static const char *name_audio_error(int code)
 		return SD_BUS_ERROR_INVALID_ARGS;
 	case ESTALE:
 		return KWSD_ERROR_EXPIRED;
+	case EAGAIN:
+		return KWSD_ERROR_PAUSED;
+	case ENOTSUP:
+		return SD_BUS_ERROR_NOT_SUPPORTED;
 	case EDQUOT:
 		return SD_BUS_ERROR_LIMITS_EXCEEDED;
 	default:
@@ -64,7 +70,6 @@ static const char *name_audio_error(int code)
 
 static int on_open_audio(sd_bus_message *call, void *userdata, sd_bus_error *refusal)
 {
-	struct spotter *spotter = userdata;
 	CLEANUP(close) int fd = -1;
 	uint64_t sequence, start;
 	struct kws_error error;
@@ -73,42 +78,44 @@ static int on_open_audio(sd_bus_message *call, void *userdata, sd_bus_error *ref
 
 	if (r < 0)
 		return r;
-	if (spotter->paused)
-		return sd_bus_error_set_const(refusal, KWSD_ERROR_PAUSED, "kwsd is paused");
-	if (!spotter->capture)
-		return sd_bus_error_set_const(refusal, SD_BUS_ERROR_NOT_SUPPORTED,
-					      "with backend apu-listen, kwsd has no audio");
-
-	fd = tap_open(spotter->tap, sd_bus_message_get_sender(call) ?: "", sequence, lead_ms,
-		      &start, &error);
+	fd = listener_open_audio(spotter_get_listener(userdata),
+				 sd_bus_message_get_sender(call) ?: "", sequence, lead_ms, &start,
+				 &error);
 	if (fd < 0)
 		return sd_bus_error_set(refusal, name_audio_error(error.code), error.message);
 	return sd_bus_reply_method_return(call, "ht", fd, start);
 }
 
-/* A method and not a property, so that the policy can guard it: these show when people talk. */
-static int on_get_counters(sd_bus_message *call, void *userdata, sd_bus_error *refusal)
+static int reply_with_counters(sd_bus_message *call, const struct status *status)
 {
-	const struct spotter *spotter = userdata;
+	const struct audio_counters *audio = &status->audio;
 	const struct {
 		const char *name;
 		uint64_t value;
 	} counters[] = {
-		{ "events", spotter->events },
-		{ "samples", spotter->counters.samples },
-		{ "lost_samples", spotter->counters.lost_samples },
-		{ "clipped_samples", spotter->counters.clipped_samples },
-		{ "peak", spotter->counters.peak },
-		{ "channel", spotter->capture ? capture_get_channel(spotter->capture) : 0 },
-		{ "overruns", spotter->counters.overruns },
-		{ "reopens", spotter->counters.reopens },
-		{ "windows", spotter_get_counter(spotter, KWS_COUNTER_WINDOWS) },
-		{ "skipped_windows", spotter_get_counter(spotter, KWS_COUNTER_SKIPPED) },
-		{ "cpu_windows", spotter_get_counter(spotter, KWS_COUNTER_CPU) },
-		{ "apu_windows", spotter_get_counter(spotter, KWS_COUNTER_APU) },
-		{ "verified_windows", spotter_get_counter(spotter, KWS_COUNTER_VERIFIED) },
-		{ "apu_failures", spotter->apu_failures },
-		{ "slow_readers", tap_get_cut_count(spotter->tap) },
+		{ "events", status->events },
+		{ "samples", audio->samples },
+		{ "lost_samples", audio->lost_samples },
+		{ "clipped_samples", audio->clipped_samples },
+		{ "peak", audio->peak },
+		{ "channel", audio->channel },
+		{ "overruns", audio->overruns },
+		{ "reopens", audio->reopens },
+		{ "windows", status->windows[KWS_COUNTER_WINDOWS] },
+		{ "skipped_windows", status->windows[KWS_COUNTER_SKIPPED] },
+		{ "cpu_windows", status->windows[KWS_COUNTER_CPU] },
+		{ "apu_windows", status->windows[KWS_COUNTER_APU] },
+		{ "verified_windows", status->windows[KWS_COUNTER_VERIFIED] },
+		{ "apu_failures", status->apu_failures },
+		{ "slow_readers", status->slow_readers },
+		{ "recent_samples", audio->recent.samples },
+		{ "recent_peak", audio->recent.peak },
+		{ "recent_audible_samples", audio->recent.audible_samples },
+		{ "recent_clipped_samples", audio->recent.clipped_samples },
+		{ "recent_overdriven_samples", audio->recent.overdriven_samples },
+		{ "recent_lost_samples", audio->recent.lost_samples },
+		{ "stated_rate", audio->stated_rate },
+		{ "measured_rate", audio->measured_rate },
 	};
 	CLEANUP(sd_bus_message_unref) sd_bus_message *reply = NULL;
 	int r = sd_bus_message_new_method_return(call, &reply);
@@ -120,6 +127,15 @@ static int on_get_counters(sd_bus_message *call, void *userdata, sd_bus_error *r
 	if (r >= 0)
 		r = sd_bus_message_close_container(reply);
 	return r < 0 ? r : sd_bus_send(NULL, reply, NULL);
+}
+
+/* A method and not a property, so that the policy can guard it: these show when people talk. */
+static int on_get_counters(sd_bus_message *call, void *userdata, sd_bus_error *refusal)
+{
+	struct status status;
+
+	spotter_get_status(userdata, &status);
+	return reply_with_counters(call, &status);
 }
 
 /* The bus's policy decides who may call. Without the flag sd-bus would admit root alone. */
@@ -154,21 +170,26 @@ int interface_export(sd_bus *connection, struct spotter *spotter)
 int interface_emit_event(sd_bus *connection, const struct kws_event *event, uint64_t sequence,
 			 uint64_t time)
 {
+	char model[PATH_MAX];
+
+	/* The level comes last, so that it is left out where there is none. */
 	return sd_bus_emit_signal(
 		connection, KWSD_BUS_PATH, KWSD_BUS_INTERFACE, "Detected", "sda{sv}",
-		event->keyword, event->confidence, isnan(event->level) ? 4 : 5, "sequence", "t",
-		sequence, "sample", "t", event->sample, "monotonic_usec", "t", time, "backend", "s",
+		event->keyword, event->confidence, isnan(event->level) ? 6 : 7, "sequence", "t",
+		sequence, "sample", "t", event->sample, "start", "t", event->start,
+		"monotonic_usec", "t", time, "model", "s",
+		kws_text_escape(model, sizeof(model), event->model), "backend", "s",
 		kws_backend_get_name(event->backend), "level", "d", round(event->level * 10) / 10);
 }
 
-int interface_emit_change(sd_bus *connection, enum spotter_change change)
+int interface_emit_change(sd_bus *connection, enum status_change change)
 {
-	static char *groups[][9] = {
+	static char *groups[][10] = {
 		[CHANGED_STATE] = { "State", "Problem", "Advice", "Format", "Device" },
-		[CHANGED_BACKEND] = { "Backend", "BackendReason" },
+		[CHANGED_BACKEND] = { "Backend", "BackendReason", "Model", "Models", "Verifier" },
 		[CHANGED_THRESHOLDS] = { "Keywords", "Thresholds", "Warnings" },
-		[CHANGED_SETTINGS] = { "Device", "Backend", "BackendReason", "Model", "Verifier",
-				       "Keywords", "Thresholds", "Warnings" },
+		[CHANGED_SETTINGS] = { "Device", "Backend", "BackendReason", "Model", "Models",
+				       "Verifier", "Keywords", "Thresholds", "Warnings" },
 		[CHANGED_WARNINGS] = { "Warnings" },
 		[CHANGED_READERS] = { "AudioReaders" },
 	};

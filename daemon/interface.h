@@ -11,6 +11,6 @@ int interface_export(sd_bus *connection, struct spotter *spotter);
 
 int interface_emit_event(sd_bus *connection, const struct kws_event *event, uint64_t sequence,
 			 uint64_t time);
-int interface_emit_change(sd_bus *connection, enum spotter_change change);
+int interface_emit_change(sd_bus *connection, enum status_change change);
 
 #endif

@@ -1,200 +1,256 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * The APU starts and stops listening only while I2S is stopped, and I2S belongs to another driver.
- * When it runs on, a closed listener's hits are dropped, and the same settings take it over again.
+ * The detector, the tap and the health all count the same samples, so one position means the same
+ * to each. Wherever the audio breaks off, the detector's stream is ended first: a word at that edge
+ * is heard, and none is pieced together across it.
  */
 #include "listener.h"
 
-#include <math.h>
 #include <stdio.h>
-#include <sys/ioctl.h>
+#include <string.h>
 
-#include "apu-device.h"
 #include "loop.h"
+#include "setup.h"
+#include "source/cards.h"
+#include "tap.h"
 #include "util/error.h"
 
-#define RETRY_LEAST (100 * MILLISECOND)
-#define RETRY_MOST (5 * SECOND)
-#define DEFAULT_RATE 48000
-#define DEFAULT_DEBOUNCE 3
-
-static const char restart_i2s[] =
-	"Stop I2S and any other user of the APU, wait until kwsd listens, and then start I2S.";
+/* How long one request may wait for devices to open and close, so that the bus gets its answer. */
+#define DEVICE_PATIENCE (700 * MILLISECOND)
 
 struct listener {
 	sd_event *loop;
-	struct retrosoc_apu_listen settings;
-	struct input_owner owner;
-	struct apu_watch *watch;
-	sd_event_source *hits, *timer;
-	uint64_t retry_delay;
-	char path[APU_PATH_SIZE];
+	const struct listener_hooks *hooks;
+	void *userdata;
+
+	struct setup *setup;
+	void *source; /* of the setup's kind */
+	struct tap *tap;
+	struct health *health;
+
+	bool running;
+	bool discarding; /* events are dropped */
+	struct source_status status;
+	struct audio_config working_audio; /* the last with which a device opened */
+
+	uint64_t earlier_windows[KWS_COUNTER_EVENTS]; /* of the detectors before the last reload */
+	uint64_t events, apu_failures;
 };
 
-int listener_choose_settings(const struct config *config, const struct recognizer *recognizer,
-			     struct retrosoc_apu_listen *settings, struct kws_error *error)
+static const struct source_kind *get_kind(const struct listener *listener)
 {
-	const struct audio_config *audio = &config->audio;
-	bool wide = audio->format == KWS_FORMAT_S24_LE;
-	unsigned int rate = audio->rate ?: DEFAULT_RATE;
-	double lowest = 1;
-
-	if (rate != 16000 && rate != 48000 && rate != 96000)
-		return kws_fail(error, EINVAL,
-				"backend apu-listen: rate = %u is not 16000, 48000 or 96000", rate);
-	if (!wide && audio->format != CONFIG_FORMAT_AUTO && audio->format != KWS_FORMAT_S16_LE)
-		return kws_fail(error, EINVAL,
-				"backend apu-listen: format = %s is not S16_LE or S24_LE",
-				config_format_name(audio->format));
-
-	for (unsigned int i = 0; i < recognizer->keyword_count; i++)
-		lowest = MIN(lowest, recognizer->keywords[i].threshold);
-	*settings = (struct retrosoc_apu_listen){
-		.rate = rate,
-		.bits = wide ? 24 : 16,
-		.threshold = MIN(ceil(lowest * 256), 255),
-		.debounce = config->debounce ?: DEFAULT_DEBOUNCE,
-	};
-	return 0;
+	return setup_get_source(listener->setup)->kind;
 }
 
-static void report(struct listener *listener, enum state state, const char *problem,
-		   const char *advice)
+static void announce(struct listener *listener, enum status_change change)
 {
-	struct input_status status = { state, "", "", problem, advice };
-	char format[48];
-
-	if (listener->hits) {
-		snprintf(format, sizeof(format), "S%u_LE, %u Hz, 2 channels",
-			 listener->settings.bits, listener->settings.rate);
-		status.device = listener->path;
-		status.format = format;
-	}
-	listener->owner.hooks->on_status(&status, listener->owner.userdata);
+	if (listener->hooks)
+		listener->hooks->on_change(change, listener->userdata);
 }
 
-static void try_later(struct listener *listener)
+static void on_event(const struct kws_event *event, void *userdata)
 {
-	timer_start(listener->timer, back_off(&listener->retry_delay, RETRY_LEAST, RETRY_MOST));
-}
+	struct listener *listener = userdata;
+	struct kws_event named = *event;
+	uint64_t time = now_usec();
 
-/* The driver tries to stop a listener whose file is closed. */
-static void give_up_device(struct listener *listener, const struct kws_error *error)
-{
-	listener->hits = sd_event_source_disable_unref(listener->hits);
-	if (error->code == ENODEV)
-		report(listener, STATE_ABSENT, error->message,
-		       "kwsd waits for the APU. Check that the retrosoc_apu module is loaded.");
-	else if (error->code == EBUSY)
-		report(listener, STATE_BUSY, error->message, restart_i2s);
-	else
-		report(listener, STATE_FAILED, error->message,
-		       "kwsd keeps trying. 'apuctl info' shows the APU's state.");
-	try_later(listener);
-}
-
-/* The file stays open, since after an overrun the APU may still hear. */
-static void take_gap(struct listener *listener, int code)
-{
-	struct kws_error error;
-
-	listener->owner.counters->overruns += code != EIO;
-	if (code == ENOBUFS)
+	if (listener->discarding)
 		return;
-	kws_error_set(&error, code, "%s: %s", listener->path,
-		      code == EPIPE ? "its I2S input overran" : "it had a fault while listening");
-	report(listener, STATE_FAILED, error.message, restart_i2s);
-	listener->retry_delay = 0;
-	try_later(listener);
+	if (listener->source && get_kind(listener)->get_time)
+		time = get_kind(listener)->get_time(listener->source, event->sample);
+	named.model = setup_name_model(listener->setup, event);
+	tap_mark(listener->tap, ++listener->events, event->sample);
+	listener->hooks->on_event(&named, listener->events, time, listener->userdata);
 }
 
-static int on_readable(sd_event_source *source, int fd, uint32_t ready, void *userdata)
+static void on_backend(bool failed, void *userdata)
 {
 	struct listener *listener = userdata;
-	struct retrosoc_apu_event event;
-	struct kws_error error;
 
-	if (read(fd, &event, sizeof(event)) < 0) {
-		if (errno == EAGAIN)
-			return 0;
-		kws_error_set(&error, errno, "%s: listening failed: %m", listener->path);
-		listener->owner.counters->reopens++;
-		give_up_device(listener, &error);
-	} else if (event.type == RETROSOC_APU_EVENT_HIT) {
-		listener->owner.hooks->on_hit(event.class_id, event.confidence / 256.0,
-					      event.sample, listener->owner.userdata);
-	} else if (event.type == RETROSOC_APU_EVENT_GAP) {
-		take_gap(listener, event.error);
-	}
-	return 0;
+	listener->apu_failures += failed;
+	announce(listener, CHANGED_BACKEND);
 }
 
-static int start(struct listener *listener, struct kws_error *error)
+static void on_readers(void *userdata)
 {
-	int fd = apu_open_ready(listener->path, error), r;
+	announce(userdata, CHANGED_READERS);
+}
 
-	if (fd < 0)
-		return fd;
-	r = watch_and_own(listener->loop, &listener->hits, fd, EPOLLIN, on_readable, listener);
-	if (r < 0)
-		return kws_fail(error, -r, "%s: cannot poll it: %m", listener->path);
+static void on_status(const struct source_status *status, void *userdata)
+{
+	struct listener *listener = userdata;
 
-	if (ioctl(fd, RETROSOC_APU_IOC_LISTEN, &listener->settings) == 0) {
-		report(listener, STATE_LISTENING, "", "");
+	if (status->format[0])
+		listener->working_audio = setup_get_source(listener->setup)->audio;
+	if (source_status_equal(status, &listener->status))
+		return;
+	listener->status = *status;
+	announce(listener, CHANGED_STATE);
+}
+
+static void report_closed(struct listener *listener, enum state state, const char *problem,
+			  const char *advice)
+{
+	struct source_status status = { 0 };
+
+	source_status_set(&status, state, problem, advice);
+	on_status(&status, listener);
+}
+
+static void on_audio(const int16_t *samples, size_t count, void *userdata)
+{
+	struct listener *listener = userdata;
+
+	tap_write(listener->tap, samples, count);
+	kws_detector_feed(setup_get_detector(listener->setup), samples, count);
+}
+
+static void on_idle(void *userdata)
+{
+	struct listener *listener = userdata;
+
+	setup_dispatch(listener->setup);
+	tap_flush(listener->tap);
+}
+
+static void end_stream(struct listener *listener, bool discard)
+{
+	struct kws_detector *detector = setup_get_detector(listener->setup);
+
+	listener->discarding = discard;
+	if (detector)
+		kws_detector_restart(detector, health_get_position(listener->health));
+	listener->discarding = false;
+}
+
+static void on_gap(enum source_gap gap, void *userdata)
+{
+	struct listener *listener = userdata;
+
+	end_stream(listener, gap == GAP_STALE);
+	if (gap == GAP_END)
+		tap_flush(listener->tap);
+	else
+		tap_break(listener->tap, true);
+}
+
+/* A reload cannot try a device that is paused, busy or absent, so it may fail only now. */
+static bool on_refusal(struct audio_config *config, const struct kws_error *error, void *userdata)
+{
+	struct listener *listener = userdata;
+
+	if (!listener->working_audio.device[0] ||
+	    audio_config_equal(config, &listener->working_audio))
+		return false;
+	*config = setup_get_source(listener->setup)->audio = listener->working_audio;
+	listener->hooks->on_late_refusal(error, listener->userdata);
+	return true;
+}
+
+static void on_hit(unsigned int index, double confidence, uint64_t sample, void *userdata)
+{
+	struct listener *listener = userdata;
+	struct kws_event event;
+
+	if (setup_take_hit(listener->setup, index, confidence, sample, &event))
+		on_event(&event, listener);
+}
+
+static int open_source(struct listener *listener, bool patient, uint64_t deadline,
+		       struct kws_error *error)
+{
+	static const struct source_hooks hooks = {
+		.on_status = on_status,
+		.on_audio = on_audio,
+		.on_idle = on_idle,
+		.on_gap = on_gap,
+		.on_refusal = on_refusal,
+		.on_hit = on_hit,
+	};
+	const struct source_owner owner = { listener->loop, &hooks, listener, listener->health };
+
+	listener->source = get_kind(listener)->open(setup_get_source(listener->setup), &owner,
+						    patient, deadline, error);
+	return listener->source ? 0 : -error->code;
+}
+
+static void close_source(struct listener *listener, uint64_t deadline)
+{
+	tap_break(listener->tap, false);
+	if (listener->source)
+		get_kind(listener)->close(TAKE(listener->source), deadline);
+}
+
+static struct setup *load(struct listener *listener, struct config *config, struct kws_error *error)
+{
+	const struct setup_owner owner = { listener->loop, on_event, on_backend, listener };
+
+	return setup_new(config, &owner, error);
+}
+
+static void exchange(struct listener *listener, struct setup **other)
+{
+	struct setup *held = listener->setup;
+
+	listener->setup = *other;
+	*other = held;
+	end_stream(listener, true);
+}
+
+/* Afterwards *@other is whichever setup is not in use. */
+static int change_over(struct listener *listener, struct setup **other, struct kws_error *error)
+{
+	bool same_source = setup_has_same_source(listener->setup, *other);
+	bool reopen = listener->running && !same_source;
+	uint64_t deadline = now_usec() + DEVICE_PATIENCE;
+	struct kws_error second;
+
+	/* The running detector holds the last second of audio, and so any word in progress. */
+	if (same_source && setup_adopt_settings(listener->setup, *other))
 		return 0;
-	}
-	if (errno == EBUSY)
-		return kws_fail(error, EBUSY,
-				"%s cannot start listening while I2S runs or it has other work",
-				listener->path);
-	return kws_fail(error, errno, "%s cannot listen: %m", listener->path);
-}
 
-static int on_timer(sd_event_source *source, uint64_t time, void *userdata)
-{
-	struct listener *listener = userdata;
-	struct kws_error error;
-
-	if (listener->hits &&
-	    ioctl(sd_event_source_get_io_fd(listener->hits), RETROSOC_APU_IOC_STOP, 0) < 0 &&
-	    errno == EBUSY) {
-		try_later(listener);
+	end_stream(listener, false);
+	if (reopen)
+		close_source(listener, deadline);
+	exchange(listener, other);
+	if (!reopen || open_source(listener, false, deadline, error) >= 0)
 		return 0;
-	}
-	listener->hits = sd_event_source_disable_unref(listener->hits);
-	if (start(listener, &error) < 0)
-		give_up_device(listener, &error);
-	return 0;
+
+	exchange(listener, other);
+	if (open_source(listener, true, deadline, &second) < 0)
+		report_closed(listener, STATE_FAILED, second.message, "Restart kwsd.");
+	return -error->code;
 }
 
-/* A listening APU's failure comes through its descriptor. */
-static void on_news(enum apu_news news, const char *path, const char *reason, void *userdata)
+int listener_reconfigure(struct listener *listener, struct config *config, struct kws_error *error)
 {
-	struct listener *listener = userdata;
+	CLEANUP(setup_free) struct setup *other = load(listener, config, error);
+	int r = other ? change_over(listener, &other, error) : -error->code;
+	const struct kws_detector *retired = r < 0 ? NULL : setup_get_detector(other);
 
-	if (!listener->hits && news == APU_ARRIVED)
-		timer_start(listener->timer, 0);
+	for (size_t i = 0; retired && i < ARRAY_SIZE(listener->earlier_windows); i++)
+		listener->earlier_windows[i] += kws_detector_get_counter(retired, i);
+	return r;
 }
 
-struct listener *listener_new(sd_event *loop, const struct retrosoc_apu_listen *settings,
-			      const struct input_owner *owner, bool patient,
+struct listener *listener_new(sd_event *loop, struct config *config,
+			      const struct listener_hooks *hooks, void *userdata,
 			      struct kws_error *error)
 {
 	struct listener *listener = kws_alloc(1, sizeof(*listener), error);
 
-	if (!listener)
+	if (!listener) {
+		config_free(config);
 		return NULL;
-	*listener = (struct listener){ .loop = loop, .settings = *settings, .owner = *owner };
-	listener->watch = apu_watch_new(loop, on_news, listener, error);
-	if (listener->watch && timer_new(loop, &listener->timer, on_timer, listener, error) >= 0) {
-		if (start(listener, error) >= 0)
-			return listener;
-		if (patient) {
-			give_up_device(listener, error);
-			return listener;
-		}
 	}
-	kws_error_prefix(error, "backend apu-listen");
+	*listener = (struct listener){ .loop = loop, .hooks = hooks, .userdata = userdata };
+	listener->setup = load(listener, config, error);
+	if (listener->setup)
+		listener->tap = tap_new(loop, on_readers, listener, error);
+	if (listener->tap)
+		listener->health = health_new(error);
+	if (listener->health)
+		return listener;
 	listener_free(listener);
 	return NULL;
 }
@@ -203,8 +259,80 @@ void listener_free(struct listener *listener)
 {
 	if (!listener)
 		return;
-	sd_event_source_disable_unref(listener->hits);
-	apu_watch_free(listener->watch);
-	sd_event_source_disable_unref(listener->timer);
+	listener->hooks = NULL;
+	listener->discarding = true;
+	if (listener->source)
+		close_source(listener, now_usec() + DEVICE_PATIENCE);
+	setup_free(listener->setup);
+	tap_free(listener->tap);
+	health_free(listener->health);
 	free(listener);
+}
+
+int listener_start(struct listener *listener, bool patient, struct kws_error *error)
+{
+	int r = listener->running ?
+			0 :
+			open_source(listener, patient, now_usec() + DEVICE_PATIENCE, error);
+
+	listener->running = r >= 0;
+	return r;
+}
+
+void listener_pause(struct listener *listener)
+{
+	listener->running = false;
+	end_stream(listener, true);
+	close_source(listener, now_usec() + DEVICE_PATIENCE);
+	report_closed(listener, STATE_PAUSED, "a client has paused listening",
+		      "Run 'kwsctl resume'.");
+}
+
+int listener_set_threshold(struct listener *listener, const char *keyword, double threshold,
+			   struct kws_error *error)
+{
+	int r = setup_set_threshold(listener->setup, keyword, threshold, error);
+
+	if (r >= 0)
+		announce(listener, CHANGED_THRESHOLDS);
+	return r;
+}
+
+void listener_catch_up(struct listener *listener)
+{
+	if (listener->source && get_kind(listener)->catch_up)
+		get_kind(listener)->catch_up(listener->source);
+}
+
+int listener_open_audio(struct listener *listener, const char *client, uint64_t sequence,
+			unsigned int lead_ms, uint64_t *start, struct kws_error *error)
+{
+	if (!listener->running)
+		return kws_fail(error, EAGAIN, "kwsd is paused");
+	if (!setup_get_detector(listener->setup))
+		return kws_fail(error, ENOTSUP, "with backend apu-listen, kwsd has no audio");
+	return tap_open(listener->tap, client, sequence, lead_ms, start, error);
+}
+
+void listener_get_status(const struct listener *listener, struct status *status)
+{
+	char *device = status->source.device;
+
+	*status = (struct status){
+		.source = listener->status,
+		.audio_readers = tap_get_reader_count(listener->tap),
+		.events = listener->events,
+		.apu_failures = listener->apu_failures,
+		.slow_readers = tap_get_cut_count(listener->tap),
+	};
+	memcpy(status->windows, listener->earlier_windows, sizeof(status->windows));
+	health_get_counters(listener->health, &status->audio);
+	setup_describe(listener->setup, status);
+
+	if (!device[0])
+		memcpy(device, setup_get_source(listener->setup)->audio.device, CONFIG_DEVICE_SIZE);
+	if (device_is_numbered(device))
+		status_warn(
+			status,
+			"The device is given by card number, which can change at a boot or a replug. Give it by name, as 'arecord -L' lists it: hw:CARD=NAME.");
 }

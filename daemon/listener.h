@@ -1,24 +1,46 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
-/* The apu-listen backend: the APU hears I2S by itself, and kwsd only passes its hits on. */
+/* Joins a source to a detector and to the tap, and numbers the events that come of it. */
 #ifndef KWSD_LISTENER_H
 #define KWSD_LISTENER_H
 
 #include <systemd/sd-event.h>
 
-#include "input.h"
-#include "recognizer.h"
-#include "uapi/retrosoc_apu.h"
+#include "status.h"
 
 struct listener;
 
-/* The APU has one threshold, so it is given the lowest of the keywords'. */
-int listener_choose_settings(const struct config *config, const struct recognizer *recognizer,
-			     struct retrosoc_apu_listen *settings, struct kws_error *error);
+struct listener_hooks {
+	/* @time is when the event's sample was captured. */
+	void (*on_event)(const struct kws_event *event, uint64_t sequence, uint64_t time,
+			 void *userdata);
+	void (*on_change)(enum status_change change, void *userdata);
+	/* Settings that a reload could not try have failed, and the old ones are back. */
+	void (*on_late_refusal)(const struct kws_error *error, void *userdata);
+};
 
-/* An APU that cannot listen now is an error, unless @patient asks to wait for it. */
-struct listener *listener_new(sd_event *loop, const struct retrosoc_apu_listen *settings,
-			      const struct input_owner *owner, bool patient,
+/* It takes @config, even if it fails, and loads its models. It opens no source yet. */
+struct listener *listener_new(sd_event *loop, struct config *config,
+			      const struct listener_hooks *hooks, void *userdata,
 			      struct kws_error *error);
 void listener_free(struct listener *listener);
+
+/* Open the source. Settings that it refuses are an error, unless @patient asks to wait. */
+int listener_start(struct listener *listener, bool patient, struct kws_error *error);
+/* Close the source, and forget all of its audio. */
+void listener_pause(struct listener *listener);
+
+/* It takes @config. If this fails, the running settings stay. */
+int listener_reconfigure(struct listener *listener, struct config *config, struct kws_error *error);
+int listener_set_threshold(struct listener *listener, const char *keyword, double threshold,
+			   struct kws_error *error);
+
+/* Deal with the audio that has been read, so that what follows comes after its events. */
+void listener_catch_up(struct listener *listener);
+
+/* As tap_open(). Further errors are EAGAIN during a pause, and ENOTSUP with apu-listen. */
+int listener_open_audio(struct listener *listener, const char *client, uint64_t sequence,
+			unsigned int lead_ms, uint64_t *start, struct kws_error *error);
+
+void listener_get_status(const struct listener *listener, struct status *status);
 
 #endif

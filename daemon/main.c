@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- *   capture -> recognizer (on the CPU, or through the engine on the APU) -> interface -> bus
- *          \-> tap -> OpenAudio's readers
+ *   source -> detector (on the CPU, or offloaded to the APU) -> interface -> bus
+ *         \-> tap -> OpenAudio's readers
  *
- * All of it runs on one event loop, with the spotter holding the parts together.
+ * The listener holds these parts together, and the spotter reloads and pauses it. All of it runs on
+ * one event loop, except the calls on a sound device, which source/reader.c makes in a thread.
  */
 #include <malloc.h>
 #include <signal.h>
@@ -12,6 +13,8 @@
 #include "bus.h"
 #include "interface.h"
 #include "log.h"
+#include "source/pcm.h"
+#include "source/reader.h"
 #include "supervision.h"
 #include "util/error.h"
 
@@ -32,7 +35,7 @@ static void on_event(const struct kws_event *event, uint64_t sequence, uint64_t 
 		log_limited(LOG_WARNING, "an event was lost: the bus is not taking messages");
 }
 
-static void on_change(enum spotter_change change, void *userdata)
+static void on_change(enum status_change change, void *userdata)
 {
 	struct daemon *daemon = userdata;
 	sd_bus *outlet = bus_get_outlet(daemon->bus);
@@ -56,7 +59,7 @@ static int make_loop(sd_event **loop, struct daemon *daemon)
 	sigset_t handled;
 	int r;
 
-	/* Before any plugin of ALSA's starts a thread, which inherits the mask. */
+	/* Before any thread starts, since it inherits the mask. */
 	sigemptyset(&handled);
 	sigaddset(&handled, SIGTERM);
 	sigaddset(&handled, SIGINT);
@@ -86,13 +89,13 @@ static int run(const struct options *options, struct kws_error *error)
 		return kws_fail(error, -r, "cannot make the event loop: %m");
 	spotter = spotter_new(loop, options, error);
 	if (spotter)
-		bus = bus_new(spotter, options->user_bus, error);
+		bus = bus_new(loop, spotter, options->user_bus, error);
 	if (!bus)
 		return -EINVAL;
 
 	daemon = (struct daemon){ spotter, bus };
-	spotter_observe(spotter, &(struct spotter_observer){ on_event, on_change, &daemon });
-	r = spotter_start(spotter, error);
+	r = spotter_start(spotter, &(struct spotter_observer){ on_event, on_change, &daemon },
+			  error);
 	if (r < 0)
 		return r;
 
@@ -106,9 +109,17 @@ int main(int argc, char **argv)
 {
 	struct options options = { 0 };
 	struct kws_error error;
+	int status;
 
 	/* Large blocks then return to the system when freed, so a reload leaves nothing behind. */
 	mallopt(M_MMAP_THRESHOLD, 8 * 1024);
+	mallopt(M_ARENA_MAX, 1);
+	pcm_prepare_environment();
 	options_parse(&options, argc, argv);
-	return run(&options, &error) < 0 ? supervision_fail(&error) : EXIT_SUCCESS;
+	status = run(&options, &error) < 0 ? supervision_fail(&error) : EXIT_SUCCESS;
+
+	/* The libraries' destructors would wait for a thread that hangs in one of them. */
+	if (!readers_wait(NULL, 0))
+		_exit(status);
+	return status;
 }

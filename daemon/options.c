@@ -19,15 +19,11 @@ enum {
 	OPTION_OVERRIDE
 };
 
-/* The overrides come first, so that each one's index gives its key. */
 static const struct option flags[] = {
-	[OVERRIDE_DEVICE] = { "device", required_argument, NULL,
-			      OPTION_OVERRIDE + OVERRIDE_DEVICE },
-	[OVERRIDE_MODEL] = { "model", required_argument, NULL, OPTION_OVERRIDE + OVERRIDE_MODEL },
-	[OVERRIDE_VERIFIER] = { "verifier", required_argument, NULL,
-				OPTION_OVERRIDE + OVERRIDE_VERIFIER },
-	[OVERRIDE_BACKEND] = { "backend", required_argument, NULL,
-			       OPTION_OVERRIDE + OVERRIDE_BACKEND },
+	{ "device", required_argument, NULL, OPTION_OVERRIDE },
+	{ "model", required_argument, NULL, OPTION_OVERRIDE },
+	{ "verifier", required_argument, NULL, OPTION_OVERRIDE },
+	{ "backend", required_argument, NULL, OPTION_OVERRIDE },
 	{ "config", required_argument, NULL, OPTION_CONFIG },
 	{ "bus", required_argument, NULL, OPTION_BUS },
 	{ "version", no_argument, NULL, OPTION_VERSION },
@@ -44,8 +40,8 @@ static const char help[] =
 	"                    ~/.config/" FILE_NAME " on the user bus\n"
 	"  --bus BUS         system (the default) or user\n"
 	"  --device PCM      the ALSA device, as 'arecord -L' lists it\n"
-	"  --model MODEL     commands, wake-words, or an APUM, TFLite or TOSA file\n"
-	"  --verifier MODEL  a second model that confirms the first one's keywords, or none\n"
+	"  --model MODEL     a model's name or file; repeat it to listen with several\n"
+	"  --verifier MODEL  a model that confirms the first model's keywords, or none\n"
 	"  --backend NAME    auto (the default), apu, apu-listen or cpu\n"
 	"  --version         show the version\n"
 	"  -h, --help        show this\n"
@@ -60,9 +56,9 @@ __attribute__((noreturn)) static void misused(const char *cause, const char *typ
 
 void options_parse(struct options *options, int argc, char **argv)
 {
-	int option;
+	int option, index;
 
-	while ((option = getopt_long(argc, argv, ":h", flags, NULL)) != -1) {
+	while ((option = getopt_long(argc, argv, ":h", flags, &index)) != -1) {
 		switch (option) {
 		case 'h':
 			fputs(help, stdout);
@@ -85,7 +81,10 @@ void options_parse(struct options *options, int argc, char **argv)
 							  (char[]){ '-', optopt, '\0' } :
 							  argv[optind - 1]);
 		default:
-			options->overrides[option - OPTION_OVERRIDE] = optarg;
+			if (options->override_count == ARRAY_SIZE(options->overrides))
+				misused("there are too many options, from", optarg);
+			options->overrides[options->override_count++] =
+				(struct override){ flags[index].name, optarg };
 		}
 	}
 	if (optind < argc)
@@ -121,11 +120,11 @@ struct config *options_load_config(const struct options *options, struct kws_err
 				    read_default(config, options->user_bus, error)) < 0)
 		return NULL;
 
-	for (size_t i = 0; i < OVERRIDE_COUNT; i++) {
-		const char *value = options->overrides[i];
+	for (size_t i = 0; i < options->override_count; i++) {
+		const struct override *flag = &options->overrides[i];
 
-		if (value && config_set(config, flags[i].name, value, error) < 0) {
-			kws_error_prefix(error, "--%s", flags[i].name);
+		if (config_set(config, flag->key, flag->value, error) < 0) {
+			kws_error_prefix(error, "--%s", flag->key);
 			return NULL;
 		}
 	}

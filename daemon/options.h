@@ -5,18 +5,16 @@
 
 #include "config.h"
 
-enum {
-	OVERRIDE_DEVICE,
-	OVERRIDE_MODEL,
-	OVERRIDE_VERIFIER,
-	OVERRIDE_BACKEND,
-	OVERRIDE_COUNT
+/* A flag that overrides the setting of its name. */
+struct override {
+	const char *key, *value;
 };
 
 struct options {
 	bool user_bus;
 	const char *config_path; /* NULL for the default, which may be missing */
-	const char *overrides[OVERRIDE_COUNT];
+	struct override overrides[4 * KWS_MAX_MODELS];
+	size_t override_count;
 };
 
 /* On --help, --version or bad usage it prints and exits. */

@@ -2,56 +2,71 @@
 /* Nothing here may tell what was said, or when. */
 #include "properties.h"
 
-#include <stdio.h>
-#include <string.h>
-
-#include "cards.h"
 #include "spotter.h"
 #include "util/text.h"
 
+/* The body of a getter sees a fresh snapshot, and the reply to fill in. */
 #define GETTER(name)                                                                 \
+	static int name##_from(const struct status *status, sd_bus_message *reply);  \
 	static int name(sd_bus *bus, const char *path, const char *interface,        \
 			const char *property, sd_bus_message *reply, void *userdata, \
-			sd_bus_error *error)
+			sd_bus_error *error)                                         \
+	{                                                                            \
+		struct status status;                                                \
+                                                                                     \
+		spotter_get_status(userdata, &status);                               \
+		return name##_from(&status, reply);                                  \
+	}                                                                            \
+	static int name##_from(const struct status *status, sd_bus_message *reply)
 
-static const char *find_text(const struct spotter *spotter, const char *property)
-{
-	const struct kws_model *verifier = spotter->setup.recognizer->verifier;
-	const struct engine *engine = spotter->setup.engine;
-	const char *const texts[][2] = {
-		{ "State", spotter_get_state(spotter) },
-		{ "Problem", spotter->problem },
-		{ "Advice", spotter->advice },
-		{ "Device", spotter_get_device(spotter) },
-		{ "Format", spotter->format },
-		{ "Backend", spotter_get_backend(spotter) },
-		{ "BackendReason", engine ? engine_get_reason(engine) : "" },
-		{ "Model", spotter_get_model(spotter) },
-		{ "Verifier", verifier ? kws_model_get_name(verifier) : "" },
-	};
-
-	for (size_t i = 0; i < ARRAY_SIZE(texts); i++) {
-		if (strcmp(property, texts[i][0]) == 0)
-			return texts[i][1];
+#define TEXT_GETTER(name, text)                  \
+	GETTER(name)                             \
+	{                                        \
+		return append_text(reply, text); \
 	}
-	return "";
+
+static int append_text(sd_bus_message *reply, const char *text)
+{
+	char escaped[PATH_MAX];
+
+	return sd_bus_message_append(reply, "s", kws_text_escape(escaped, sizeof(escaped), text));
 }
 
-GETTER(get_text)
+static int append_texts(sd_bus_message *reply, const char *const *texts)
 {
-	char text[PATH_MAX];
+	int r = sd_bus_message_open_container(reply, 'a', "s");
 
-	return sd_bus_message_append(
-		reply, "s", kws_text_escape(text, sizeof(text), find_text(userdata, property)));
+	for (; r >= 0 && *texts; texts++)
+		r = append_text(reply, *texts);
+	return r < 0 ? r : sd_bus_message_close_container(reply);
+}
+
+TEXT_GETTER(get_state, state_get_name(status->source.state))
+TEXT_GETTER(get_problem, status->source.problem)
+TEXT_GETTER(get_advice, status->source.advice)
+TEXT_GETTER(get_device, status->source.device)
+TEXT_GETTER(get_format, status->source.format)
+TEXT_GETTER(get_backend, kws_backend_get_name(status->backend))
+TEXT_GETTER(get_backend_reason, status->backend_reason)
+TEXT_GETTER(get_model, status->models[0] ?: "")
+TEXT_GETTER(get_verifier, status->verifier)
+
+GETTER(get_models)
+{
+	return append_texts(reply, status->models);
+}
+
+GETTER(get_warnings)
+{
+	return append_texts(reply, status->warnings);
 }
 
 GETTER(get_keywords)
 {
-	const struct recognizer *recognizer = ((struct spotter *)userdata)->setup.recognizer;
 	int r = sd_bus_message_open_container(reply, 'a', "s");
 	const char *keyword;
 
-	for (unsigned int i = 0; r >= 0 && (keyword = recognizer_get_live_keyword(recognizer, i));
+	for (unsigned int i = 0; r >= 0 && (keyword = kws_keywords_get_live(status->keywords, i));
 	     i++)
 		r = sd_bus_message_append(reply, "s", keyword);
 	return r < 0 ? r : sd_bus_message_close_container(reply);
@@ -59,39 +74,20 @@ GETTER(get_keywords)
 
 GETTER(get_thresholds)
 {
-	const struct recognizer *recognizer = ((struct spotter *)userdata)->setup.recognizer;
 	int r = sd_bus_message_open_container(reply, 'a', "{sd}");
 
-	for (unsigned int i = 0; i < recognizer->keyword_count && r >= 0; i++)
-		r = sd_bus_message_append(reply, "{sd}", recognizer->keywords[i].name,
-					  recognizer->keywords[i].threshold);
+	for (unsigned int i = 0; i < status->keywords->count && r >= 0; i++) {
+		const struct kws_keyword *keyword = status->keywords->entries[i];
+
+		if (kws_keywords_find(status->keywords, keyword->name) == keyword)
+			r = sd_bus_message_append(reply, "{sd}", keyword->name, keyword->threshold);
+	}
 	return r < 0 ? r : sd_bus_message_close_container(reply);
-}
-
-GETTER(get_warnings)
-{
-	const struct spotter *spotter = userdata;
-	const struct recognizer *recognizer = spotter->setup.recognizer;
-	char *warnings[4] = { NULL }, **next = warnings;
-	char reload[sizeof(spotter->reload_error.message) + 64];
-
-	snprintf(reload, sizeof(reload),
-		 "The last reload failed, and the running settings stay: %s",
-		 spotter->reload_error.message);
-
-	if (spotter->reload_error.code)
-		*next++ = reload;
-	if (!recognizer_get_live_keyword(recognizer, 0))
-		*next++ = "No keyword can fire: every threshold is higher than the model can give.";
-	if (device_is_numbered(spotter_get_device(spotter)))
-		*next = "The device is given by card number, which can change at a boot or a replug. Give it by name, as 'arecord -L' lists it: hw:CARD=NAME.";
-	return sd_bus_message_append_strv(reply, warnings);
 }
 
 GETTER(get_readers)
 {
-	return sd_bus_message_append(reply, "u",
-				     tap_get_reader_count(((struct spotter *)userdata)->tap));
+	return sd_bus_message_append(reply, "u", status->audio_readers);
 }
 
 #define PROPERTY(name, type, getter) \
@@ -99,16 +95,17 @@ GETTER(get_readers)
 
 const sd_bus_vtable spotter_properties[] = {
 	SD_BUS_VTABLE_START(0),
-	PROPERTY("State", "s", get_text),
-	PROPERTY("Problem", "s", get_text),
-	PROPERTY("Advice", "s", get_text),
+	PROPERTY("State", "s", get_state),
+	PROPERTY("Problem", "s", get_problem),
+	PROPERTY("Advice", "s", get_advice),
 	PROPERTY("Warnings", "as", get_warnings),
-	PROPERTY("Device", "s", get_text),
-	PROPERTY("Format", "s", get_text),
-	PROPERTY("Backend", "s", get_text),
-	PROPERTY("BackendReason", "s", get_text),
-	PROPERTY("Model", "s", get_text),
-	PROPERTY("Verifier", "s", get_text),
+	PROPERTY("Device", "s", get_device),
+	PROPERTY("Format", "s", get_format),
+	PROPERTY("Backend", "s", get_backend),
+	PROPERTY("BackendReason", "s", get_backend_reason),
+	PROPERTY("Model", "s", get_model),
+	PROPERTY("Models", "as", get_models),
+	PROPERTY("Verifier", "s", get_verifier),
 	PROPERTY("Keywords", "as", get_keywords),
 	PROPERTY("Thresholds", "a{sd}", get_thresholds),
 	PROPERTY("AudioReaders", "u", get_readers),

@@ -1,50 +1,200 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 #include "setup.h"
 
-#include "model/model.h"
-#include "pcm.h"
+#include <math.h>
+#include <string.h>
 
-int setup_load(struct setup *setup, sd_event *loop, const struct options *options,
-	       kws_event_fn on_event, engine_change_fn on_engine, void *userdata,
-	       struct kws_error *error)
+#include "detector/detector.h"
+#include "models.h"
+#include "source/apu-listen.h"
+#include "util/error.h"
+
+struct setup {
+	struct config *config;
+	struct source_settings source;
+	struct kws_keywords *keywords; /* the detector's, or @apu_keywords */
+
+	/* NULL with apu-listen. */
+	struct model_set *models;
+	struct kws_detector *detector;
+	struct offload *offload;
+
+	struct kws_keywords apu_keywords;
+};
+
+static int prepare_capture(struct setup *setup, const struct setup_owner *owner,
+			   struct kws_error *error)
 {
-	struct config *config = options_load_config(options, error);
+	const struct config *config = setup->config;
 
-	*setup = (struct setup){ .config = config };
-	if (!config)
-		return -EINVAL;
-	setup->recognizer = recognizer_new(config, on_event, userdata, error);
-	if (!setup->recognizer)
-		return -EINVAL;
-
-	if (config->backend == KWS_BACKEND_APU_LISTEN)
-		return listener_choose_settings(config, setup->recognizer, &setup->listen_settings,
-						error);
-	if (pcm_check_name(config->audio.device, error) < 0)
-		return -EINVAL;
-	setup->engine =
-		engine_new(loop, setup->recognizer, config->backend, on_engine, userdata, error);
-	return setup->engine ? 0 : -EINVAL;
+	setup->source = (struct source_settings){ .kind = &source_capture, .audio = config->audio };
+	setup->models = model_set_open(config, error);
+	if (setup->models)
+		setup->detector = model_set_new_detector(setup->models, config, owner->on_event,
+							 owner->userdata, error);
+	if (!setup->detector)
+		return -error->code;
+	setup->keywords = kws_detector_get_keywords(setup->detector);
+	setup->offload = offload_new(owner->loop, setup->models, setup->detector, config->backend,
+				     owner->on_backend, owner->userdata, error);
+	return setup->offload ? 0 : -error->code;
 }
 
-void setup_clear(struct setup *setup)
+static int prepare_apu_listen(struct setup *setup, struct kws_error *error)
 {
-	engine_free(TAKE(setup->engine));
-	recognizer_free(TAKE(setup->recognizer));
-	config_free(TAKE(setup->config));
+	setup->source.kind = &source_apu_listen;
+	setup->keywords = &setup->apu_keywords;
+	return apu_listen_prepare(setup->config, setup->keywords, &setup->source.apu, error);
 }
 
-bool setup_has_same_input(const struct setup *a, const struct setup *b)
+struct setup *setup_new(struct config *config, const struct setup_owner *owner,
+			struct kws_error *error)
 {
-	if (a->engine && b->engine)
-		return audio_config_equal(&a->config->audio, &b->config->audio);
-	return memcmp(&a->listen_settings, &b->listen_settings, sizeof(a->listen_settings)) == 0;
+	CLEANUP(setup_free) struct setup *setup = kws_alloc(1, sizeof(*setup), error);
+	int r;
+
+	if (!setup) {
+		config_free(config);
+		return NULL;
+	}
+	setup->config = config;
+	r = config->backend == KWS_BACKEND_APU_LISTEN ? prepare_apu_listen(setup, error) :
+							prepare_capture(setup, owner, error);
+	return r < 0 ? NULL : TAKE(setup);
 }
 
-bool setup_has_same_detector(const struct setup *a, const struct setup *b)
+void setup_free(struct setup *setup)
 {
-	return a->engine && b->engine && a->config->backend == b->config->backend &&
-	       engine_get_backend(a->engine) == engine_get_backend(b->engine) &&
-	       kws_model_is_same(a->recognizer->model, b->recognizer->model) &&
-	       kws_model_is_same(a->recognizer->verifier, b->recognizer->verifier);
+	if (!setup)
+		return;
+	offload_free(setup->offload);
+	kws_detector_free(setup->detector);
+	model_set_free(setup->models);
+	kws_keywords_truncate(&setup->apu_keywords, 0);
+	config_free(setup->config);
+	free(setup);
+}
+
+struct kws_detector *setup_get_detector(const struct setup *setup)
+{
+	return setup->detector;
+}
+
+struct source_settings *setup_get_source(struct setup *setup)
+{
+	return &setup->source;
+}
+
+void setup_dispatch(struct setup *setup)
+{
+	offload_dispatch(setup->offload);
+}
+
+bool setup_has_same_source(const struct setup *a, const struct setup *b)
+{
+	return a->source.kind == b->source.kind &&
+	       audio_config_equal(&a->source.audio, &b->source.audio) &&
+	       memcmp(&a->source.apu, &b->source.apu, sizeof(a->source.apu)) == 0;
+}
+
+bool setup_adopt_settings(struct setup *setup, struct setup *other)
+{
+	struct config *config = other->config;
+
+	if (!setup->detector || !other->detector || setup->config->backend != config->backend ||
+	    offload_get_backend(setup->offload) != offload_get_backend(other->offload) ||
+	    !model_set_is_same(setup->models, other->models))
+		return false;
+
+	/* This cannot fail, since the other detector took the same values. */
+	config_tune_detector(config, setup->detector, NULL);
+	other->config = setup->config;
+	setup->config = config;
+	return true;
+}
+
+int setup_set_threshold(struct setup *setup, const char *keyword, double threshold,
+			struct kws_error *error)
+{
+	double lowest = setup->source.apu.threshold / 256.0;
+
+	if (threshold >= 0 && threshold <= lowest - 1.0 / 256)
+		return kws_fail(
+			error, EINVAL,
+			"the APU listens for confidences from %g; a lower one needs a reload",
+			lowest);
+	return kws_keywords_set_threshold(setup->keywords, keyword, threshold, error);
+}
+
+/* With apu-listen the model is locked in the device, and need not be installed as a file. */
+static const char *name_listening_model(const struct setup *setup)
+{
+	return setup->config->models[0] ?: "apu-kws.apum";
+}
+
+bool setup_take_hit(const struct setup *setup, unsigned int index, double confidence,
+		    uint64_t sample, struct kws_event *event)
+{
+	const struct kws_keywords *keywords = setup->keywords;
+
+	if (index >= keywords->count || confidence < keywords->entries[index]->threshold)
+		return false;
+	*event = (struct kws_event){
+		.keyword = keywords->entries[index]->name,
+		.confidence = confidence,
+		.sample = sample,
+		.level = NAN,
+		.backend = KWS_BACKEND_APU_LISTEN,
+		.model = name_listening_model(setup),
+		.start = sample - MIN(sample, KWS_WINDOW_SAMPLES),
+	};
+	return true;
+}
+
+/* The verifier then is the first model, to all appearances. */
+static bool gate_is_off(const struct setup *setup)
+{
+	return setup->models && model_set_gates_only_on_apu(setup->models) &&
+	       offload_get_backend(setup->offload) != KWS_BACKEND_APU;
+}
+
+const char *setup_name_model(const struct setup *setup, const struct kws_event *event)
+{
+	if (gate_is_off(setup) &&
+	    strcmp(event->model, kws_model_get_name(model_set_get(setup->models, 0))) == 0)
+		return kws_model_get_name(model_set_get_verifier(setup->models));
+	return event->model;
+}
+
+static void describe_detector(const struct setup *setup, struct status *status)
+{
+	const struct kws_model *verifier = model_set_get_verifier(setup->models), *model;
+
+	status->backend = offload_get_backend(setup->offload);
+	status->backend_reason = offload_get_reason(setup->offload);
+	for (unsigned int i = 0; (model = model_set_get(setup->models, i)); i++)
+		status->models[i] = kws_model_get_name(model);
+	if (gate_is_off(setup))
+		status->models[0] = kws_model_get_name(verifier);
+	else if (verifier)
+		status->verifier = kws_model_get_name(verifier);
+
+	for (size_t i = 0; i < ARRAY_SIZE(status->windows); i++)
+		status->windows[i] += kws_detector_get_counter(setup->detector, i);
+}
+
+void setup_describe(const struct setup *setup, struct status *status)
+{
+	status->keywords = setup->keywords;
+	status->verifier = status->backend_reason = "";
+	if (setup->detector) {
+		describe_detector(setup, status);
+	} else {
+		status->backend = KWS_BACKEND_APU_LISTEN;
+		status->models[0] = name_listening_model(setup);
+	}
+	if (!kws_keywords_get_live(setup->keywords, 0))
+		status_warn(
+			status,
+			"No keyword can fire: every threshold is higher than its model can give.");
 }

@@ -3,26 +3,46 @@
 #ifndef KWSD_SETUP_H
 #define KWSD_SETUP_H
 
-#include "engine.h"
-#include "listener.h"
-#include "options.h"
+#include "offload.h"
+#include "source/source.h"
 
-struct setup {
-	struct config *config;
-	struct recognizer *recognizer;
-	struct engine *engine;			    /* NULL with apu-listen */
-	struct retrosoc_apu_listen listen_settings; /* zero without */
+struct setup;
+
+struct setup_owner {
+	sd_event *loop;
+	kws_event_fn on_event;
+	offload_change_fn on_backend;
+	void *userdata;
 };
 
-/* Clear @setup afterwards, even if this fails. */
-int setup_load(struct setup *setup, sd_event *loop, const struct options *options,
-	       kws_event_fn on_event, engine_change_fn on_engine, void *userdata,
-	       struct kws_error *error);
-void setup_clear(struct setup *setup);
+/* It takes @config, even if it fails. */
+struct setup *setup_new(struct config *config, const struct setup_owner *owner,
+			struct kws_error *error);
+void setup_free(struct setup *setup);
+DEFINE_CLEANUP(struct setup *, setup_free)
 
-/* Whether an input that is open for one serves the other as it is. */
-bool setup_has_same_input(const struct setup *a, const struct setup *b);
-/* Whether the two run the same models, on the same engine. */
-bool setup_has_same_detector(const struct setup *a, const struct setup *b);
+/* NULL with apu-listen, where the APU does it all. */
+struct kws_detector *setup_get_detector(const struct setup *setup);
+struct source_settings *setup_get_source(struct setup *setup);
+/* Call after feeding the detector. */
+void setup_dispatch(struct setup *setup);
+
+/* Whether a source that is open for one serves the other as it is. */
+bool setup_has_same_source(const struct setup *a, const struct setup *b);
+/* If @other runs the same models in the same way, take over its settings and return true. */
+bool setup_adopt_settings(struct setup *setup, struct setup *other);
+
+/* @keyword is matched without regard to ASCII case, and NULL sets every keyword. */
+int setup_set_threshold(struct setup *setup, const char *keyword, double threshold,
+			struct kws_error *error);
+
+/* The event for a hit of apu-listen. Returns false if the hit is under its threshold. */
+bool setup_take_hit(const struct setup *setup, unsigned int index, double confidence,
+		    uint64_t sample, struct kws_event *event);
+/* The name under which the status shows the model of @event. */
+const char *setup_name_model(const struct setup *setup, const struct kws_event *event);
+
+/* Fill in the backend, models and keywords, and add to the counts of windows. */
+void setup_describe(const struct setup *setup, struct status *status);
 
 #endif

@@ -2,50 +2,61 @@
 #include "supervision.h"
 
 #include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
 #include <systemd/sd-daemon.h>
 
 #include "log.h"
 #include "loop.h"
 
-static void notify_status(const struct spotter *spotter)
+static void notify_status(const struct status *status)
 {
-	if (spotter->problem[0])
-		sd_notifyf(false, "STATUS=%s: %s", spotter_get_state(spotter), spotter->problem);
+	const char *state = state_get_name(status->source.state);
+
+	if (status->source.problem[0])
+		sd_notifyf(false, "STATUS=%s: %s", state, status->source.problem);
 	else
-		sd_notifyf(false, "STATUS=%s, on %s", spotter_get_state(spotter),
-			   spotter_get_backend(spotter));
+		sd_notifyf(false, "STATUS=%s, on %s", state, kws_backend_get_name(status->backend));
 }
 
-static void log_state(const struct spotter *spotter)
+static void log_state(const struct source_status *source)
 {
-	bool well = spotter->state == STATE_LISTENING || spotter->state == STATE_PAUSED;
+	bool well = source->state == STATE_LISTENING || source->state == STATE_PAUSED;
 
-	if (spotter->problem[0])
-		log_limited(well ? LOG_INFO : LOG_WARNING, "%s: %s. %s", spotter_get_state(spotter),
-			    spotter->problem, spotter->advice);
+	if (source->problem[0])
+		log_limited(well ? LOG_INFO : LOG_WARNING, "%s: %s. %s",
+			    state_get_name(source->state), source->problem, source->advice);
 	else
-		log_limited(LOG_INFO, "listening to %s: %s", spotter->device, spotter->format);
+		log_limited(LOG_INFO, "listening to %s: %s", source->device, source->format);
 }
 
-static void log_engine(const struct spotter *spotter)
+static void log_models(const struct status *status)
 {
-	const struct kws_model *verifier = spotter->setup.recognizer->verifier;
-	const char *reason = spotter->setup.engine ? engine_get_reason(spotter->setup.engine) : "";
+	char list[1024] = "";
 
-	log_limited(LOG_INFO, "model %s%s%s, backend %s%s%s", spotter_get_model(spotter),
-		    verifier ? " verified by " : "", verifier ? kws_model_get_name(verifier) : "",
-		    spotter_get_backend(spotter), reason[0] ? ": " : "", reason);
+	for (size_t i = 0; status->models[i]; i++) {
+		bool verified = i == 0 && status->verifier[0];
+		size_t used = strlen(list);
+
+		snprintf(list + used, sizeof(list) - used, "model %s%s%s, ", status->models[i],
+			 verified ? " verified by " : "", verified ? status->verifier : "");
+	}
+	log_limited(LOG_INFO, "%sbackend %s%s%s", list, kws_backend_get_name(status->backend),
+		    status->backend_reason[0] ? ": " : "", status->backend_reason);
 }
 
-void supervision_note_change(const struct spotter *spotter, enum spotter_change change)
+void supervision_note_change(const struct spotter *spotter, enum status_change change)
 {
+	struct status status;
+
+	spotter_get_status(spotter, &status);
 	if (change == CHANGED_STATE)
-		log_state(spotter);
+		log_state(&status.source);
 	else if (change == CHANGED_BACKEND || change == CHANGED_SETTINGS)
-		log_engine(spotter);
+		log_models(&status);
 	else
 		return;
-	notify_status(spotter);
+	notify_status(&status);
 }
 
 int supervised_reload(struct spotter *spotter, struct kws_error *error)
@@ -54,9 +65,6 @@ int supervised_reload(struct spotter *spotter, struct kws_error *error)
 
 	sd_notifyf(false, "RELOADING=1\nMONOTONIC_USEC=%" PRIu64, now_usec());
 	r = spotter_reload(spotter, error);
-	if (r < 0)
-		log_message(LOG_ERR, "reload failed, the running settings stay: %s",
-			    error->message);
 	sd_notify(false, "READY=1");
 	return r;
 }

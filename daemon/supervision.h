@@ -5,7 +5,7 @@
 
 #include "spotter.h"
 
-void supervision_note_change(const struct spotter *spotter, enum spotter_change change);
+void supervision_note_change(const struct spotter *spotter, enum status_change change);
 
 /* spotter_reload(), announced to the service manager. */
 int supervised_reload(struct spotter *spotter, struct kws_error *error);

@@ -18,8 +18,8 @@
 
 #define SAMPLE_BYTES sizeof(int16_t)
 #define RING_BYTES (TAP_HISTORY_SECONDS * SAMPLE_BYTES * KWS_SAMPLE_RATE)
-/* There is at most one event in each step. */
-#define MARKS (TAP_HISTORY_SECONDS * KWS_SAMPLE_RATE / KWS_STEP_SAMPLES)
+/* More than the history holds even if every model fires twice a second. */
+#define MARKS (TAP_HISTORY_SECONDS * 2 * KWS_MAX_MODELS)
 
 /* Positions here count bytes, since a socket may take half a sample. */
 struct reader {

@@ -23,7 +23,7 @@ void tap_free(struct tap *tap);
 void tap_write(struct tap *tap, const int16_t *samples, size_t count);
 void tap_flush(struct tap *tap);
 
-/* Remember where an event's window ended. Sequence numbers count up from 1. */
+/* Remember an event's sample. Sequence numbers count up from 1. */
 void tap_mark(struct tap *tap, uint64_t sequence, uint64_t sample);
 
 /* Forget the past and end every stream: in order, or as cut off if audio was @lost. */

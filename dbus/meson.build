@@ -4,4 +4,11 @@ if get_option('daemon')
   install_data('org.kwsd.Spotter1.conf', install_dir: dbus_folder / 'system.d')
   install_data('org.kwsd.Spotter1.service', install_dir: dbus_folder / 'system-services')
   install_data('org.kwsd.Spotter1.xml', install_dir: dbus_folder / 'interfaces')
+
+  if scdoc.found()
+    page = custom_target(input: 'org.kwsd.Spotter1.xml', output: 'org.kwsd.Spotter1.5.scd',
+                         command: [find_program('xml-to-man'), '@INPUT@'], capture: true)
+    custom_target(input: page, output: '@BASENAME@', command: scdoc, feed: true, capture: true,
+                  install: true, install_dir: get_option('mandir') / 'man5')
+  endif
 endif

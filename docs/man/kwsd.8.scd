@@ -8,13 +8,13 @@ kwsd - listen for keywords, and publish them on D-Bus
 
 # SYNOPSIS
 
-*kwsd* [--config _file_] [--bus system|user] [--device _pcm_] [--model _model_]
+*kwsd* [--config _file_] [--bus system|user] [--device _pcm_] [--model _model_]...
 \[--verifier _model_] [--backend _backend_]
 
 # DESCRIPTION
 
-*kwsd* captures from an ALSA device, judges the last second of audio ten times a
-second, and sends each keyword as the signal *Detected* of
+*kwsd* captures from an ALSA device, listens to it with one or more models, and
+sends each keyword as the signal *Detected* of
 *org.kwsd.Spotter1*(5). It runs in the foreground and logs to standard error.
 The log never holds what was said.
 
@@ -32,7 +32,8 @@ says why and what to do. If the bus goes away, *kwsd* listens on and reconnects.
 	privilege.
 
 *--device* _pcm_, *--model* _model_, *--verifier* _model_, *--backend* _backend_
-	Override the setting of that name, also after a reload.
+	Override the setting of that name, also after a reload. *--model* may be
+	repeated, up to 64 times; together these replace the file's list.
 
 *--version*, *-h*, *--help*
 	Show the version or a summary, and exit.
@@ -40,8 +41,8 @@ says why and what to do. If the bus goes away, *kwsd* listens on and reconnects.
 # BACKENDS
 
 *auto*
-	Use an APU while one is ready and the model is its frozen one, and otherwise
-	the CPU. Both give the same events. The CPU judges any window that the APU
+	Run the APU model on an APU while one is ready, and all else on the CPU. A
+	model gives the same events on both. The CPU judges any window that the APU
 	fails, is late with or has no room for. After a failure *kwsd* returns to
 	the APU in 1 s, doubling up to 60 s if it fails again. It learns of devices
 	from udev, and of their health from the driver's netlink family.
@@ -51,7 +52,7 @@ says why and what to do. If the bus goes away, *kwsd* listens on and reconnects.
 
 *apu-listen*
 	The APU hears I2S and decides by itself. *kwsd* opens no ALSA device and has
-	no audio, so there is no verifier, *OpenAudio* or meter.
+	no audio, so there is no second model, verifier, *OpenAudio* or meter.
 
 	I2S is left to its own driver. Start it only once the state is *listening*:
 	I2S that is already running when listening starts hangs the APU until a
@@ -68,12 +69,26 @@ says why and what to do. If the bus goes away, *kwsd* listens on and reconnects.
 *SIGHUP*
 	Read the configuration and the models again. If that fails, the running
 	settings stay. A change to the device's settings, the backend, or a model or
-	its card leaves *kwsd* deaf for a second; any other reload loses nothing.
+	its card can lose a word that is being said at that moment; any other reload
+	loses nothing.
 
 *SIGTERM*, *SIGINT*
 	Exit.
 
+# FILES
+
+_/var/lib/kwsd/paused_, or on the user bus _~/.local/state/kwsd/paused_
+	Exists from *Pause* until *Resume*. If it is there at the start, *kwsd* starts
+	paused, and does not open the device.
+
 # ENVIRONMENT
+
+*STATE_DIRECTORY*, *XDG_STATE_HOME*
+	The first replaces the folder of _paused_, and the second _~/.local/state_.
+
+*PIPEWIRE_PROPS*
+	Unless it is set already, *kwsd* sets it so that PipeWire puts no other
+	microphone in the place of one that *device* names.
 
 *KWSD_FIRMWARE_DIR*
 	Where to look for _retrosoc/apu-kws.apum_, in place of _/lib/firmware_. Its

@@ -15,8 +15,9 @@ by default _~/.config/kwsd.conf_. Either may be missing.
 The file is UTF-8 INI text: _key_ = _value_, with comments after a # or ; that
 starts a line or follows a blank. Letter
 case in keys, quotes around values and a decimal comma make no difference. An
-unknown key, or one given twice with different values, is an error. The limits
-are 256 KiB, 8192 bytes a line and 256 keywords.
+unknown key is an error, and so is any key but *model* that is given twice with
+different values. The limits are 256 KiB, 8192 bytes a line, 64 models and 256
+thresholds.
 
 The keys below come before any section. Where one takes *auto*, that is its
 default.
@@ -26,7 +27,8 @@ default.
 *device* = _pcm_|auto
 	An ALSA capture device, as *arecord -L* lists it. Give a card by name, as in
 	hw:CARD=Device, since its number can change. With auto, ALSA's default device
-	or, while that is absent, the first card that can capture.
+	or, while that is absent, the first card that can capture. A source of a
+	sound server is pipewire:NODE=_name_ or pulse:DEVICE=_name_.
 
 *rate* = _hertz_|auto
 	From 1000 to 768000. With auto, the lowest that the device offers from 16000
@@ -38,13 +40,15 @@ default.
 
 *channels* = _count_|auto
 	How many to capture, up to 64. With auto, all that the device has if that is
-	8 or fewer, and otherwise the fewest that include *channel*.
+	8 or fewer, and otherwise the fewest that include *channel*. A sound server
+	is asked for 8, so that it mixes none of its source's channels; the others
+	are then copies or silence.
 
 *channel* = _number_|auto
 	The one to listen to, from 1. With auto, whichever has the speech.
 
 *gain* = _decibels_
-	From -60 to 60; the default is 0.
+	From -60 to 60, with or without "dB"; the default is 0.
 
 With the apu-listen backend, *rate* (16000, 48000 or 96000; auto is 48000) and
 *format* (S16_LE or S24_LE) describe the stereo I2S input. The other keys above,
@@ -52,28 +56,38 @@ With the apu-listen backend, *rate* (16000, 48000 or 96000; auto is 48000) and
 
 # DETECTION
 
-*model* = _model_|auto
-	A model that ships, *commands* or *wake-words*, or an APUM, TFLite or TOSA
-	file with its card beside it. A relative path starts in this file's folder,
-	and needs a dot or a slash. With auto, _retrosoc/apu-kws.apum_ if it is
-	installed as firmware, and otherwise *commands*.
+*model* = _model_[, _model_]...|auto
+	The models to listen with. Each is the name of one that ships (*commands*,
+	*wake-words*) or is installed, an APUM, TFLite or TOSA file with its card
+	beside it, or a microWakeWord manifest. A relative path starts in this
+	file's folder, and needs a dot or a slash. The key may be repeated, and an
+	item with a comma in it goes in quotes.
+
+	Each model gives the events that it would give alone. If two have the same
+	keyword, each fires its own event, and a threshold for it sets both.
+
+	The first model may be auto, which is *commands*. If the APU model is
+	installed as the firmware _retrosoc/apu-kws.apum_, it is the gate of
+	*commands* for as long as an APU runs it. With *verifier* = none it listens
+	alone.
 
 *verifier* = _model_|none|auto
-	A second model, run on the CPU. The first is then only a gate: any keyword
-	opens it for half a second, and the verifier supplies the words and their
-	settings. With auto, *commands* if the firmware model was chosen
-	automatically, and otherwise none.
+	A model that runs on the CPU behind the first *model*. That one is then only
+	a gate: any keyword opens it for half a second, and the verifier supplies
+	the words and their settings. A gate that lacks one of the verifier's
+	keywords is refused. With auto there is none, except as *model* = auto says.
 
 *backend* = auto|apu|apu-listen|cpu
 	See *kwsd*(8).
 
 *threshold* = _confidence_|auto
 	What every keyword needs, from 0 to 1. With auto, here and in the next two
-	keys, the model's card decides.
+	keys, each model's card decides.
 
 *debounce* = _windows_|auto
-	How many windows in a row must hold a keyword for it to fire, from 1 to 255.
-	There are ten a second.
+	How many windows in a row must hold a keyword for it to fire, from 1 to 5.
+	There are ten a second. This key and the next do not apply to streaming
+	models, such as microWakeWord's.
 
 *release* = _windows_|auto
 	How many in a row must then lack it before it can fire again, from 1 to 255.
@@ -84,14 +98,15 @@ With the apu-listen backend, *rate* (16000, 48000 or 96000; auto is 48000) and
 # THRESHOLDS
 
 In the section *[thresholds]* each key is a keyword, and its value overrides
-*threshold* for that word. 1 turns it off. A word that the model lacks is an
+*threshold* for that word. 1 turns it off. A word that no model has is an
 error.
 
 # EXAMPLE
 
 ```
 device = hw:CARD=Device
-gain = 6
+gain = 6 dB
+model = commands, wake-words
 
 [thresholds]
 stop = 0.6

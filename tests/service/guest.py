@@ -111,8 +111,9 @@ class Guest:
         self.run(f"printf %s {shlex.quote(settings)} >{path}")
 
     def restart(self, settings=""):
+        """Afresh: a pause would outlast the restart."""
         self.configure(settings)
-        self.run("systemctl restart kwsd")
+        self.run("rm -f /var/lib/kwsd/paused; systemctl restart kwsd")
 
     @contextlib.contextmanager
     def subscriber(self, user="member"):

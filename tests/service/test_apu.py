@@ -65,20 +65,36 @@ def middles_of_words():
     return [int(word.mean()) // STEP * STEP for word in words]
 
 
+def feed_until(guest, end):
+    """Plays on to the sample `end` in real time, and from there a sample now and then.
+
+    That trickle keeps kwsd from taking a wait in the middle of a word for the end of the stream.
+    """
+    guest.run(f"""
+        touch /run/hurry; until [ -s /run/sent ]; do sleep 0.1; done
+        n=$(cat /run/sent); rm /run/hurry /run/sent
+        tail -c +$((2 * n + 1)) /speech.raw | head -c $((2 * ({end} - n))) |
+            pv -qL 32000 >/run/audio
+        n={end}
+        (until [ -e /run/hurry ] || [ $n = {len(RECORDING)} ]; do
+            dd if=/speech.raw bs=2 skip=$n count=1 status=none; n=$((n + 1)); sleep 0.2
+        done >/run/audio; echo $n >/run/sent) &
+    """)
+
+
 def through_fifo(guest, settings, *interruptions):
     """Plays the recording in real time, calling one function in the middle of each word.
 
     Returns what a subscriber got, and the daemon's counters.
     """
-    guest.run("rm -f /run/audio; mkfifo -m 644 /run/audio")
+    guest.run("rm -f /run/audio; mkfifo -m 644 /run/audio; echo 0 >/run/sent")
     holder = guest.out("sleep infinity <>/run/audio & echo $!")
     guest.restart(f"device = fifo\n{settings}")
 
     ends = [*middles_of_words()[: len(interruptions)], len(RECORDING)]
     with guest.subscriber() as subscriber:
-        for start, end, interrupt in zip([0, *ends], ends, [*interruptions, None], strict=False):
-            part = f"tail -c +{2 * start + 1} /speech.raw | head -c {2 * (end - start)}"
-            guest.run(f"{part} | pv -qL 32000 | dd obs={2 * STEP} status=none of=/run/audio")
+        for end, interrupt in zip(ends, [*interruptions, None], strict=True):
+            feed_until(guest, end)
             eventually(lambda end=end: guest.counter("samples") >= end - STEP, "the audio")
             if interrupt:
                 interrupt()
@@ -107,10 +123,26 @@ def test_each_engine_gives_the_same_events(on_cpu, guest, device):
 
 
 def test_each_engine_opens_the_verifiers_gate_alike(firmware, guest, device):
-    on_cpu, on_apu = (through_fifo(guest, f"backend = {name}") for name in ("cpu", "apu"))
+    pair = "model = /lib/firmware/retrosoc/apu-kws.apum\nverifier = commands\n"
+    on_cpu, on_apu = (through_fifo(guest, f"{pair}backend = {name}") for name in ("cpu", "apu"))
     assert without_backend(on_apu[0]) == without_backend(on_cpu[0])
     assert [event.keyword for event in on_apu[0]] == WORDS
     assert on_apu[1]["apu_windows"] > 0
+
+
+def test_the_default_gate_comes_and_goes_with_the_apu_and_costs_no_word(firmware, guest, device):
+    def unbind():
+        guest.wait_for(backend="apu", verifier="commands")
+        guest.run(f"echo {device} >{DRIVER}/unbind")
+        guest.wait_for(backend="cpu", models=["commands", "wake-words"], verifier="")
+
+    def bind():
+        guest.run(f"echo {device} >{DRIVER}/bind")
+        guest.wait_for(backend="apu", verifier="commands")
+
+    events, counters = through_fifo(guest, "model = auto, wake-words", unbind, bind)
+    assert [event.keyword for event in events] == WORDS
+    assert min(counters["apu_windows"], counters["cpu_windows"]) > 0
 
 
 def test_jobs_fail_in_mid_word(on_cpu, guest, device):

@@ -77,8 +77,9 @@ def test_keywords_come_with_no_step_after_the_install(guest):
     assert {event.keyword for event in guest.hear("root")} == set(WORDS)
 
     assert "kwsd group" in guest.run(as_user("member", "kwsctl pause"), status=1).err
-    guest.run("usermod -aG kwsd member; systemctl reload dbus")
+    guest.run("usermod -aG kwsd member")
     guest.run(as_user("member", "kwsctl pause"))
+    guest.run(as_user("member", "kwsctl resume"))
 
 
 def test_an_install_under_usr_local_works_by_its_own_advice(guest):

@@ -87,6 +87,15 @@ def test_a_killed_or_frozen_daemon_comes_back(guest, signal):
     assert guest.hear()
 
 
+def test_a_pause_outlasts_a_crash(guest):
+    pid = guest.unit("MainPID")
+    guest.run(f"kwsctl pause; kill -KILL {pid}")
+    eventually(lambda: guest.unit("MainPID") not in ("0", pid), "a new process")
+    guest.wait_for(state="paused", warnings=[])
+    guest.run("kwsctl resume")
+    assert guest.hear()
+
+
 def test_the_daemon_outlives_the_bus(guest):
     pid = guest.unit("MainPID")
     guest.run("systemctl restart dbus")

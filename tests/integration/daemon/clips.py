@@ -3,13 +3,21 @@
 
 import functools
 import io
+import shutil
 
 import numpy as np
 import soundfile
-from support import RATE, json_lines, speech, to_s16
+from support import RATE, ROOT, json_lines, speech, to_s16
 
 WORDS = ["yes", "left", "right", "stop", "off", "down", "go", "up", "no", "on"]
 STEP = RATE // 10
+MODEL = ROOT / "models/commands.tflite"
+
+
+def copy_model(folder, card=lambda text: text):
+    folder.mkdir(exist_ok=True)
+    (folder / "mine.ini").write_text(card(MODEL.with_suffix(".ini").read_text()))
+    return shutil.copyfile(MODEL, folder / "mine.tflite")
 
 
 def detect(samples, *flags, rate=RATE):
@@ -31,6 +39,13 @@ def clip(text, rate=RATE):
     """The word between two silences, in a whole number of steps."""
     samples = speech(text, rate=rate)
     return np.pad(samples, (0, -len(samples) % (rate // 10)))
+
+
+def bare(text):
+    """The word alone, with no silence before or after it."""
+    samples = speech(text)
+    first, last = np.flatnonzero(np.abs(samples) > 1e-3)[[0, -1]]
+    return samples[first : last + 1]
 
 
 @functools.cache

@@ -10,10 +10,12 @@
  * device's buffer. Normally a full buffer holds the test back; with `realtime` it overruns.
  * `delay` is the milliseconds that each transfer takes. `or_fewer` offers fewer channels too,
  * though it can only play them all, and `other_rate` a second rate. `buffer_bytes` limits the
- * buffer, and lets it be one period.
+ * buffer, and lets it be one period. An open, a transfer or a close hangs while there is a file
+ * DIR/hang-open, DIR/hang-transfer or DIR/hang-close.
  */
 #include <alsa/asoundlib.h>
 #include <alsa/pcm_external.h>
+#include <limits.h>
 #include <stdbool.h>
 #include <sys/ioctl.h>
 #include <sys/socket.h>
@@ -40,7 +42,17 @@ struct microphone {
 	size_t frame_bytes;
 	uint64_t position;
 	unsigned int resumes;
+	char folder[100];
 };
+
+static void hang_on_request(const char *folder, const char *step)
+{
+	char path[PATH_MAX];
+
+	snprintf(path, sizeof(path), "%s/hang-%s", folder, step);
+	while (access(path, F_OK) == 0)
+		usleep(10000);
+}
 
 static size_t waiting_bytes(const struct microphone *self)
 {
@@ -87,6 +99,7 @@ static snd_pcm_sframes_t on_transfer(snd_pcm_ioplug_t *io, const snd_pcm_channel
 	struct microphone *self = io->private_data;
 	ssize_t bytes = frames * self->frame_bytes;
 
+	hang_on_request(self->folder, "transfer");
 	if (self->delay)
 		usleep(self->delay * 1000);
 	if (recv(self->sockets[AUDIO], (char *)areas->addr + offset * self->frame_bytes, bytes,
@@ -156,6 +169,7 @@ static int on_close(snd_pcm_ioplug_t *io)
 {
 	struct microphone *self = io->private_data;
 
+	hang_on_request(self->folder, "close");
 	for (int i = 0; i < SOCKET_COUNT; i++)
 		close_at(&self->sockets[i]);
 	free(self);
@@ -273,7 +287,9 @@ SND_PCM_PLUGIN_DEFINE_FUNC(microphone)
 		.delay = get_number(conf, "delay"),
 	};
 
-	r = connect_sockets(self, get_text(conf, "folder"));
+	snprintf(self->folder, sizeof(self->folder), "%s", get_text(conf, "folder"));
+	hang_on_request(self->folder, "open");
+	r = connect_sockets(self, self->folder);
 	if (r >= 0)
 		r = snd_pcm_ioplug_create(&self->io, name, stream, mode);
 	if (r < 0) {

@@ -141,12 +141,19 @@ class Microphone:
 
         wait_for(is_drained, "kwsd to read the audio")
 
-    def play_in_real_time(self, seconds):
+    def play_in_real_time(self, seconds, speed=1):
         period = np.zeros((self.rate // 10, self.channels))
         begin = time.monotonic()
-        for step in range(int(seconds * 10)):
-            time.sleep(max(0, begin + step / 10 - time.monotonic()))
+        for step in range(int(seconds * 10 * speed)):
+            time.sleep(max(0, begin + step / 10 / speed - time.monotonic()))
             self.send(period)
+
+    @contextlib.contextmanager
+    def hanging(self, step):
+        """In this block, alsa-lib does not return from an "open", a "transfer" or a "close"."""
+        (self.folder / f"hang-{step}").touch()
+        yield
+        (self.folder / f"hang-{step}").unlink()
 
     def inject(self, code, prepare_code=0, position=None):
         """Fail with EPIPE, ESTRPIPE or ENODEV after the audio sent so far."""

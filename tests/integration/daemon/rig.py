@@ -195,6 +195,11 @@ class Rig(contextlib.ExitStack):
         lines = Path(f"/proc/{self.daemon.pid}/{file}").read_text().splitlines()
         return next(int(line.split()[1]) for line in lines if line.startswith(key + ":"))
 
+    def thread_figure(self, key):
+        """A number from /proc's status, summed over kwsd's threads."""
+        threads = os.listdir(f"/proc/{self.daemon.pid}/task")
+        return sum(self.process_figure(f"task/{thread}/status", key) for thread in threads)
+
     def footprint(self):
         """kwsd's private memory in kB, and its number of descriptors."""
         descriptors = len(os.listdir(f"/proc/{self.daemon.pid}/fd"))

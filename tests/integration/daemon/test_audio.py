@@ -142,7 +142,7 @@ def test_audio_that_is_not_there_is_refused(client, microphone, spoken):
 
     microphone.play(np.tile(spoken, 61))
     assert len(client.take_events()) == 62
-    assert refusal(client, 2, 0) == "Expired", "its place in the table is that of event 62"
+    assert refusal(client, 2, 0) == "Expired"
     client.open_audio(62, 0)[0].close()
 
     client.call("Pause")

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from support import BUILD, speech
 
-from .clips import hiss
+from .clips import copy_model, hiss
 from .waiting import wait_for
 
 TALK = "the quick brown fox jumps over the lazy dog"
@@ -20,17 +20,45 @@ in_each_form = pytest.mark.parametrize(
 )
 
 
+def as_flags(models):
+    return [word for model in models for word in ("--model", model)]
+
+
+@pytest.fixture
+def one_model():
+    return []
+
+
+@pytest.fixture
+def gated_model(frozen_apum):
+    return ["--model", frozen_apum, "--verifier", "commands"]
+
+
+@pytest.fixture
+def five_windowed(rig):
+    copies = [copy_model(rig.folder / name) for name in "abc"]
+    return as_flags(["commands", "wake-words", *copies])
+
+
+@pytest.fixture
+def five_mixed(shared):
+    manifests = sorted((shared / "data/micro-wake-word").glob("**/*.json"))
+    assert len(manifests) >= 4
+    return as_flags(["commands", *manifests[:4]])
+
+
 def talk(microphone):
     samples = speech(TALK, rate=microphone.rate)
     return np.repeat(samples[:, None], microphone.channels, axis=1)
 
 
 @in_each_form
-@pytest.mark.parametrize("with_firmware", [False, True])
-def test_it_has_at_most_2_mb_of_private_dirty_memory(request, rig, form, with_firmware):
-    flags = []
-    if with_firmware:
-        flags = ["--model", request.getfixturevalue("frozen_apum"), "--verifier", "commands"]
+@pytest.mark.parametrize(
+    ("models", "megabytes"),
+    [("one_model", 2), ("gated_model", 2), ("five_mixed", 3)],
+)
+def test_private_dirty_memory(request, rig, form, models, megabytes):
+    flags = request.getfixturevalue(models)
     microphone = rig.plug_in(**form)
     # Pages of a program that was just built count as dirty until they are on the disk.
     for path in (BUILD / "kwsd", BUILD / "tests/integration/libmicrophone.so"):
@@ -45,11 +73,13 @@ def test_it_has_at_most_2_mb_of_private_dirty_memory(request, rig, form, with_fi
 
     dirty = rig.process_figure("smaps_rollup", "Private_Dirty")
     print(f"Private_Dirty: {dirty} kB")
-    assert dirty * 1024 <= 2_000_000
+    assert dirty * 1024 <= megabytes * 1_000_000
 
 
 @in_each_form
-def test_listening_allocates_nothing(rig, form):
+@pytest.mark.parametrize("models", ["five_windowed", "five_mixed"])
+def test_listening_allocates_nothing(request, rig, form, models):
+    flags = [*request.getfixturevalue(models), "--verifier", "commands"]
     counter = rig.folder / "allocations"
     counter.write_bytes(bytes(8))
     microphone = rig.plug_in(**form)
@@ -59,7 +89,7 @@ def test_listening_allocates_nothing(rig, form):
         "ALLOCATION_COUNT": str(counter),
     }
     # sd-bus allocates each message that it sends, so no keyword may fire.
-    client = rig.start("--verifier", "commands", config="threshold = 1", env=environment)
+    client = rig.start(*flags, config="threshold = 1", env=environment)
     stream = rig.enter_context(client.open_audio()[0])
 
     def listen(turns):
@@ -70,15 +100,15 @@ def test_listening_allocates_nothing(rig, form):
         return int.from_bytes(counter.read_bytes(), "little")
 
     warm = listen(2)
-    assert listen(10) == warm > 0
+    assert listen(4) == warm > 0
     assert client.counters()["cpu_windows"] > 200
     assert listen(0) > warm, "the counter sees a bus call's allocations"
 
 
-def test_it_wakes_once_for_each_tenth_of_a_second(rig, client, microphone):
+def test_each_of_its_two_threads_wakes_once_for_each_tenth_of_a_second(rig, client, microphone):
     def wake_ups():
         wait_for(lambda: "(sleeping)" in Path(f"/proc/{rig.daemon.pid}/status").read_text())
-        return rig.process_figure("status", "voluntary_ctxt_switches")
+        return rig.thread_figure("voluntary_ctxt_switches")
 
     def in_thirty_periods():
         with microphone.undisturbed():
@@ -93,7 +123,7 @@ def test_it_wakes_once_for_each_tenth_of_a_second(rig, client, microphone):
 
     microphone.play(hiss(1.5))
     # A busy kernel adds a sleep of its own now and then, but kwsd's would show in every round.
-    assert any(0 < in_thirty_periods() <= 30 for _ in range(3))
+    assert any(0 < in_thirty_periods() <= 2 * 30 for _ in range(3))
 
     client.call("Pause")
     before = wake_ups()

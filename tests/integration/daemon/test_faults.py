@@ -3,6 +3,7 @@
 
 import contextlib
 import errno
+import os
 import re
 import signal
 import time
@@ -12,15 +13,9 @@ import numpy as np
 import pytest
 from support import RATE
 
-from .clips import STEP, detect, hiss, silence
+from .clips import silence
 from .microphone import NEVER
 from .waiting import wait_for
-
-
-def halves(spoken):
-    """The clip, cut where its event's window ends: the word is all in the first part."""
-    cut = detect(spoken)[0]["sample"] - STEP
-    return spoken[:cut], spoken[cut:]
 
 
 def wait_for_attempts(microphone, count):
@@ -39,19 +34,6 @@ def time_to_next_timer(process):
             if left := re.search(r"it_value: \((\d+), (\d+)\)", path.read_text()):
                 return int(left[1]) + int(left[2]) / 1e9
     raise AssertionError("there is no timerfd")
-
-
-def test_no_window_spans_an_overrun(client, microphone, word, spoken):
-    before, after = halves(spoken)
-    with microphone.undisturbed():
-        microphone.send(before)
-        microphone.inject(errno.EPIPE)
-        microphone.play(after)
-    assert [(e["keyword"], e["sample"]) for e in client.take_events()] == [(word, len(before))]
-
-    microphone.play(spoken)
-    assert client.take_words() == [word]
-    assert (client.counters()["overruns"], microphone.connections) == (1, 1)
 
 
 def test_a_stopped_process_counts_what_it_missed(rig, word, spoken):
@@ -119,16 +101,6 @@ def test_a_default_that_can_only_play_is_an_absent_microphone(rig, word, spoken)
     assert client.properties()["State"] == "absent"
     rig.plug_in().play(spoken)
     assert client.take_words() == [word]
-
-
-def test_a_device_that_has_just_resumed_is_not_called_muted(rig, client, microphone, spoken):
-    microphone.filler = None
-    microphone.play(spoken)
-    client.call("Pause")
-    client.call("Resume")
-    assert rig.status()["warnings"] == []
-    microphone.play(silence(1.5))
-    assert "muted" in rig.status()["warnings"][0]
 
 
 def test_listening_returns_after_a_suspend(client, microphone, word, spoken):
@@ -258,8 +230,9 @@ def test_a_stalled_device_is_noticed_and_reopened(rig, microphone, word, spoken,
     assert "stopped delivering" in client.wait_for_state("stalled")["Problem"]
     wait_for(lambda: microphone.connections > 1 and microphone.is_open())
     assert client.properties()["State"] == "stalled"
-    # 500 turns of the loop in each 100 ms, and not a busy loop's million.
-    assert rig.process_figure("io", "syscr") < 20000
+    # A busy loop would have taken the whole of the two seconds.
+    ticks = Path(f"/proc/{rig.daemon.pid}/stat").read_text().split()[13:15]
+    assert sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK") < 0.2
 
     microphone.play(spoken)
     assert client.take_words() == [word]
@@ -279,74 +252,45 @@ def test_a_slow_engine_drops_audio_instead_of_lagging(rig):
     assert counters["samples"] <= len(microphone.sent) // 2 - RATE
 
 
-def test_dead_input_is_named_until_sound_returns(rig, client, microphone):
-    microphone.play(silence(2))
-    assert "muted" in rig.status()["warnings"][0]
-
-    microphone.play(silence(60))
-    status = rig.status()
-    assert status["state"] == "silent"
-    assert "alsamixer" in status["advice"]
-
-    microphone.play(hiss(0.2, 0.01))
-    status = rig.status()
-    assert (status["state"], status["problem"], status["warnings"]) == ("listening", "", [])
-
-
-@pytest.mark.parametrize(("level", "warning"), [(1e-4, "very faint"), (1, "clips")])
-def test_status_warns_of_a_useless_level(rig, client, microphone, level, warning):
-    microphone.play(hiss(2, level))
-    (shown,) = rig.status()["warnings"]
-    assert warning in shown
-
-
-@pytest.mark.parametrize("just_after", [False, True])
-def test_a_pause_leaves_no_stale_audio(client, microphone, word, spoken, just_after):
-    before, after = halves(spoken)
-    with microphone.undisturbed():
-        microphone.play(np.concatenate([before, after[:STEP]]) if just_after else before)
-        client.call("Pause")
-    assert client.take_words() == [word] * just_after
-    client.call("Resume")
-    microphone.play(after)
-    assert client.take_words() == []
-
-    microphone.play(spoken)
-    assert client.take_words() == [word]
-
-
-def test_a_hundred_pauses_each_free_the_device(rig, client, microphone, word, spoken):
-    before, _ = halves(spoken)
-    for toggle in range(100):
-        with microphone.undisturbed():
-            microphone.play(before)
-            client.call("Pause")
-        assert not microphone.is_open()
-        client.call("Resume")
-        if toggle == 10:
-            footprint = rig.footprint()
-    assert client.take_words() == []
-    assert rig.footprint()[1] == footprint[1]
-
-    microphone.play(spoken)
-    assert client.take_words() == [word]
-
-
-def test_a_thousand_starts_fire_nothing(rig, microphone):
-    """tests/soak makes a thousand starts as well."""
-    client = rig.start(config="skip-quiet = no")
-    quiet = hiss(1.2)
-    before = {"samples": 0, "windows": 0}
-    for turn, method in enumerate(["Pause", "Reload"] * 500):
-        # Each reload changes the backend, and so starts a new detector.
-        rig.config.write_text(f"skip-quiet = no\nbackend = {('cpu', 'auto')[turn // 2 % 2]}")
-        with microphone.undisturbed():
-            microphone.play(quiet)
+@pytest.mark.parametrize("step", ["open", "transfer", "close"])
+def test_a_device_that_hangs_does_not_hang_the_bus(rig, microphone, word, spoken, step):
+    client = rig.start()
+    with microphone.hanging(step):
+        microphone.send(silence(0.2))
+        time.sleep(0.1)
+        for method in ("Pause", "Resume", "Pause", "Resume"):
             client.call(method)
-            after = client.counters()
-            client.call("Resume")
-        # One window for each step, and five more if the stream was ended.
-        samples, windows = (after[key] - before[key] for key in ("samples", "windows"))
-        assert windows - samples // STEP in (0, 5)
-        before = after
+        assert "does not answer" in client.wait_for_state("stalled")["Problem"]
+        wait_for(lambda: rig.process_figure("status", "Threads") <= 3, "the threads to end")
+    wait_for(lambda: microphone.connections > 1)
+    microphone.play(spoken)
+    assert client.take_words() == [word]
+
+    with microphone.hanging("close"):
+        rig.stop()
+
+
+def test_a_queue_that_never_overruns_is_dropped_once_it_is_stale(rig, client, microphone, spoken):
+    with microphone.undisturbed():
+        microphone.play(silence(0.5))
+        client.counters()
+        rig.daemon.send_signal(signal.SIGSTOP)
+        wait_for(lambda: "(stopped)" in Path(f"/proc/{rig.daemon.pid}/status").read_text())
+        microphone.send(spoken)
+        time.sleep(1.6)
+        rig.daemon.send_signal(signal.SIGCONT)
+        microphone.drain()
     assert client.take_words() == []
+
+    microphone.play(spoken)
+    assert len(client.take_words()) == 1
+    assert client.counters()["overruns"] == 1
+
+
+def test_overruns_with_no_audio_between_are_one_failure(client, microphone, word, spoken):
+    with microphone.undisturbed():
+        microphone.inject(errno.EPIPE)
+        microphone.break_off(errno.EPIPE)
+    microphone.play(spoken)
+    assert client.take_words() == [word]
+    assert (client.counters()["overruns"], client.counters()["reopens"]) == (0, 1)

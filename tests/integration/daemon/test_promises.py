@@ -60,11 +60,12 @@ def test_the_daemon_serves_what_the_xml_says(client):
     assert members(live, with_names=True) == members(XML, with_names=True) != []
 
 
-def test_the_xml_and_the_manual_describe_every_name(client):
-    manual = (ROOT / f"docs/man/{NAME}.5.scd").read_text().replace("\\_", "_")
-    for name in [*DETAILS, *client.counters(), *(line.split()[1] for line in members(XML))]:
-        assert name in "".join(re.findall("<!--.*?-->", XML, re.DOTALL))
-        assert name in manual
+def test_the_manual_that_is_made_from_the_xml_describes_every_name(client, microphone, spoken):
+    microphone.play(spoken)
+    (event,) = client.take_events()
+    manual = (BUILD / f"dbus/{NAME}.5").read_text()
+    for name in [*event, *client.counters(), *(line.split()[1] for line in members(XML))]:
+        assert re.search(rf"(\b|\\f[BI]){name}\b", manual), name
 
 
 def test_every_flag_and_key_is_still_taken(rig):

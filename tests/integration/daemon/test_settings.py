@@ -13,18 +13,10 @@ import subprocess
 import numpy as np
 import pytest
 from jeepney import DBusErrorResponse
-from support import ROOT, speech
+from support import RATE, ROOT, speech
 
-from .clips import STEP, WORDS, detect, essence
+from .clips import STEP, WORDS, copy_model, detect, essence, hiss
 from .waiting import DEADLINE, wait_for
-
-MODEL = ROOT / "models/commands.tflite"
-
-
-def copy_model(folder, card=lambda text: text):
-    folder.mkdir(exist_ok=True)
-    (folder / "mine.ini").write_text(card(MODEL.with_suffix(".ini").read_text()))
-    return shutil.copyfile(MODEL, folder / "mine.tflite")
 
 
 def operator_codes(image):
@@ -63,14 +55,18 @@ def test_a_file_as_people_save_it_gives_the_same_settings(rig, text):
     [
         ("\n\ntreshold = 0.5", "kwsd.conf:3: treshold: unknown setting"),
         ("threshold = 80%", "kwsd.conf:1: threshold: '80%' is not a number from 0 to 1"),
-        ("[thresholds]\njarvis = 0.5", "kwsd.conf:2: the model has no keyword 'jarvis'; it has "),
+        ("[thresholds]\njarvis = 0.5", "kwsd.conf:2: there is no keyword 'jarvis'"),
+        ("debounce = 8", "kwsd.conf:1: debounce: a debounce of 8 windows is not from 1 to 5"),
+        ("verifier = wake-words", "wake-words"),
+        ("model = commands, auto", "only the first model can be auto"),
+        ("backend = apu-listen\nmodel = auto, commands", "no audio for a second model"),
         ("device = nowhere", "device nowhere: ALSA knows no such PCM"),
         ("rate = 44100", "device default: it offers rates from 16000 to 16000 Hz, but not rate"),
         ("channel = 2", "device default: it offers 1 to 1 channels, so not channel = 2"),
         ("format = S32_LE", "device default: it does not offer format = S32_LE"),
         ("model = lost.tflite", "/lost.tflite: No such file"),
         ("model = kwsd.conf", "/kwsd.conf: "),
-        ("backend = apu", "backend apu: the APU runs only its frozen model"),
+        ("backend = apu", "backend apu: the APU runs only the APU model"),
         ("backend = apu-listen\nverifier = commands", "there is no audio to verify"),
         ("backend = apu-listen\nmodel = commands", "model commands is not the one that the APU"),
         ("backend = apu-listen\nrate = 44100", "rate = 44100 is not 16000, 48000 or 96000"),
@@ -185,7 +181,7 @@ def test_a_reload_reopens_the_device_only_if_it_must(rig, client, microphone, wo
 
 
 def test_a_reload_applies_each_of_the_settings_of_the_device(rig, client, microphone):
-    lines = ["rate = 16000", "channels = 1", "channel = 1", "format = S16_LE", "gain = 6"]
+    lines = ["rate = 16000", "channels = 1", "channel = 1", "format = S16_LE", "gain = 6 dB"]
     for count in range(1, len(lines) + 1):
         rig.config.write_text("\n".join(lines[:count]))
         client.call("Reload")
@@ -229,13 +225,14 @@ def test_a_reload_reads_a_model_and_a_card_that_changed_in_place(
     microphone.play(spoken)
     assert client.take_words() == [word.upper()]
 
-    # Only a new detector ends the old one, with five windows more.
+    # Only a new detector ends the old one's stream, and so fires its last word early.
     model.write_bytes(model.read_bytes() + bytes(4))
+    cut = detect(spoken)[0]["sample"] - STEP
     with microphone.undisturbed():
-        microphone.drain()
-        windows = client.counters()["windows"]
+        microphone.play(spoken[:cut])
+        assert client.take_words() == []
         client.call("Reload")
-        assert client.counters()["windows"] == windows + 5
+        assert client.take_words() == [word.upper()]
 
 
 @pytest.mark.parametrize(
@@ -252,36 +249,40 @@ def test_settings_mean_what_they_do_to_detect(rig, microphone, config, flags):
         microphone.play(speech(*WORDS))
         assert essence(client.take_events()) == essence(detect(microphone.heard(), *flags)) != []
     counters = client.counters()
-    assert (counters["skipped_windows"] <= 9) == ("--no-skip" in flags)
+    # The silence that is taken to come before a stream is always skipped.
+    assert (counters["skipped_windows"] < RATE // STEP) == ("--no-skip" in flags)
     assert (counters["verified_windows"] > 0) == ("--verifier" in flags)
 
 
 @pytest.mark.parametrize("place", ["", "updates", os.uname().release])
-def test_installed_firmware_is_the_default_with_a_verifier(rig, microphone, frozen_apum, place):
+def test_installed_firmware_costs_no_word_while_no_apu_runs_it(rig, microphone, frozen_apum, place):
     image = rig.folder / "firmware" / place / "retrosoc/apu-kws.apum"
     image.parent.mkdir(parents=True)
     shutil.copy(frozen_apum, image)
-    client = rig.start("--backend", "cpu")
-    assert (client.properties()["Model"], client.properties()["Verifier"]) == (
-        str(image),
-        "commands",
-    )
+    client = rig.start(*["--backend", "cpu"] * os.path.exists("/dev/apu0"))
+    assert (client.properties()["Models"], client.properties()["Verifier"]) == (["commands"], "")
     with microphone.undisturbed():
-        microphone.play(speech(*WORDS))
-        expected = detect(microphone.heard(), "--model", image, "--verifier", "commands")
-        assert essence(client.take_events()) == essence(expected) != []
+        samples = speech(*WORDS)
+        microphone.play(samples + hiss(len(samples) / RATE, 0.02))
+        events = client.take_events()
+        assert essence(events) == essence(detect(microphone.heard())) != []
+    assert {event["model"] for event in events} == {"commands"}
 
-    for config, model in [("verifier = none", str(image)), ("model = commands", "commands")]:
+    for config, model, verifier in [
+        ("verifier = none", str(image), ""),
+        (f"model = {image}\nverifier = commands", str(image), "commands"),
+        ("model = commands", "commands", ""),
+    ]:
         rig.config.write_text(config)
         client.call("Reload")
-        assert (client.properties()["Model"], client.properties()["Verifier"]) == (model, "")
+        assert (client.properties()["Model"], client.properties()["Verifier"]) == (model, verifier)
 
 
 def test_without_firmware_the_default_is_the_built_in_model(client):
     properties = client.properties()
     assert (properties["Model"], properties["Verifier"]) == ("commands", "")
     assert properties["Backend"] == "cpu"
-    assert "only its frozen model" in properties["BackendReason"]
+    assert "only the APU model" in properties["BackendReason"]
 
 
 @pytest.mark.skipif(os.path.exists("/dev/apu0"), reason="this machine has an APU")
@@ -339,7 +340,7 @@ def test_settings_that_fail_only_after_a_pause_give_way(rig, client, microphone,
     assert client.take_words() == [word]
 
 
-def test_a_threshold_that_the_frozen_model_cannot_reach(rig, microphone, frozen_apum):
+def test_a_threshold_that_the_apu_model_cannot_reach(rig, microphone, frozen_apum):
     properties = rig.start("--model", frozen_apum, config="threshold = 0.98").properties()
     assert properties["Keywords"] == []
     assert "No keyword can fire" in properties["Warnings"][0]

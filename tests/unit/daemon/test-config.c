@@ -18,9 +18,9 @@ static struct config *parse(const char *text)
 static void test_every_key_reaches_its_field(void **state)
 {
 	const char *text = "device = hw:CARD=Mic,DEV=0\nrate = 48000\nformat = s24_3le\n"
-			   "channels = 4\nchannel = 3\ngain = -2,5\nmodel = wake-words\n"
+			   "channels = 4\nchannel = 3\ngain = -2,5 dB\nmodel = wake-words\n"
 			   "verifier = /opt/v.tflite\nbackend = APU_Listen\n"
-			   "threshold = 0.25\ndebounce = 7\nrelease = 9\nskip_quiet = off\n"
+			   "threshold = 0.25\ndebounce = 4\nrelease = 9\nskip_quiet = off\n"
 			   "[thresholds]\nhey there = 1\n";
 	CLEANUP(config_free) struct config *config = parse(text);
 
@@ -31,11 +31,11 @@ static void test_every_key_reaches_its_field(void **state)
 	assert_int_equal(config->audio.channels, 4);
 	assert_int_equal(config->audio.channel, 3);
 	assert_true(config->audio.gain == -2.5);
-	assert_string_equal(config->model, "wake-words");
+	assert_string_equal(config->models[0], "wake-words");
 	assert_string_equal(config->verifier, "/opt/v.tflite");
 	assert_int_equal(config->backend, KWS_BACKEND_APU_LISTEN);
 	assert_true(config->threshold == 0.25);
-	assert_int_equal(config->debounce, 7);
+	assert_int_equal(config->debounce, 4);
 	assert_int_equal(config->release, 9);
 	assert_false(config->skip_quiet);
 	assert_int_equal(config->keyword_count, 1);
@@ -55,7 +55,7 @@ static void test_a_flag_of_auto_undoes_the_file(void **state)
 	for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
 		assert_int_equal(config_set(config, keys[i], "auto", NULL), 0);
 	assert_true(audio_config_equal(&config->audio, &fresh->audio));
-	assert_string_equal(config->model, "");
+	assert_null(config->models[0]);
 	assert_false(config->no_verifier);
 	assert_int_equal(config->backend, CONFIG_BACKEND_AUTO);
 }
@@ -81,16 +81,32 @@ static void test_paths_start_at_the_file_or_the_working_directory(void **state)
 	const char *text = "model = d.apum";
 	char expected[PATH_MAX];
 
-	assert_string_equal(config->model, "/etc/a.tflite");
+	assert_string_equal(config->models[0], "/etc/a.tflite");
 	assert_string_equal(config->verifier, "/etc/more/b");
 
 	assert_int_equal(config_set(config, "model", "c.tosa", NULL), 0);
 	snprintf(expected, sizeof(expected), "%s/c.tosa", cwd);
-	assert_string_equal(config->model, expected);
+	assert_string_equal(config->models[0], expected);
 
 	assert_int_equal(config_parse(config, "conf/kwsd.conf", text, strlen(text), NULL), 0);
 	snprintf(expected, sizeof(expected), "%s/conf/d.apum", cwd);
-	assert_string_equal(config->model, expected);
+	assert_string_equal(config->models[1], expected);
+}
+
+static void test_models_add_up_until_a_flag_replaces_them(void **state)
+{
+	CLEANUP(config_free) struct config *config = parse("model = a, \"b, c.json\"\nmodel = d");
+
+	assert_int_equal(config->model_count, 3);
+	assert_string_equal(config->models[0], "a");
+	assert_string_equal(config->models[1], "/etc/b, c.json");
+	assert_string_equal(config->models[2], "d");
+
+	assert_int_equal(config_set(config, "model", "e", NULL), 0);
+	assert_int_equal(config_set(config, "model", "/f, g", NULL), 0);
+	assert_int_equal(config->model_count, 2);
+	assert_string_equal(config->models[0], "e");
+	assert_string_equal(config->models[1], "/f, g");
 }
 
 static void test_refusals_name_the_line_the_key_and_the_cause(void **state)
@@ -107,7 +123,9 @@ static void test_refusals_name_the_line_the_key_and_the_cause(void **state)
 		{ "format = mp3", "'mp3' is not a sample format" },
 		{ "gain = 61", "from -60 to 60" },
 		{ "threshold = nan", "'nan' is not a number" },
-		{ "debounce = 256", "from 1 to 255" },
+		{ "debounce = 8", "f:1: debounce: a debounce of 8 windows is not from 1 to 5" },
+		{ "release = 256", "from 1 to 255" },
+		{ "model = a,,b", "f:1: model: the list has an empty item" },
 		{ "skip-quiet = maybe", "neither yes nor no" },
 		{ "gain = 1\nGain = 2", "f:2: Gain: already set to '1' on line 1" },
 	};
@@ -129,6 +147,7 @@ int main(void)
 		cmocka_unit_test(test_a_flag_of_auto_undoes_the_file),
 		cmocka_unit_test(test_each_audio_key_makes_a_difference),
 		cmocka_unit_test(test_paths_start_at_the_file_or_the_working_directory),
+		cmocka_unit_test(test_models_add_up_until_a_flag_replaces_them),
 		cmocka_unit_test(test_refusals_name_the_line_the_key_and_the_cause),
 	};
 

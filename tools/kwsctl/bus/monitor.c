@@ -26,6 +26,11 @@ static bool is_wanted(const struct monitor *monitor, const char *keyword)
 	return !monitor->keywords[0];
 }
 
+static double get_seconds(const json_t *details, const char *position)
+{
+	return json_number_value(json_object_get(details, position)) / KWS_SAMPLE_RATE;
+}
+
 static int on_detected(sd_bus_message *message, void *userdata, sd_bus_error *unused)
 {
 	CLEANUP(json_decref) json_t *details = NULL;
@@ -39,11 +44,12 @@ static int on_detected(sd_bus_message *message, void *userdata, sd_bus_error *un
 	    !is_wanted(monitor, keyword))
 		return 0;
 	details = message_read_json(message);
-	time = json_number_value(json_object_get(details, "sample")) / KWS_SAMPLE_RATE;
+	time = get_seconds(details, "sample");
 
 	if (monitor->as_json) {
-		json_t *event = json_pack("{sssfsf}", "keyword", keyword, "confidence", confidence,
-					  "time", time);
+		json_t *event =
+			json_pack("{sssfsfsf}", "keyword", keyword, "confidence", confidence,
+				  "time", time, "start", get_seconds(details, "start"));
 
 		json_object_update_missing(event, details);
 		print_json(event);
@@ -109,7 +115,7 @@ static int check_events_can_come(const struct monitor *monitor, sd_bus *bus,
 			known |= strcasecmp(name, *wanted) == 0;
 		if (!known)
 			return kws_fail(error, EINVAL,
-					"the model has no keyword '%s'; 'kwsctl status' lists them",
+					"kwsd has no keyword '%s'; 'kwsctl status' lists them",
 					*wanted);
 		if (!can_fire(status, *wanted))
 			report("'%s' is turned off by its threshold", *wanted);

@@ -27,7 +27,8 @@ const struct command command_pause = {
 	.name = "pause",
 	.arguments = "[--bus BUS]",
 	.summary = "Make kwsd stop listening, and close the microphone",
-	.help = "When this returns, another program can open the device.\n\n" HELP_BUS,
+	.help = "When this returns, another program can open the device. The pause lasts until\n"
+		"'kwsctl resume', also across restarts.\n\n" HELP_BUS,
 	.run = run_pause,
 };
 

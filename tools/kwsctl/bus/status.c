@@ -5,10 +5,11 @@
 #include "client.h"
 #include "common/output.h"
 
-/* Speech at arm's length peaks far above this, even on a quiet microphone. */
-#define FAINT_DBFS (-60)
+/* Less than this is a click, and not a sound. */
+#define FEWEST_AUDIBLE_SAMPLES (KWS_SAMPLE_RATE / 10)
 /* The share of samples from which clipping or loss is worth a warning. */
 #define NOTABLE_SHARE 0.001
+#define NOTABLE_RATE_ERROR 0.1
 
 static double count(const json_t *counters, const char *name)
 {
@@ -20,32 +21,46 @@ static double peak_dbfs(const json_t *counters)
 	return 20 * log10(count(counters, "peak") / 32768);
 }
 
-/* What the counters say of a microphone that works, and yet may give no events. */
+static void warn_of_rate(json_t *warnings, const json_t *counters)
+{
+	double stated = count(counters, "stated_rate"), measured = count(counters, "measured_rate");
+
+	if (measured && fabs(measured - stated) > NOTABLE_RATE_ERROR * stated)
+		json_array_append_new(
+			warnings,
+			json_sprintf(
+				"The device states a rate of %.0f Hz but delivers about %.0f Hz, so words come at the wrong speed. Set rate in kwsd.conf to the true one or, if the device refuses that, correct its clock or driver.",
+				stated, round(measured / 100) * 100));
+}
+
+/* What the last seconds of audio say of a microphone that works, and yet may give no events. */
 static void add_warnings(json_t *status, const json_t *counters)
 {
 	json_t *warnings = json_object_get(status, "warnings");
-	double samples = count(counters, "samples");
-	bool judged = samples >= KWS_WINDOW_SAMPLES && json_member_text(status, "format")[0] &&
-		      !json_member_text(status, "problem")[0];
+	double samples = count(counters, "recent_samples"), notable = NOTABLE_SHARE * samples;
+	bool judged = samples >= KWS_SAMPLE_RATE, muted = !count(counters, "recent_peak");
 	const struct {
 		bool applies;
 		const char *text;
 	} checks[] = {
-		{ judged && !count(counters, "peak"),
-		  "Every sample so far was zero. The microphone may be muted: check its switch, and its capture control in alsamixer." },
-		{ judged && count(counters, "peak") && peak_dbfs(counters) < FAINT_DBFS,
-		  "The audio has been very faint so far. If you have spoken, raise the capture volume in alsamixer, or gain in kwsd.conf." },
-		{ count(counters, "clipped_samples") > NOTABLE_SHARE * samples,
-		  "The audio clips. Lower the capture volume in alsamixer, or gain in kwsd.conf." },
-		{ count(counters, "overruns") &&
-			  count(counters, "lost_samples") > NOTABLE_SHARE * samples,
-		  "Audio is being lost to overruns: kwsd gets too little CPU time." },
+		{ judged && muted,
+		  "Every recent sample was zero. The microphone may be muted: check its switch, and its capture control in alsamixer or the sound server." },
+		{ judged && !muted &&
+			  count(counters, "recent_audible_samples") < FEWEST_AUDIBLE_SAMPLES,
+		  "The recent audio is very faint. If you have just spoken, raise the capture volume in alsamixer or the sound server, and check the microphone's cable and the channel and gain in kwsd.conf." },
+		{ count(counters, "recent_clipped_samples") > notable,
+		  "The audio clips before it reaches kwsd. Lower the capture volume in alsamixer or the sound server." },
+		{ count(counters, "recent_overdriven_samples") > notable,
+		  "The audio clips as kwsd amplifies it. Lower gain in kwsd.conf." },
+		{ count(counters, "recent_lost_samples") > notable,
+		  "Audio was lost to overruns just now: kwsd was held up, or gets too little CPU time." },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(checks); i++) {
 		if (checks[i].applies)
 			json_array_append_new(warnings, json_string(checks[i].text));
 	}
+	warn_of_rate(warnings, counters);
 }
 
 static void print_field(const char *title, const char *text, const char *remark)
@@ -90,7 +105,7 @@ static void print_counters(const json_t *counters)
 static void print_status(const json_t *status)
 {
 	const json_t *counters = json_object_get(status, "counters");
-	json_t *warning;
+	json_t *warning, *model;
 	size_t i;
 
 	print_field("State:", json_member_text(status, "state"), "");
@@ -102,8 +117,10 @@ static void print_status(const json_t *status)
 		    json_member_text(status, "format"));
 	print_field("Backend:", json_member_text(status, "backend"),
 		    json_member_text(status, "backend_reason"));
-	print_field("Model:", json_member_text(status, "model"), "");
-	print_field("Verifier:", json_member_text(status, "verifier"), "");
+	json_array_foreach(json_object_get(status, "models"), i, model) {
+		print_field("Model:", json_string_value(model) ?: "", "");
+		print_field("Verifier:", i ? "" : json_member_text(status, "verifier"), "");
+	}
 	print_keywords(status);
 	if (count(status, "audio_readers"))
 		printf("%-10s %.0f reading the audio\n",

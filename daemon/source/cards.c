@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-#include "cards.h"
+#include "source/cards.h"
 
 #include <alsa/asoundlib.h>
+#include <alsa/control_plugin.h>
 #include <ctype.h>
 
 #include "util/macros.h"
@@ -13,12 +14,10 @@ static bool find_on_card(struct card_microphone *microphone)
 	CLEANUP(snd_ctl_close) snd_ctl_t *control = NULL;
 	snd_ctl_card_info_t *card;
 	snd_pcm_info_t *pcm;
-	char name[16];
 
 	snd_ctl_card_info_alloca(&card);
 	snd_pcm_info_alloca(&pcm);
-	snprintf(name, sizeof(name), "hw:%d", microphone->card);
-	if (snd_ctl_open(&control, name, SND_CTL_NONBLOCK) < 0 ||
+	if (snd_ctl_hw_open(&control, "hw", microphone->card, SND_CTL_NONBLOCK) < 0 ||
 	    snd_ctl_card_info(control, card) < 0)
 		return false;
 	snprintf(microphone->card_name, sizeof(microphone->card_name), "%s",
@@ -41,7 +40,6 @@ bool cards_next_microphone(struct card_microphone *microphone)
 
 	while (!found && snd_card_next(&microphone->card) == 0 && microphone->card >= 0)
 		found = find_on_card(microphone);
-	snd_config_update_free_global();
 	return found;
 }
 

@@ -1,0 +1,164 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+#include "models.h"
+
+#include <stdio.h>
+#include <sys/utsname.h>
+
+#include "detector/detector.h"
+#include "model/model.h"
+#include "util/error.h"
+
+#define BUILT_IN "commands"
+#define FIRMWARE "retrosoc/apu-kws.apum"
+
+struct model_set {
+	struct kws_model *models[KWS_MAX_MODELS], *verifier;
+	unsigned int count;
+	bool gates_only_on_apu;
+};
+
+DEFINE_CLEANUP(struct kws_detector *, kws_detector_free)
+
+/* Look where the kernel's firmware loader does, in its order. */
+static bool find_firmware(char path[PATH_MAX])
+{
+	const char *base = getenv("KWSD_FIRMWARE_DIR") ?: "/lib/firmware";
+	struct utsname system;
+
+	uname(&system);
+	for (int place = 0; place < 4; place++) {
+		bool updates = place < 2, release = place % 2 == 0;
+
+		snprintf(path, PATH_MAX, "%s/%s%s%s" FIRMWARE, base, updates ? "updates/" : "",
+			 release ? system.release : "", release ? "/" : "");
+		if (access(path, F_OK) == 0)
+			return true;
+	}
+	return false;
+}
+
+static int add_model(struct model_set *set, const char *name, struct kws_error *error)
+{
+	set->models[set->count] = kws_model_open(name, error);
+	return set->models[set->count++] ? 0 : -error->code;
+}
+
+/* The APU model hears worse than the built-in one, and pays only by sparing the CPU. */
+static int add_first_model(struct model_set *set, const struct config *config,
+			   struct kws_error *error)
+{
+	const char *model = config->models[0], *verifier = config->verifier;
+	char firmware[PATH_MAX];
+
+	if (!model)
+		model = find_firmware(firmware) ? firmware : BUILT_IN;
+	if (model == firmware && !config->no_verifier) {
+		verifier = verifier ?: BUILT_IN;
+		set->gates_only_on_apu = true;
+	}
+
+	if (add_model(set, model, error) < 0)
+		return -error->code;
+	if (verifier)
+		set->verifier = kws_model_open(verifier, error);
+	return verifier && !set->verifier ? -error->code : 0;
+}
+
+struct model_set *model_set_open(const struct config *config, struct kws_error *error)
+{
+	CLEANUP(model_set_free) struct model_set *set = kws_alloc(1, sizeof(*set), error);
+
+	if (!set || add_first_model(set, config, error) < 0)
+		return NULL;
+	for (size_t i = 1; i < config->model_count; i++) {
+		if (add_model(set, config->models[i], error) < 0)
+			return NULL;
+	}
+	return TAKE(set);
+}
+
+void model_set_free(struct model_set *set)
+{
+	if (!set)
+		return;
+	for (unsigned int i = 0; i < set->count; i++)
+		kws_model_free(set->models[i]);
+	kws_model_free(set->verifier);
+	free(set);
+}
+
+const struct kws_model *model_set_get(const struct model_set *set, unsigned int index)
+{
+	return index < set->count ? set->models[index] : NULL;
+}
+
+const struct kws_model *model_set_get_verifier(const struct model_set *set)
+{
+	return set->verifier;
+}
+
+bool model_set_gates_only_on_apu(const struct model_set *set)
+{
+	return set->gates_only_on_apu;
+}
+
+bool model_set_is_same(const struct model_set *a, const struct model_set *b)
+{
+	bool same = a->count == b->count && a->gates_only_on_apu == b->gates_only_on_apu &&
+		    kws_model_is_same(a->verifier, b->verifier);
+
+	for (unsigned int i = 0; same && i < a->count; i++)
+		same = kws_model_is_same(a->models[i], b->models[i]);
+	return same;
+}
+
+struct kws_detector *model_set_new_detector(const struct model_set *set,
+					    const struct config *config, kws_event_fn on_event,
+					    void *userdata, struct kws_error *error)
+{
+	CLEANUP(kws_detector_free) struct kws_detector *detector = NULL;
+
+	detector = kws_detector_new(NULL, NULL, on_event, userdata, error);
+	if (!detector)
+		return NULL;
+	for (unsigned int i = 0; i < set->count; i++) {
+		if (kws_detector_add_model(detector, set->models[i], i ? NULL : set->verifier,
+					   error) < 0)
+			return NULL;
+	}
+	kws_detector_set_cpu_gate(detector, !set->gates_only_on_apu);
+	return config_tune_detector(config, detector, error) < 0 ? NULL : TAKE(detector);
+}
+
+int config_tune_detector(const struct config *config, struct kws_detector *detector,
+			 struct kws_error *error)
+{
+	int r = 0;
+
+	kws_detector_reset_settings(detector);
+	kws_detector_set_skip(detector, config->skip_quiet);
+	if (config->debounce)
+		r = kws_detector_set_debounce(detector, config->debounce, error);
+	if (r >= 0 && config->release)
+		r = kws_detector_set_release(detector, config->release, error);
+	return r < 0 ? r :
+		       config_set_thresholds(config, kws_detector_get_keywords(detector), error);
+}
+
+int config_set_thresholds(const struct config *config, struct kws_keywords *keywords,
+			  struct kws_error *error)
+{
+	int r = 0;
+
+	if (config->threshold != CONFIG_THRESHOLD_UNSET)
+		r = kws_keywords_set_threshold(keywords, NULL, config->threshold, error);
+
+	for (size_t i = 0; r >= 0 && i < config->keyword_count; i++) {
+		const struct keyword_config *entry = &config->keywords[i];
+
+		r = kws_keywords_set_threshold(keywords, entry->keyword, entry->threshold, error);
+		if (r < 0)
+			kws_error_prefix(error, "%s:%u", config->file, entry->line);
+	}
+	return r;
+}

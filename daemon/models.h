@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/* The models that a configuration asks for, and detectors that run them. It needs libkws alone. */
+#ifndef KWSD_MODELS_H
+#define KWSD_MODELS_H
+
+#include "config.h"
+#include "decoder/keywords.h"
+
+/* It never changes once open, and must outlive its detectors. */
+struct model_set;
+
+struct model_set *model_set_open(const struct config *config, struct kws_error *error);
+void model_set_free(struct model_set *set);
+DEFINE_CLEANUP(struct model_set *, model_set_free)
+
+/* NULL past the last. */
+const struct kws_model *model_set_get(const struct model_set *set, unsigned int index);
+/* That of the first model, or NULL. */
+const struct kws_model *model_set_get_verifier(const struct model_set *set);
+/* Whether the first model is a gate that runs only on an APU, and leaves the rest to its verifier.
+ */
+bool model_set_gates_only_on_apu(const struct model_set *set);
+/* Whether the two came from the same names and the same bytes. */
+bool model_set_is_same(const struct model_set *a, const struct model_set *b);
+
+/* A detector of all the models, with the settings of @config. */
+struct kws_detector *model_set_new_detector(const struct model_set *set,
+					    const struct config *config, kws_event_fn on_event,
+					    void *userdata, struct kws_error *error);
+
+/* Give a running detector the settings of @config, and the cards' where it has none. */
+int config_tune_detector(const struct config *config, struct kws_detector *detector,
+			 struct kws_error *error);
+int config_set_thresholds(const struct config *config, struct kws_keywords *keywords,
+			  struct kws_error *error);
+
+#endif
