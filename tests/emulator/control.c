@@ -9,7 +9,7 @@
  *   clock HZ                           the APU's clock; 24 MHz after power-on
  *   latency MILLISECONDS | latency off how long a job takes, in place of what the clock gives
  *   fault NAME [TIMES]                 arm a fault of the table below; 0 times disarms it
- *   release                            let a hanging job or load end
+ *   release                            let a hanging or slow job, or a hanging load, end at once
  *   i2s start | i2s stop               start it with silence, or stop it
  *   i2s play FILE                      start it with a 16 kHz mono file; silence follows
  *   i2s format RATE BITS               what it sends; 16000 and 16 after power-on
@@ -83,6 +83,7 @@ static const char *arm(struct device *device, const char *name, unsigned int tim
 static void release(struct device *device)
 {
 	device->chip.activity.job.held = false;
+	device->chip.activity.job.duration = 0;
 	device->chip.load_ends = MIN(device->chip.load_ends, device->now);
 }
 

@@ -71,6 +71,10 @@ class Bench:
     def insmod(self, parameters=""):
         self.run(f"insmod /retrosoc_apu.ko {parameters}")
 
+    def set_timeout(self, milliseconds):
+        """Tests shorten it only once they are ready for it, since a guest can be very slow."""
+        self.run(f"echo {milliseconds} >/sys/module/retrosoc_apu/parameters/job_timeout_ms")
+
     def rmmod(self):
         self.close_all()
         self.run("rmmod retrosoc_apu")

@@ -96,19 +96,22 @@ def test_a_slow_job_that_makes_progress_is_left_alone(ready, expect):
 def test_progress_does_not_excuse_a_job_for_ever(bench, firmware, works):
     bench.insmod("job_timeout_ms=500")
     client = bench.open()
-    bench.control("latency 9000")
+    bench.control("latency 20000")
     assert client.submit(1, 1) == 0
     assert client.event()[:3] == (abi.JOB, ETIMEDOUT, 1)
+    bench.control("release")
     bench.control("latency 1")
     works(bench)
 
 
 def test_a_job_that_stalls_times_out_and_the_others_run(bench, expect):
-    bench.insmod("job_timeout_ms=2000")
+    bench.insmod("job_timeout_ms=60000")
     client, events = bench.open(), bench.watch()
     bench.control("fault hang")
     assert [client.submit(n, n) for n in range(3)] == [0] * 3
+    bench.set_timeout(2000)
     assert client.event()[:3] == (abi.JOB, ETIMEDOUT, 0)
+    bench.set_timeout(60000)
     assert (client.info().state, client.submit(3, 3)) == (abi.RECOVERING, 0)
 
     bench.control("release")
@@ -117,10 +120,11 @@ def test_a_job_that_stalls_times_out_and_the_others_run(bench, expect):
 
 
 def test_a_job_that_never_ends_is_death(bench, works):
-    bench.insmod("job_timeout_ms=400")
+    bench.insmod("job_timeout_ms=60000")
     client, events = bench.open(), bench.watch()
     bench.control("fault hang")
     assert [client.submit(n, n) for n in range(5)] == [0] * 5
+    bench.set_timeout(400)
     assert [client.event()[1:3] for _ in range(5)] == [
         (ETIMEDOUT, 0),
         *((EIO, n) for n in range(1, 5)),

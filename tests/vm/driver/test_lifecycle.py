@@ -53,9 +53,11 @@ def test_unbind_and_bind_under_load(ready, works):
 
 def test_unbind_during_recovery(ready, works):
     client = ready.open()
+    ready.set_timeout(2000)
     ready.control("fault hang")
     assert client.submit() == client.submit() == 0
     client.event()
+    ready.set_timeout(60000)
     unbind = ready.start(UNBIND.replace(">", "| tee "))
     ready.control("release")
     assert unbind.wait() == 0
