@@ -173,6 +173,8 @@ int kws_detector_set_debounce(struct kws_detector *self, unsigned int windows,
 
 	for (unsigned int i = 0; i < self->setup.keywords.count && r == 0; i++)
 		self->setup.keywords.entries[i]->debounce = windows;
+	if (r == 0)
+		self->setup.scoring.debounce = windows;
 	return r;
 }
 
@@ -191,6 +193,7 @@ void kws_detector_reset_settings(struct kws_detector *self)
 {
 	for (unsigned int i = 0; i < self->setup.keywords.count; i++)
 		take_card_settings(&self->setup, self->setup.keywords.entries[i]);
+	self->setup.scoring.debounce = 0;
 }
 
 void kws_detector_set_skip(struct kws_detector *self, bool skip)

@@ -182,8 +182,9 @@ void kws_conditioner_flush(struct kws_conditioner *conditioner);
  * threshold. An event fires when one keyword has qualified in `debounce` windows in a row. That
  * keyword cannot fire again until it has failed to qualify in `release` windows in a row.
  *
- * With a verifier, the model is only a gate: any keyword as its winner opens the gate for half a
- * second. The verifier judges the windows in that time, and supplies the keywords and settings.
+ * With a verifier, the model is only a gate. It opens for half a second when its winner is a
+ * keyword, or has a confidence under 0.7. The verifier looks for its keywords in that time, and
+ * supplies the settings.
  *
  * A microWakeWord model fires when the mean of its latest scores passes the threshold. It cannot
  * fire again until its score has been under the threshold for 100 rows of features.

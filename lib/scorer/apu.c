@@ -7,8 +7,12 @@
 #include <sys/ioctl.h>
 
 #include "apu/image.h"
+#include "clock/apu-clock.h"
 #include "uapi/retrosoc_apu.h"
 #include "util/error.h"
+
+/* An unknown clock is taken for the slowest, which is that after reset. */
+#define RESET_CLOCK_HZ 24000000
 
 DEFINE_CLEANUP(struct kws_apu *, kws_apu_free)
 
@@ -58,7 +62,12 @@ struct kws_apu *kws_apu_open(const char *path, struct kws_error *error)
 		return NULL;
 	memcpy(apu->path, path, path_size);
 	apu->fd = open_checked(path, true, error);
-	return apu->fd < 0 ? NULL : TAKE(apu);
+	if (apu->fd < 0)
+		return NULL;
+	apu->job_samples =
+		(int64_t)(KWS_SAMPLE_RATE /
+			  kws_apu_jobs_per_second(kws_apu_read_clock(apu->fd) ?: RESET_CLOCK_HZ));
+	return TAKE(apu);
 }
 
 void kws_apu_free(struct kws_apu *apu)

@@ -8,6 +8,7 @@
 struct kws_apu {
 	int fd;
 	unsigned int in_flight;
+	int64_t job_samples; /* how much audio arrives while one job runs */
 	char path[];
 };
 

@@ -7,8 +7,8 @@
 
 /* One job runs and one waits. A longer queue would only add lag, so the CPU takes the excess. */
 #define MOST_IN_FLIGHT 2
-/* A burst of audio makes a job or two late through no fault of the APU's. */
-#define MOST_LATE_IN_A_ROW 10
+/* A job must be due half a step before its window is given up on. */
+#define MOST_LAG ((KWS_SCHEDULE_DEPTH - 1) * KWS_STEP_SAMPLES - KWS_STEP_SAMPLES / 2)
 
 static void judge_on_cpu(struct kws_schedule *schedule, struct kws_job *job)
 {
@@ -40,7 +40,6 @@ static void take_result(struct kws_schedule *schedule, const struct kws_apu_resu
 			job->scores[result->winner] = result->confidence + INT8_MIN;
 			job->backend = KWS_BACKEND_APU;
 			job->state = KWS_JOB_JUDGED;
-			schedule->late_in_a_row = 0;
 		}
 	}
 }
@@ -64,13 +63,18 @@ static void collect(struct kws_schedule *schedule, bool wait)
 static bool send_to_apu(struct kws_schedule *schedule, const struct kws_job *job)
 {
 	struct kws_apu *apu = schedule->apu;
+	int64_t ends;
 
 	if (!apu || schedule->history->end != KWS_NO_END)
 		return false;
 	if (apu->in_flight)
 		collect(schedule, false);
-	return apu->in_flight < MOST_IN_FLIGHT &&
-	       kws_apu_submit(
+
+	ends = MAX(job->position, apu->in_flight ? schedule->busy_until : 0) + apu->job_samples;
+	if (apu->in_flight == MOST_IN_FLIGHT || (apu->in_flight && ends - job->position > MOST_LAG))
+		return false;
+	schedule->busy_until = ends;
+	return kws_apu_submit(
 		       apu, kws_history_get(schedule->history, job->position - KWS_WINDOW_SAMPLES),
 		       job->cookie, &schedule->trouble) == 0;
 }
@@ -101,10 +105,6 @@ bool kws_schedule_next(struct kws_schedule *schedule, struct kws_job *job)
 		if (schedule->count < KWS_SCHEDULE_DEPTH && !ended)
 			return false;
 		judge_on_cpu(schedule, oldest);
-		if (!ended && ++schedule->late_in_a_row % MOST_LATE_IN_A_ROW == 0)
-			kws_error_set(&schedule->trouble, ETIMEDOUT,
-				      "%s: too slow: %d jobs in a row were late",
-				      schedule->apu->path, MOST_LATE_IN_A_ROW);
 	}
 
 	*job = *oldest;
@@ -117,7 +117,6 @@ void kws_schedule_set_apu(struct kws_schedule *schedule, struct kws_apu *apu)
 	rescue_failed(schedule, 0);
 	kws_apu_free(schedule->apu);
 	schedule->apu = apu;
-	schedule->late_in_a_row = 0;
 	schedule->trouble.code = 0;
 }
 

@@ -2,7 +2,8 @@
 /*
  * Whether the CPU or the APU judges a window. Every window that goes in comes out once, in order,
  * whatever the APU does. Lateness is counted in windows and not by a clock, so nothing here needs a
- * timer.
+ * timer. A late job is no failure: audio can come in bursts, and the driver times out a job that
+ * has stopped.
  */
 #ifndef KWS_SCORER_SCHEDULE_H
 #define KWS_SCORER_SCHEDULE_H
@@ -38,7 +39,7 @@ struct kws_schedule {
 	struct kws_job jobs[KWS_SCHEDULE_DEPTH];
 	unsigned int count;
 	uint64_t last_cookie;
-	unsigned int late_in_a_row;
+	int64_t busy_until; /* the position at which the APU should have ended its jobs */
 	/* What the APU did wrong, until kws_schedule_dispatch() tells it. */
 	struct kws_error trouble;
 };

@@ -13,7 +13,8 @@
 /* What a detector shares with all its scorers. */
 struct kws_scoring {
 	bool skip, cpu_gate;
-	bool observed; /* a verifier judges behind a shut gate too */
+	bool observed;	       /* a verifier judges behind a shut gate too */
+	unsigned int debounce; /* of every keyword, or 0 while each has its card's */
 	uint64_t counters[KWS_COUNTER_EVENTS + 1];
 };
 

@@ -9,15 +9,13 @@
  */
 #include "scorer/windowed.h"
 
+#include "scorer/gate.h"
 #include "scorer/quiet.h"
 #include "util/error.h"
 #include "util/text.h"
 
-#define GATE_SAMPLES (KWS_SAMPLE_RATE / 2)
-
 struct windowed {
 	struct kws_scorer base;
-	const struct kws_model *model;
 	unsigned int score_count;
 	struct kws_scoring *scoring;
 	const struct kws_history *history;
@@ -25,10 +23,8 @@ struct windowed {
 	int64_t next_window;
 	struct kws_quiet quiet;
 	struct kws_schedule schedule;
-	struct kws_job job; /* the latest that left the schedule */
-
-	struct kws_cpu *verifier; /* may be NULL */
-	int64_t gate_open_until;
+	struct kws_gate gate;	 /* unused without a verifier */
+	struct kws_gated window; /* the latest whose scores were given out */
 };
 
 static bool has_keyword(const struct kws_model *model, const char *name)
@@ -67,7 +63,7 @@ static void restart(struct kws_scorer *scorer)
 
 	self->next_window = roundup(self->history->position + 1, KWS_STEP_SAMPLES);
 	self->quiet = (struct kws_quiet){ 0 };
-	self->gate_open_until = 0;
+	kws_gate_restart(&self->gate);
 }
 
 static void destroy(struct kws_scorer *scorer)
@@ -76,7 +72,7 @@ static void destroy(struct kws_scorer *scorer)
 
 	kws_apu_free(self->schedule.apu);
 	kws_cpu_free(self->schedule.cpu);
-	kws_cpu_free(self->verifier);
+	kws_cpu_free(self->gate.verifier);
 	free(self);
 }
 
@@ -84,25 +80,27 @@ static struct kws_scorer *create(const struct kws_model *model, const struct kws
 				 struct kws_features *features, struct kws_scoring *scoring,
 				 struct kws_error *error)
 {
-	size_t kept = KWS_WINDOW_SAMPLES + KWS_SCHEDULE_DEPTH * KWS_STEP_SAMPLES;
+	size_t lag = kws_model_fits_apu(model) * KWS_SCHEDULE_DEPTH + !!verifier * KWS_GATE_DEPTH;
+	size_t kept = KWS_WINDOW_SAMPLES + lag * KWS_STEP_SAMPLES;
 	struct kws_history *history = kws_features_get_history(features);
 	struct windowed *self;
 
-	if (kws_model_fits_apu(model) && kws_history_reserve(history, kept, error) < 0)
+	if (kws_history_reserve(history, kept, error) < 0)
 		return NULL;
 	self = kws_alloc(1, sizeof(*self), error);
 	if (!self)
 		return NULL;
 
 	self->base.kind = &kws_windowed_scorer;
-	self->model = model;
+	self->gate =
+		(struct kws_gate){ .model = model, .verifier_model = verifier, .scoring = scoring };
 	self->score_count = kws_model_get_class_count(verifier ?: model);
 	self->scoring = scoring;
 	self->history = self->schedule.history = history;
 	self->schedule.cpu = kws_cpu_new(model, features, error);
 	if (self->schedule.cpu && verifier)
-		self->verifier = kws_cpu_new(verifier, features, error);
-	if (!self->schedule.cpu || (verifier && !self->verifier)) {
+		self->gate.verifier = kws_cpu_new(verifier, features, error);
+	if (!self->schedule.cpu || (verifier && !self->gate.verifier)) {
 		destroy(&self->base);
 		return NULL;
 	}
@@ -123,50 +121,34 @@ static enum kws_job_state sort_window(struct windowed *self)
 
 	if ((self->scoring->skip || at_edge) && kws_quiet_check(&self->quiet, history))
 		return KWS_JOB_SKIPPED;
-	if (self->verifier && !self->scoring->cpu_gate && !self->schedule.apu)
+	if (self->gate.verifier && !self->scoring->cpu_gate && !self->schedule.apu)
 		return KWS_JOB_UNGATED;
 	return KWS_JOB_WAITING;
 }
 
-/* The gate's rule. Returns whether the verifier is to judge this window. */
-static bool pass_gate(struct windowed *self, const struct kws_job *job)
-{
-	unsigned int count = kws_model_get_class_count(self->model);
-
-	if (job->state == KWS_JOB_UNGATED ||
-	    kws_model_is_keyword(self->model, kws_find_winner(job->scores, count)))
-		self->gate_open_until = job->position + GATE_SAMPLES;
-	return job->position <= self->gate_open_until;
-}
-
-/* Count a window that has left the schedule, and verify it. Returns whether it has scores. */
-static bool conclude(struct windowed *self, struct kws_job *job, struct kws_scores *scores)
+static void count(struct windowed *self, const struct kws_job *job)
 {
 	uint64_t *counters = self->scoring->counters;
-	bool shut;
 
 	counters[KWS_COUNTER_WINDOWS]++;
-	if (job->state == KWS_JOB_SKIPPED) {
+	if (job->state == KWS_JOB_SKIPPED)
 		counters[KWS_COUNTER_SKIPPED]++;
-		return false;
-	}
-	counters[job->backend == KWS_BACKEND_APU ? KWS_COUNTER_APU : KWS_COUNTER_CPU]++;
+	else
+		counters[job->backend == KWS_BACKEND_APU ? KWS_COUNTER_APU : KWS_COUNTER_CPU]++;
+}
 
-	shut = self->verifier && !pass_gate(self, job);
-	if (shut && !self->scoring->observed)
-		return false;
-	if (self->verifier) {
-		counters[KWS_COUNTER_VERIFIED] += !shut && job->state == KWS_JOB_JUDGED;
-		kws_cpu_judge(self->verifier, job->position, job->scores);
+/* Returns whether another window has scores. */
+static bool take_window(struct windowed *self, struct kws_gated *window)
+{
+	while (!kws_gate_next(&self->gate, window)) {
+		if (!kws_schedule_next(&self->schedule, &window->job))
+			return false;
+		count(self, &window->job);
+		if (self->gate.verifier)
+			kws_gate_add(&self->gate, &window->job, self->history->end == KWS_NO_END);
+		else if (window->job.state != KWS_JOB_SKIPPED)
+			break;
 	}
-
-	*scores = (struct kws_scores){
-		.position = job->position,
-		.values = job->scores,
-		.count = self->score_count,
-		.backend = job->backend,
-		.gate_shut = shut,
-	};
 	return true;
 }
 
@@ -178,17 +160,25 @@ static bool next(struct kws_scorer *scorer, struct kws_scores *scores)
 		self->next_window += KWS_STEP_SAMPLES;
 		kws_schedule_add(&self->schedule, sort_window(self));
 	}
-	while (kws_schedule_next(&self->schedule, &self->job)) {
-		if (conclude(self, &self->job, scores))
-			return true;
-	}
-	return false;
+	if (!take_window(self, &self->window))
+		return false;
+
+	*scores = (struct kws_scores){
+		.position = self->window.job.position,
+		.values = self->window.job.scores,
+		.count = self->score_count,
+		.backend = self->window.job.backend,
+		.gate_shut = self->window.shut,
+	};
+	return true;
 }
 
 static int64_t get_horizon(const struct kws_scorer *scorer)
 {
 	const struct windowed *self = (const struct windowed *)scorer;
 
+	if (self->gate.count)
+		return self->gate.windows[0].job.position;
 	return self->schedule.count ? self->schedule.jobs[0].position : self->next_window;
 }
 

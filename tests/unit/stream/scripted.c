@@ -53,7 +53,10 @@ void kws_cpu_judge(struct kws_cpu *cpu, int64_t position, int8_t *scores)
 
 struct kws_apu *kws_apu_open(const char *path, struct kws_error *error)
 {
-	return calloc(1, sizeof(struct kws_apu) + 1);
+	struct kws_apu *apu = calloc(1, sizeof(*apu) + 1);
+
+	apu->job_samples = scripted_apu.job_samples;
+	return apu;
 }
 
 void kws_apu_free(struct kws_apu *apu)
@@ -69,6 +72,7 @@ int kws_apu_submit(struct kws_apu *apu, const int16_t window[KWS_WINDOW_SAMPLES]
 
 	assert_true(apu->in_flight < ARRAY_SIZE(jobs));
 	jobs[apu->in_flight++] = read_verdict(window, 0, cookie);
+	scripted_apu.submitted++;
 	scripted_apu.most_in_flight = MAX(scripted_apu.most_in_flight, apu->in_flight);
 	return 0;
 }

@@ -37,6 +37,8 @@ extern struct scripted_apu {
 	unsigned int failures; /* how many of the next ones fail */
 	bool gone;
 	unsigned int most_in_flight;
+	int64_t job_samples; /* what the next one to be opened says of its clock */
+	unsigned int submitted;
 } scripted_apu;
 
 #endif

@@ -1,13 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
  * A script has a letter for each window: Y and N are keywords at the threshold, y and n just under
- * it, and a dot is "unknown". What is heard is written the same way, with a dot for no event.
+ * it, a dot is "unknown", and a question mark is "unknown" with just too little confidence to keep
+ * a gate shut. What is heard is written the same way, with a dot for no event.
  */
 #include "scripted.h"
 
 #include <errno.h>
 #include <math.h>
 #include <string.h>
+
+#include "apu/timing.h"
 
 #define MOST_WINDOWS 400
 
@@ -64,6 +67,8 @@ static int16_t encode(char letter)
 {
 	int winner = strchr("Yy", letter) ? YES : strchr("Nn", letter) ? NO : UNKNOWN;
 
+	if (winner == UNKNOWN)
+		return winner * 256 + (letter == '?' ? 179 : 180);
 	return winner * 256 + (strchr("yn", letter) ? 127 : 128);
 }
 
@@ -171,16 +176,58 @@ static void test_a_gap_ends_the_run_and_the_hold(void **state)
 	assert_heard(".N");
 }
 
-static void test_the_gate_opens_for_half_a_second(void **state)
+static void feed_pair(const char *gate, const char *second)
 {
-	const char *gate = "...y..........y.........YYYY";
-	const char *second = "NNNNN..YY..........YY...yyyy";
-
-	start(&apu_rule, &verifier);
 	for (size_t i = 0; gate[i]; i++)
 		feed_window(gate[i], second[i], KWS_STEP_SAMPLES);
+}
+
+static void test_the_gate_opens_for_half_a_second(void **state)
+{
+	start(&apu_rule, &verifier);
+	feed_pair("...y..........y.........YYYY", "NNNNN..YY...........YY..yyyy");
 	assert_heard("....N...Y");
-	assert_int_equal(counter(KWS_COUNTER_VERIFIED), 6 + 6 + 4);
+}
+
+static void test_doubt_opens_the_gate_and_a_word_holds_it_open(void **state)
+{
+	start(&apu_rule, &verifier);
+	feed_pair("..?...................", "YY.....nnnNN..YY......");
+	assert_heard("...........N");
+}
+
+static void test_the_verifier_judges_every_second_window_if_a_word_needs_two(void **state)
+{
+	start(&apu_rule, &verifier);
+	feed_pair("??????????", "..........");
+	assert_int_equal(counter(KWS_COUNTER_VERIFIED), 5);
+
+	start(&apu_rule, &verifier);
+	kws_detector_set_debounce(detector, 1, NULL);
+	feed_pair("??????", "Y..N..");
+	assert_heard("Y..N");
+}
+
+static void test_an_open_gate_changes_no_event(void **state)
+{
+	for (uint64_t round = 0; round < 30; round++) {
+		char script[MOST_WINDOWS + 1] = "", doubt[MOST_WINDOWS + 1] = "";
+		char expected[MOST_WINDOWS + 1];
+		uint64_t seed = round;
+
+		for (int i = 0; i < MOST_WINDOWS; i++) {
+			script[i] = "YYYNy...."[random_next(&seed) % 9];
+			doubt[i] = '?';
+		}
+		start(&verifier, NULL);
+		feed_pair(doubt, script);
+		assert_true(counter(KWS_COUNTER_EVENTS) > 5);
+		memcpy(expected, heard, sizeof(heard));
+
+		start(&apu_rule, &verifier);
+		feed_pair(doubt, script);
+		assert_heard(expected);
+	}
 }
 
 static void test_without_an_apu_the_gate_can_stay_open(void **state)
@@ -265,25 +312,41 @@ static void test_silence_is_skipped(void **state)
 	assert_int_equal(counter(KWS_COUNTER_CPU), 2);
 }
 
-static void test_a_slow_apu_shares_the_work(void **state)
+/* Ten seconds in real time, in which each job takes what it takes at that clock. */
+static void share_with_clock(int mhz, unsigned int least, unsigned int most)
 {
+	const int tick = 10;
+	int64_t worked = 0;
+	unsigned int ended = 0;
+
 	start(&apu_rule, NULL);
+	scripted_apu.job_samples = (int64_t)APU_JOB_CYCLES * KWS_SAMPLE_RATE / 1000000 / mhz;
 	kws_detector_attach_apu(detector, "", NULL);
-	for (int i = 0; i < 100; i++) {
-		feed("Y");
-		scripted_apu.answers = i % 10 != 0;
+	for (int now = 0; now < 100 * KWS_STEP_SAMPLES; now += tick) {
+		if (now % KWS_STEP_SAMPLES == 0)
+			feed("Y");
+		worked = ended < scripted_apu.submitted ? worked + tick : 0;
+		scripted_apu.answers = worked >= scripted_apu.job_samples;
+		ended += scripted_apu.answers;
+		worked %= scripted_apu.job_samples;
 		assert_int_equal(kws_detector_dispatch(detector, false, NULL), 0);
 	}
 	assert_int_equal(kws_detector_dispatch(detector, true, NULL), 0);
-	assert_in_range(counter(KWS_COUNTER_APU), 89, 92);
+	assert_int_equal(counter(KWS_COUNTER_APU), scripted_apu.submitted);
+	assert_in_range(counter(KWS_COUNTER_APU), least, most);
 	assert_int_equal(counter(KWS_COUNTER_APU) + counter(KWS_COUNTER_CPU), 100);
-	assert_int_equal(scripted_apu.most_in_flight, 2);
+	assert_in_range(scripted_apu.most_in_flight, 1, 2);
+}
+
+static void test_a_slow_apu_gets_all_that_it_can_end_in_time(void **state)
+{
+	share_with_clock(24, 45, 47);
+	share_with_clock(48, 91, 93);
+	share_with_clock(72, 100, 100);
 }
 
 static void test_lag_is_bounded_and_trouble_is_told_once(void **state)
 {
-	struct kws_error error;
-
 	start(&apu_rule, NULL);
 	kws_detector_attach_apu(detector, "", NULL);
 	feed("..........");
@@ -294,8 +357,6 @@ static void test_lag_is_bounded_and_trouble_is_told_once(void **state)
 		scripted_apu.answers = 2;
 		feed("......");
 	}
-	assert_int_equal(kws_detector_dispatch(detector, false, &error), -ETIMEDOUT);
-	assert_contains(error.message, "too slow");
 	assert_int_equal(kws_detector_dispatch(detector, true, NULL), 0);
 
 	scripted_apu.failures = 1;
@@ -305,19 +366,6 @@ static void test_lag_is_bounded_and_trouble_is_told_once(void **state)
 	feed("YY");
 	assert_int_equal(kws_detector_dispatch(detector, true, NULL), 0);
 	assert_int_equal(last_event.backend, KWS_BACKEND_APU);
-}
-
-static void test_jobs_that_are_late_now_and_then_are_no_trouble(void **state)
-{
-	start(&apu_rule, NULL);
-	kws_detector_attach_apu(detector, "", NULL);
-	for (int i = 0; i < 20; i++) {
-		feed("......");
-		assert_int_equal(kws_detector_dispatch(detector, true, NULL), 0);
-		feed(".");
-		assert_int_equal(kws_detector_dispatch(detector, true, NULL), 0);
-	}
-	assert_int_equal(counter(KWS_COUNTER_APU), 20);
 }
 
 static void test_trouble_goes_with_its_apu(void **state)
@@ -355,7 +403,7 @@ static void test_events_depend_on_neither_buffers_nor_the_apu(void **state)
 
 		for (int i = 0; i <= MOST_WINDOWS; i++)
 			script[i] = i && random_next(&seed) % 3 ? script[i - 1] :
-								  "YNyn."[random_next(&seed) % 5];
+								  "YNyn.?"[random_next(&seed) % 6];
 		start(&apu_rule, second);
 		for (int i = 0; i < MOST_WINDOWS; i++)
 			feed_window(script[i], script[i + 1], KWS_STEP_SAMPLES);
@@ -383,15 +431,17 @@ int main(void)
 		cmocka_unit_test(test_only_what_can_fire_is_a_keyword),
 		cmocka_unit_test(test_a_gap_ends_the_run_and_the_hold),
 		cmocka_unit_test(test_the_gate_opens_for_half_a_second),
+		cmocka_unit_test(test_doubt_opens_the_gate_and_a_word_holds_it_open),
+		cmocka_unit_test(test_the_verifier_judges_every_second_window_if_a_word_needs_two),
+		cmocka_unit_test(test_an_open_gate_changes_no_event),
 		cmocka_unit_test(test_without_an_apu_the_gate_can_stay_open),
 		cmocka_unit_test(test_an_observer_sees_behind_the_gate),
 		cmocka_unit_test(test_a_late_apu_holds_back_the_other_models),
 		cmocka_unit_test(test_a_word_of_two_models_is_one_keyword),
 		cmocka_unit_test(test_models_have_a_limit),
 		cmocka_unit_test(test_silence_is_skipped),
-		cmocka_unit_test(test_a_slow_apu_shares_the_work),
+		cmocka_unit_test(test_a_slow_apu_gets_all_that_it_can_end_in_time),
 		cmocka_unit_test(test_lag_is_bounded_and_trouble_is_told_once),
-		cmocka_unit_test(test_jobs_that_are_late_now_and_then_are_no_trouble),
 		cmocka_unit_test(test_trouble_goes_with_its_apu),
 		cmocka_unit_test(test_events_depend_on_neither_buffers_nor_the_apu),
 	};
