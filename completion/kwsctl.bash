@@ -15,6 +15,10 @@ _kws_offer_values() {
 	local values=()
 	case $1:$2 in
 	*:--config) return ;;
+	*:--confirmer)
+		_kws_offer "$3" none
+		return
+		;;
 	*:--model | *:--verifier)
 		values=(commands wake-words)
 		[[ $1:$2 != kwsd:--verifier ]] || values+=(none)

@@ -21,6 +21,10 @@ _model_ is *commands* (the default), *wake-words*, a microWakeWord manifest
 it. Any other name, such as *okay_nabu*, is looked up in *KWS_MODEL_PATH*,
 _~/.local/share/kwsd/models_, _/etc/kwsd/models_ and _/usr/share/kwsd/models_.
 
+_phrase_ is English text that takes up to 3 s to say, such as *"hey oven"*. Letter
+case and punctuation do not matter. *"mycroft=M AY K R AO F T"* gives its sounds
+in ARPAbet, with *|* between pronunciations.
+
 With *--json* a command prints one JSON object a line. Later versions may add
 fields. Every command takes *--help*.
 
@@ -67,6 +71,14 @@ are given all three of these options.
 	A model to listen with. It may be repeated, for up to 64. Each gives the
 	events that it would give alone, also for a keyword that another has.
 
+*--keyword* _phrase_
+	A phrase to listen for, typed as text. It may be repeated, for up to 512.
+	Without *--model*, only the phrases listen.
+
+*--confirmer* _folder_|*none*
+	The Whisper model that confirms phrases; see *kwsd-confirmer*(8). The default
+	is the downloaded one, if there is one.
+
 *--verifier* _model_
 	A model that decides. The first *--model* is then only its gate, and must
 	have each of its keywords. The default is *none*.
@@ -98,7 +110,14 @@ are given all three of these options.
 	*skipped*, those judged by the *cpu* and the *apu*, those *verified*, and
 	*events*.
 
-# COMMANDS FOR MODELS
+# COMMANDS FOR PHRASES AND MODELS
+
+*keyword* [*--json*] _phrase_...
+	Show how each phrase is pronounced, and how good a keyword it is. The JSON
+	fields are *keyword*, *phonemes* (a list of pronunciations), *quality*
+	(*good*, *fair*, *too short* or *too common*), *threshold*, *false_an_hour*
+	(the false events to expect in an hour of talk), *said_an_hour* (how often
+	talk holds the phrase itself) and *advice*.
 
 *model info* [*--json*] _model_
 	List the labels, operators, shapes, multiplies and memory, and say whether
@@ -165,4 +184,4 @@ Wait for one word:
 
 # SEE ALSO
 
-*kwsd*(8), *kwsd.conf*(5), *org.kwsd.Spotter1*(5), *apuctl*(1)
+*kwsd*(8), *kwsd.conf*(5), *kwsd-confirmer*(8), *org.kwsd.Spotter1*(5), *apuctl*(1)
