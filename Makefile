@@ -4,7 +4,7 @@
 PREFIX ?= /usr/local
 PYTHON ?= /usr/bin/python3
 
-.PHONY: all demo test test-vm test-interop test-cross test-deep lint bench module deb install clean
+.PHONY: all demo test test-sound-servers test-vm test-interop test-cross test-deep lint bench module deb install clean
 .NOTPARALLEL:
 
 all: build/build.ninja
@@ -25,6 +25,9 @@ test: all build/sanitize/build.ninja
 	@scripts/install-packages demo test
 	meson test -C build/sanitize --print-errorlogs
 	$(PYTHON) -m pytest -q tests/integration
+
+test-sound-servers: all
+	tests/sound-servers/run
 
 test-vm: all
 	tests/vm/run

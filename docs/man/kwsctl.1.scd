@@ -157,7 +157,8 @@ the kwsd group.
 	live, to see why a word is missed.
 
 *pause*, *resume*
-	Close the microphone, and open it again.
+	Close the microphone, and open it again. A pause lasts until *resume*, also
+	across restarts of kwsd.
 
 # ENVIRONMENT
 
