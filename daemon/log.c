@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 #include "log.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -35,7 +36,7 @@ PRINTF(2, 0) static void write_line(int priority, const char *format, va_list ar
 	if (stderr_is_journal())
 		fprintf(stderr, "<%d>%s\n", priority, line);
 	else
-		fprintf(stderr, "kwsd: %s\n", line);
+		fprintf(stderr, "%s: %s\n", program_invocation_short_name, line);
 }
 
 void log_message(int priority, const char *format, ...)

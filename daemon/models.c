@@ -8,6 +8,7 @@
 #include "model/model.h"
 #include "util/error.h"
 
+#define ALL_MODELS UINT64_MAX
 #define BUILT_IN "commands"
 #define FIRMWARE "retrosoc/apu-kws.apum"
 
@@ -112,40 +113,7 @@ bool model_set_is_same(const struct model_set *a, const struct model_set *b)
 	return same;
 }
 
-struct kws_detector *model_set_new_detector(const struct model_set *set,
-					    const struct config *config, kws_event_fn on_event,
-					    void *userdata, struct kws_error *error)
-{
-	CLEANUP(kws_detector_free) struct kws_detector *detector = NULL;
-
-	detector = kws_detector_new(NULL, NULL, on_event, userdata, error);
-	if (!detector)
-		return NULL;
-	for (unsigned int i = 0; i < set->count; i++) {
-		if (kws_detector_add_model(detector, set->models[i], i ? NULL : set->verifier,
-					   error) < 0)
-			return NULL;
-	}
-	kws_detector_set_cpu_gate(detector, !set->gates_only_on_apu);
-	return config_tune_detector(config, detector, error) < 0 ? NULL : TAKE(detector);
-}
-
-int config_tune_detector(const struct config *config, struct kws_detector *detector,
-			 struct kws_error *error)
-{
-	int r = 0;
-
-	kws_detector_reset_settings(detector);
-	kws_detector_set_skip(detector, config->skip_quiet);
-	if (config->debounce)
-		r = kws_detector_set_debounce(detector, config->debounce, error);
-	if (r >= 0 && config->release)
-		r = kws_detector_set_release(detector, config->release, error);
-	return r < 0 ? r :
-		       config_set_thresholds(config, kws_detector_get_keywords(detector), error);
-}
-
-int config_set_thresholds(const struct config *config, struct kws_keywords *keywords,
+static int set_thresholds(const struct config *config, struct kws_keywords *keywords, bool partial,
 			  struct kws_error *error)
 {
 	int r = 0;
@@ -156,9 +124,65 @@ int config_set_thresholds(const struct config *config, struct kws_keywords *keyw
 	for (size_t i = 0; r >= 0 && i < config->keyword_count; i++) {
 		const struct keyword_config *entry = &config->keywords[i];
 
+		if (partial && !kws_keywords_find(keywords, entry->keyword))
+			continue;
 		r = kws_keywords_set_threshold(keywords, entry->keyword, entry->threshold, error);
 		if (r < 0)
 			kws_error_prefix(error, "%s:%u", config->file, entry->line);
 	}
 	return r;
+}
+
+static int tune(const struct config *config, struct kws_detector *detector, bool partial,
+		struct kws_error *error)
+{
+	int r = 0;
+
+	kws_detector_reset_settings(detector);
+	kws_detector_set_skip(detector, config->skip_quiet);
+	if (config->debounce)
+		r = kws_detector_set_debounce(detector, config->debounce, error);
+	if (r >= 0 && config->release)
+		r = kws_detector_set_release(detector, config->release, error);
+	return r < 0 ? r :
+		       set_thresholds(config, kws_detector_get_keywords(detector), partial, error);
+}
+
+struct kws_detector *model_set_new_partial_detector(const struct model_set *set,
+						    const struct config *config, uint64_t models,
+						    kws_event_fn on_event, void *userdata,
+						    struct kws_error *error)
+{
+	CLEANUP(kws_detector_free) struct kws_detector *detector = NULL;
+
+	detector = kws_detector_new(NULL, NULL, on_event, userdata, error);
+	if (!detector)
+		return NULL;
+	for (unsigned int i = 0; i < set->count; i++) {
+		if ((models >> i & 1) &&
+		    kws_detector_add_model(detector, set->models[i], i ? NULL : set->verifier,
+					   error) < 0)
+			return NULL;
+	}
+	kws_detector_set_cpu_gate(detector, !set->gates_only_on_apu);
+	return tune(config, detector, models != ALL_MODELS, error) < 0 ? NULL : TAKE(detector);
+}
+
+struct kws_detector *model_set_new_detector(const struct model_set *set,
+					    const struct config *config, kws_event_fn on_event,
+					    void *userdata, struct kws_error *error)
+{
+	return model_set_new_partial_detector(set, config, ALL_MODELS, on_event, userdata, error);
+}
+
+int config_tune_detector(const struct config *config, struct kws_detector *detector,
+			 struct kws_error *error)
+{
+	return tune(config, detector, false, error);
+}
+
+int config_set_thresholds(const struct config *config, struct kws_keywords *keywords,
+			  struct kws_error *error)
+{
+	return set_thresholds(config, keywords, false, error);
 }

@@ -27,6 +27,11 @@ bool model_set_is_same(const struct model_set *a, const struct model_set *b);
 struct kws_detector *model_set_new_detector(const struct model_set *set,
 					    const struct config *config, kws_event_fn on_event,
 					    void *userdata, struct kws_error *error);
+/* The same, of the models whose bit is set in @models. The others' thresholds are passed over. */
+struct kws_detector *model_set_new_partial_detector(const struct model_set *set,
+						    const struct config *config, uint64_t models,
+						    kws_event_fn on_event, void *userdata,
+						    struct kws_error *error);
 
 /* Give a running detector the settings of @config, and the cards' where it has none. */
 int config_tune_detector(const struct config *config, struct kws_detector *detector,
