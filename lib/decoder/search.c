@@ -230,6 +230,10 @@ static void settle(struct search *self, struct phrase *phrase)
 	match->state = is_beaten(self, match) ? NONE : FIRED;
 	if (match->state == NONE)
 		return;
+	/* The longer phrases were waited for in vain, so what follows is said by itself. */
+	for (unsigned int i = 0; i < self->count && self->frame - match->last >= HOLD_FOR_LONGER;
+	     i++)
+		forget(self->phrases[i], self->frame - match->last);
 
 	const struct kws_hit hit = {
 		.keyword = phrase->keyword,

@@ -6,6 +6,7 @@ fuzz_targets = {
   'firmware': [],
   'manifest': [],
   'model': [],
+  'phrase': [],
   'vela': vela_reader_sources,
 }
 foreach name, sources : fuzz_targets

@@ -64,6 +64,11 @@ def manifests():
         yield json.dumps(common | {"version": version, "micro": micro}).encode()
 
 
+def phrases():
+    for text in ("Hey, Max's café!", "the 2nd TV & 1,205.5%", "x = EH1 K S | ih k s"):
+        yield text.encode()
+
+
 def configurations():
     shipped = (ROOT / "daemon/kwsd.conf").read_text()
     bare = re.sub(r"(?m)^(#.*)?\n", "", re.sub(r"(?m)^#(?=\S)", "", shipped))
@@ -72,7 +77,14 @@ def configurations():
 
 
 if __name__ == "__main__":
-    makers = {"model": models, "card": cards, "manifest": manifests, "config": configurations, "vela": compiled_models}
+    makers = {
+        "model": models,
+        "card": cards,
+        "manifest": manifests,
+        "phrase": phrases,
+        "config": configurations,
+        "vela": compiled_models,
+    }
     for name, make in makers.items():
         for number, seed in enumerate(make()):
             Path(sys.argv[1], name, f"seed-{number}").write_bytes(seed)

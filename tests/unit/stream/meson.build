@@ -2,10 +2,15 @@
 unit_tests += {
   'average': files('test-average.c'),
   'conditioner': files('test-conditioner.c'),
+  'confirmation': files('test-confirmation.c'),
   'detector': files('test-detector.c', 'scripted.c'),
   'frontend': files('test-frontend.c'),
   'quiet': files('test-quiet.c'),
   'resampler': files('test-resampler.c'),
+  'search': files('test-search.c'),
   'settings': files('test-settings.c'),
 }
+if get_option('lexicon')
+  unit_tests += {'pronouncing': files('test-pronouncing.c')}
+endif
 unit_link_args += {'resampler': '-Wl,--wrap=soxr_create,--wrap=soxr_clear,--wrap=soxr_process'}

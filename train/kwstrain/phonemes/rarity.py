@@ -97,7 +97,7 @@ def _pairs(phones: Phones) -> Reals:
 
 
 def _parts(texts: Sequence[str]) -> Reals:
-    """Tables that the budget is a weighted sum of: each phoneme, the start, and a pair's surprise."""
+    """The budget is a weighted sum of these: each phoneme, the start, and a pair's surprise."""
     counts = 0.5 + sum(_pairs(sum(transcribe(text), ())) for text in texts)
     counts[BLANK] = counts.sum(axis=0)
     parts = np.zeros((len(SYMBOLS) + 1, *counts.shape))

@@ -1,0 +1,120 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* Phrases as users type them, to phonemes. */
+#include "support.h"
+
+#include <errno.h>
+#include <string.h>
+
+#include "phrase/phrase.h"
+
+static struct kws_phrase parse(const char *text)
+{
+	struct kws_phrase phrase;
+	struct kws_error error;
+
+	if (kws_phrase_parse(&phrase, text, &error) < 0)
+		fail_msg("%s", error.message);
+	return phrase;
+}
+
+static void assert_said(const char *text, unsigned int way, const char *phonemes)
+{
+	struct kws_phrase phrase = parse(text);
+	char names[3 * KWS_MAX_PHONEMES];
+
+	assert_true(way < phrase.sounds.count);
+	assert_string_equal(kws_pronunciation_format(&phrase.sounds.ways[way], names), phonemes);
+}
+
+static void test_typing_does_not_change_the_sounds(void **state)
+{
+	static const char *const pairs[][2] = {
+		{ "hey oven", "  Hey,   OVEN!\r\n" },
+		{ "hey oven", "“hey\u00a0oven”" },
+		{ "hey oven", "'hey-oven'" },
+		{ "hey oven", "\ufeffhey\toven…" },
+		{ "what's up", "What’s up?" },
+		{ "cafe zoe", "Café Zoe\u0308" },
+		{ "lodz", "Łódź" },
+		{ "timer two", "timer 2" },
+		{ "twenty one", "21" },
+		{ "second floor", "2ND floor" },
+		{ "r two d two", "R2D2" },
+		{ "one point five", "1.5" },
+		{ "salt and pepper", "salt&pepper" },
+		{ "fifty percent", "50 %" },
+		{ "t v on", "TV on" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(pairs); i++) {
+		struct kws_phrase clean = parse(pairs[i][0]), typed = parse(pairs[i][1]);
+
+		if (!kws_phrase_sounds_like(&clean, &typed))
+			fail_msg("'%s' is not said as '%s'", pairs[i][1], pairs[i][0]);
+	}
+}
+
+static void test_words_and_their_variants(void **state)
+{
+	assert_said("jarvis", 0, "JH AA R V AH S");
+	assert_said("snowboy", 0, "S N OW B OY");
+	assert_said("I'll", 0, "AY L");
+	assert_said("don't", 0, "D OW N T");
+	assert_said("Max's cat's", 0, "M AE K S IH Z K AE T S");
+	assert_said("close", 0, "K L OW S");
+	assert_said("close", 1, "K L OW Z");
+	assert_said("the end", 1, "DH IY EH N D");
+	assert_said("911", 1, "N AY N W AH N W AH N");
+	assert_said("1,000", 0, "W AH N TH AW Z AH N D");
+}
+
+static void test_given_phonemes_take_the_place_of_the_words(void **state)
+{
+	assert_string_equal(parse(" Привет  Mir = P R IY V EH T").name, "Привет  Mir");
+	assert_said("mycroft = m AY1  k r ax0 f t", 0, "M AY K R AH F T");
+	assert_said("x=EH K S | IH K S", 1, "IH K S");
+	assert_int_equal(parse("x=EH K S | EH K S").sounds.count, 1);
+}
+
+static void test_refusals_name_the_phrase_and_the_cause(void **state)
+{
+	static const char *const cases[][3] = {
+		{ "", "''", "empty" },
+		{ "=HH EY", "'=HH EY'", "empty" },
+		{ "?!", "'?!'", "no word" },
+		{ "привет", "'привет'", "no English letter" },
+		{ "hey 🙂", "'hey 🙂'", "no English letter" },
+		{ "caf\xe9", "'caf\\x", "UTF-8" },
+		{ "hey\033oven", "'hey\\x", "printable" },
+		{ "oh", "'oh'", "too short" },
+		{ "oven=", "'oven'", "phonemes must follow" },
+		{ "oven=AH VV", "'oven'", "'VV' is not an ARPAbet" },
+		{ "oven=AH - V", "'oven'", "'-' is not an ARPAbet" },
+		{ "room 1234567890123", "'room 1234567890123'", "digits" },
+		{ "the quick brown fox jumps over the lazy dog and runs straight back into the forest",
+		  "'the quick", "48 phonemes" },
+	};
+	char long_text[4096] = "";
+	struct kws_phrase phrase;
+	struct kws_error error;
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		assert_true(kws_phrase_parse(&phrase, cases[i][0], &error) < 0);
+		assert_contains(error.message, cases[i][1]);
+		assert_contains(error.message, cases[i][2]);
+	}
+	memset(long_text, 'a', sizeof(long_text) - 1);
+	assert_int_equal(kws_phrase_parse(&phrase, long_text, &error), -E2BIG);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(test_typing_does_not_change_the_sounds),
+		cmocka_unit_test(test_words_and_their_variants),
+		cmocka_unit_test(test_given_phonemes_take_the_place_of_the_words),
+		cmocka_unit_test(test_refusals_name_the_phrase_and_the_cause),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
