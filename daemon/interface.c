@@ -186,7 +186,8 @@ int interface_emit_change(sd_bus *connection, enum status_change change)
 {
 	static char *groups[][10] = {
 		[CHANGED_STATE] = { "State", "Problem", "Advice", "Format", "Device" },
-		[CHANGED_BACKEND] = { "Backend", "BackendReason", "Model", "Models", "Verifier" },
+		[CHANGED_BACKEND] = { "Backend", "BackendReason", "Model", "Models", "Verifier",
+				      "Warnings" },
 		[CHANGED_THRESHOLDS] = { "Keywords", "Thresholds", "Warnings" },
 		[CHANGED_SETTINGS] = { "Device", "Backend", "BackendReason", "Model", "Models",
 				       "Verifier", "Keywords", "Thresholds", "Warnings" },

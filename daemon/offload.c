@@ -5,12 +5,15 @@
  */
 #include "offload.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #include "apu-device.h"
+#include "clock/apu-clock.h"
 #include "loop.h"
 #include "util/error.h"
 
+#define WINDOWS_PER_SECOND ((double)KWS_SAMPLE_RATE / KWS_STEP_SAMPLES)
 #define RETRY_LEAST SECOND
 #define RETRY_MOST (60 * SECOND)
 
@@ -24,6 +27,7 @@ struct offload {
 	sd_event_source *results; /* NULL while the CPU does it all */
 	char path[APU_PATH_SIZE];
 	struct kws_error reason;
+	char warning[256];
 
 	sd_event_source *timer;
 	uint64_t retry_delay, attached_at;
@@ -77,12 +81,26 @@ static int attach_to(const char *path, void *detector, struct kws_error *error)
 	return kws_detector_attach_apu(detector, path, error);
 }
 
+static void check_clock(struct offload *offload, int fd)
+{
+	uint64_t hz = kws_apu_read_clock(fd);
+	double windows = kws_apu_jobs_per_second(hz);
+
+	offload->warning[0] = '\0';
+	if (hz && windows < WINDOWS_PER_SECOND)
+		snprintf(
+			offload->warning, sizeof(offload->warning),
+			"The APU's clock, %g MHz, is too low for every window: it judges at most %.1f of the %g a second, and the CPU the rest. Have boot firmware raise it to 72 MHz.",
+			(double)hz / 1e6, windows, WINDOWS_PER_SECOND);
+}
+
 static int attach(struct offload *offload, struct kws_error *error)
 {
 	int r = apu_try_each(attach_to, offload->detector, offload->path, error);
 
 	if (r < 0)
 		return r;
+	check_clock(offload, r);
 	r = sd_event_add_io(offload->loop, &offload->results, r, EPOLLIN, on_results, offload);
 	if (r < 0) {
 		kws_detector_detach_apu(offload->detector);
@@ -193,4 +211,9 @@ enum kws_backend offload_get_backend(const struct offload *offload)
 const char *offload_get_reason(const struct offload *offload)
 {
 	return offload->results ? "" : offload->reason.message;
+}
+
+const char *offload_get_warning(const struct offload *offload)
+{
+	return offload->results && offload->warning[0] ? offload->warning : NULL;
 }

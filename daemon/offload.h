@@ -26,5 +26,7 @@ void offload_dispatch(struct offload *offload);
 enum kws_backend offload_get_backend(const struct offload *offload);
 /* Why the APU is not in use; empty while it is. */
 const char *offload_get_reason(const struct offload *offload);
+/* Says that the APU in use is too slow for every window, or is NULL. */
+const char *offload_get_warning(const struct offload *offload);
 
 #endif

@@ -172,6 +172,8 @@ static void describe_detector(const struct setup *setup, struct status *status)
 
 	status->backend = offload_get_backend(setup->offload);
 	status->backend_reason = offload_get_reason(setup->offload);
+	if (offload_get_warning(setup->offload))
+		status_warn(status, offload_get_warning(setup->offload));
 	for (unsigned int i = 0; (model = model_set_get(setup->models, i)); i++)
 		status->models[i] = kws_model_get_name(model);
 	if (gate_is_off(setup))

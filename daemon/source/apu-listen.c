@@ -10,6 +10,7 @@
 #include <sys/ioctl.h>
 
 #include "apu-device.h"
+#include "clock/apu-clock.h"
 #include "loop.h"
 #include "model/model.h"
 #include "models.h"
@@ -147,6 +148,9 @@ static void give_up_device(struct apu_listen *self, const struct kws_error *erro
 		       "kwsd waits for the APU. Check that the retrosoc_apu module is loaded.");
 	else if (error->code == EBUSY)
 		report(self, STATE_BUSY, error->message, restart_i2s);
+	else if (error->code == EOPNOTSUPP)
+		report(self, STATE_FAILED, error->message,
+		       "Set backend = auto and capture through ALSA: the APU then judges windows as jobs, at any clock.");
 	else
 		report(self, STATE_FAILED, error->message,
 		       "kwsd keeps trying. 'apuctl info' shows the APU's state.");
@@ -209,6 +213,9 @@ static int start(struct apu_listen *self, struct kws_error *error)
 		report(self, STATE_LISTENING, "", "");
 		return 0;
 	}
+	if (errno == EOPNOTSUPP)
+		return kws_apu_explain_slow_clock(fd, self->settings.rate, self->settings.bits,
+						  error);
 	if (errno == EBUSY)
 		return kws_fail(error, EBUSY,
 				"%s cannot start listening while I2S runs or it has other work",

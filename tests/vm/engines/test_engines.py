@@ -13,6 +13,7 @@ from machine import Apu, Machine, wait_until
 from support import BUILD, RATE, json_lines, speech, to_s16
 
 ADDRESS = "unix:path=/tmp/bus"
+ALONE = "verifier = none\nskip-quiet = no\nbackend = apu"
 ASOUNDRC = 'pcm.default { type file; slave.pcm { type null }; file /dev/null; infile "/tmp/fifo" }'
 
 
@@ -98,13 +99,17 @@ class Guest:
         wait_until(lambda: self.run("cat events").out.count("\n") >= count, f"{count} events")
         return [json.loads(line) for line in self.run("cat events").out.splitlines()]
 
-    def feed(self, first, last):
-        """These steps of the speech, at no more than its own pace."""
+    def feed(self, fault="", at=0):
+        """The speech, at no more than its own pace, with a fault armed before the step `at`."""
         self.run(f"""
-            for step in $(seq {first} {last}); do
+            for step in $(seq 0 $(($(wc -c </speech.raw) / 3200 - 1))); do
+                [ -z "{fault}" ] || [ $step != {at} ] || apu-control fault {fault} >/dev/null
                 dd if=/speech.raw bs=3200 skip=$step count=1 2>/dev/null; usleep 100000
             done >fifo
         """)
+
+    def log(self):
+        return self.run("cat kwsd.log").out
 
     def play(self, recording):
         self.control(f"i2s play {recording}")
@@ -116,31 +121,64 @@ def guest(machine):
     machine.control("power-on p9 open")
     machine.control("latency 1")
     set_clock(machine, 144 * MHZ)
-    machine.run("insmod /retrosoc_apu.ko; : >/tmp/pids")
+    machine.run("insmod /retrosoc_apu.ko; : >/tmp/pids; rm -rf /.local")
     made = Guest(machine)
     yield made
     machine.control("i2s stop")
-    print(made.run("cat kwsd.log").out)
+    print(made.log())
     made.stop()
     machine.run("rmmod retrosoc_apu")
     machine.check()
 
 
+def in_the_first_word(expected):
+    return expected[0][2] // 1600 - 2
+
+
 def test_a_fault_in_mid_word_costs_nothing_and_the_apu_is_taken_back(guest, expected):
-    guest.start("verifier = none\nskip-quiet = no\nbackend = apu")
+    guest.start(ALONE)
     assert guest.status()["backend"] == "apu"
-    middle = expected[0][2] // 1600 - 2
-    guest.feed(0, middle)
-    guest.control("fault axi-audio 2")  # the driver runs a job twice before it fails it
-    guest.feed(middle + 1, middle + 3)
-    wait_until(lambda: guest.status()["counters"]["apu_failures"], "the failure")
+    # The driver runs a job twice before it fails it.
+    guest.feed("axi-audio 2", at=in_the_first_word(expected))
+    assert essence(guest.events(2)) == expected
+    assert "backend cpu: /dev/apu0: a job failed" in guest.log()
+
     assert guest.wait_for("backend", "apu")["backend_reason"] == ""
     on_apu = guest.status()["counters"]["apu_windows"]
-    guest.feed(middle + 4, expected[1][2] // 1600 + 5)
+    guest.feed()
+    wait_until(lambda: guest.status()["counters"]["apu_windows"] > on_apu > 0, "more jobs")
 
+
+def test_the_cpu_carries_on_after_an_arithmetic_fault(guest, expected):
+    guest.start(ALONE)
+    guest.feed("arithmetic", at=in_the_first_word(expected))
+    events = guest.events(2)
+    assert (essence(events), events[1]["backend"]) == (expected, "cpu")
+    wait_until(lambda: "arithmetic fault" in guest.status()["backend_reason"], "the reason")
+    assert guest.status()["state"] == "listening"
+
+
+@pytest.mark.parametrize("mhz", [24, 48, 72])
+def test_every_clock_gives_the_same_events_and_no_failure(guest, expected, mhz):
+    set_clock(guest.machine, mhz * MHZ)
+    guest.control("latency off")
+    guest.start(ALONE)
+    guest.feed()
     assert essence(guest.events(2)) == expected
-    assert guest.status()["counters"]["apu_windows"] > on_apu > 0
-    assert "backend cpu: /dev/apu0: a job failed" in guest.run("cat kwsd.log").out
+
+    status = guest.status()
+    assert (status["backend"], status["counters"]["apu_failures"]) == ("apu", 0)
+    assert status["counters"]["apu_windows"] > 0
+    assert "backend cpu" not in guest.log()
+    assert (f"clock, {mhz} MHz, is too low" in guest.run("kwsctl status").out) == (mhz < 72)
+
+
+def test_apu_listen_says_why_the_clock_will_not_do_and_what_to_use(guest):
+    set_clock(guest.machine, 72 * MHZ)
+    guest.start("backend = apu-listen\nrate = 16000")
+    status = guest.wait_for("state", "failed")
+    assert "runs at 72 MHz" in status["problem"] and "needs 140 MHz" in status["problem"]
+    assert "backend = auto" in status["advice"]
 
 
 def test_the_cpu_stands_in_until_netlink_tells_of_firmware(guest):
@@ -149,14 +187,14 @@ def test_the_cpu_stands_in_until_netlink_tells_of_firmware(guest):
     guest.run("insmod /retrosoc_apu.ko; mv /images /lib/firmware")
     guest.start("")
     status = guest.status()
-    assert (status["backend"], status["verifier"]) == ("cpu", "commands")
+    assert (status["backend"], status["model"]) == ("cpu", "commands")
     assert "/dev/apu0 has no firmware" in status["backend_reason"]
 
     # With no device kwsd stops trying, and without udev only netlink can tell it of one.
     guest.run(f"echo {DEVICE} >{DRIVER}/unbind")
     guest.wait_for("backend_reason", "there is no APU (no /dev/apuN)")
     guest.run(f"echo {DEVICE} >{DRIVER}/bind")
-    guest.wait_for("backend", "apu")
+    assert guest.wait_for("backend", "apu")["verifier"] == "commands"
 
 
 def test_apu_listen_publishes_the_hits_of_the_apu(guest, recording, expected):
