@@ -36,6 +36,7 @@ test-vm: all
 test-interop: all
 	tests/interop/run
 	tests/interop/whisper/run
+	tests/interop/wyoming/run
 
 test-cross:
 	tests/cross/run
@@ -51,6 +52,7 @@ lint: all
 
 bench: all
 	@tests/bench/run-confirmer
+	@tests/bench/run-wyoming
 	@tests/bench/run
 
 module:

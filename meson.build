@@ -39,6 +39,8 @@ if get_option('daemon')
   subdir('daemon')
   kwsd = executable('kwsd', kwsd_sources, include_directories: kwsd_includes,
     dependencies: [libkws, alsa, libnl, libsystemd, dependency('threads')], install: true)
+  subdir('wyoming')
+  executable('kwsd-wyoming', wyoming_sources, dependencies: wyoming_dependencies, install: true)
 endif
 
 if libseccomp.found()

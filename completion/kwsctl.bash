@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-# Bash completion for kwsd, kwsctl and apuctl. Commands and options are read from the program's
+# Bash completion for kwsd and its tools. Commands and options are read from the program's
 # own --help, so only the options' values are listed here. What is left completes as a file.
 
 # _kws_offer CURRENT WORD...
@@ -14,7 +14,7 @@ _kws_offer() {
 _kws_offer_values() {
 	local values=()
 	case $1:$2 in
-	*:--config) return ;;
+	*:--config | *:--custom-model-dir) return ;;
 	*:--confirmer)
 		_kws_offer "$3" none
 		return
@@ -44,6 +44,8 @@ _kws_complete() {
 	_init_completion -s -n : || return
 	local path=${words[0]} program=${words[0]##*/}
 	__expand_tilde_by_ref path
+	# It has no commands either, and the same values for the same options.
+	[[ $program != kwsd-wyoming ]] || program=kwsd
 
 	[[ $program == kwsd || $cword == 1 ]] || command=("${words[1]}")
 	help=$("$path" "${command[@]}" --help 2>/dev/null) || return
@@ -64,4 +66,4 @@ _kws_complete() {
 	fi
 }
 
-complete -o default -F _kws_complete kwsd kwsctl apuctl kwsd-confirmer
+complete -o default -F _kws_complete kwsd kwsctl apuctl kwsd-confirmer kwsd-wyoming

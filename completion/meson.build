@@ -7,6 +7,10 @@ foreach program, option : {'kwsd': 'daemon', 'apuctl': 'apuctl'}
     install_symlink(program, pointing_to: 'kwsctl', install_dir: completions)
   endif
 endforeach
+# These have packages of their own, so they get copies and not links.
+if get_option('daemon')
+  install_data('kwsctl.bash', install_dir: completions, rename: 'kwsd-wyoming')
+endif
 if libseccomp.found()
   install_data('kwsctl.bash', install_dir: completions, rename: 'kwsd-confirmer')
 endif

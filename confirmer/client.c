@@ -245,19 +245,23 @@ bool confirmer_dispatch(struct confirmer *confirmer)
 	return confirmer->state != before;
 }
 
+bool confirmer_look(struct confirmer *confirmer)
+{
+	if (confirmer->state == ABSENT) {
+		start(confirmer);
+		set_timer(confirmer);
+	}
+	return confirmer->state != OFF && confirmer->state != ABSENT;
+}
+
 bool confirmer_submit(struct confirmer *confirmer, void *owner, uint64_t id, const char *phrase,
 		      const int16_t *samples, size_t count)
 {
 	size_t kept = MIN(count, CONFIRMER_MAX_SAMPLES);
 	struct candidate *candidate;
 
-	/* The model may have been downloaded since. */
-	if (confirmer->state == ABSENT) {
-		start(confirmer);
-		set_timer(confirmer);
-	}
-	if (!is_running(confirmer) || confirmer->count == confirmer->length ||
-	    strlen(phrase) >= CONFIRMER_PHRASE_SIZE)
+	if (!confirmer_look(confirmer) || !is_running(confirmer) ||
+	    confirmer->count == confirmer->length || strlen(phrase) >= CONFIRMER_PHRASE_SIZE)
 		return false;
 
 	candidate = &confirmer->queue[(confirmer->first + confirmer->count++) % confirmer->length];

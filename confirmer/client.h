@@ -41,6 +41,10 @@ struct confirmer *confirmer_new(const struct confirmer_settings *settings, struc
 void confirmer_free(struct confirmer *confirmer);
 DEFINE_CLEANUP(struct confirmer *, confirmer_free)
 
+/* Whether it is neither off nor absent. If absent, this looks for the model again, as a submit
+ * does. */
+bool confirmer_look(struct confirmer *confirmer);
+
 /*
  * Copy a candidate into the queue; of more than 4 s, the end is kept. False means no answer, and
  * no callback follows: the confirmer is off, absent or down, or the queue is full.

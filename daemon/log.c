@@ -61,7 +61,7 @@ void log_limited(int priority, const char *format, ...)
 	if (budget->paid_until > now + BURST * INTERVAL) {
 		if (!budget->dropped++)
 			log_message(LOG_NOTICE,
-				    "too many messages; 'kwsctl status' has the present state");
+				    "too many messages; one a minute is logged from now on");
 		return;
 	}
 	budget->paid_until = MAX(budget->paid_until, now) + INTERVAL;

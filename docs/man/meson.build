@@ -9,7 +9,7 @@ if get_option('apuctl')
   pages += 'apuctl.1'
 endif
 if get_option('daemon')
-  pages += ['kwsd.8', 'kwsd.conf.5']
+  pages += ['kwsd.8', 'kwsd.conf.5', 'kwsd-wyoming.8']
 endif
 if libseccomp.found()
   pages += 'kwsd-confirmer.8'

@@ -13,5 +13,9 @@ foreach name, sources : fuzz_targets
   executable('fuzz-' + name, name + '.c', sources, include_directories: '../../tools',
     dependencies: libkws_firmware, link_args: '-fsanitize=fuzzer', build_by_default: false)
 endforeach
+if get_option('daemon')
+  executable('fuzz-wyoming', 'wyoming.c', wyoming_session_sources,
+    dependencies: wyoming_dependencies, link_args: '-fsanitize=fuzzer', build_by_default: false)
+endif
 
 executable('blank-images', 'blank-images.c', dependencies: libkws_firmware, build_by_default: false)

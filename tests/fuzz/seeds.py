@@ -76,6 +76,20 @@ def configurations():
         yield text.encode()
 
 
+def conversations():
+    def event(kind, data, payload=b""):
+        text = json.dumps(data).encode()
+        header = {"type": kind, "data_length": len(text), "payload_length": len(payload)}
+        return json.dumps(header).encode() + b"\n" + text + payload
+
+    yield b'{"type": "describe"}\n{"type": "ping", "data": {"text": "a"}}\n'
+    for rate, width, channels in ((16000, 2, 1), (1000, 1, 1), (48000, 3, 2)):
+        form = {"rate": rate, "width": width, "channels": channels, "timestamp": 5}
+        asked = event("detect", {"names": ["Yes", "hey_you"], "context": {"a": [1]}})
+        chunk = event("audio-chunk", form, bytes(range(101)))
+        yield asked + event("audio-start", form) + chunk * 2 + event("audio-stop", {})
+
+
 if __name__ == "__main__":
     makers = {
         "model": models,
@@ -84,6 +98,7 @@ if __name__ == "__main__":
         "phrase": phrases,
         "config": configurations,
         "vela": compiled_models,
+        "wyoming": conversations,
     }
     for name, make in makers.items():
         for number, seed in enumerate(make()):

@@ -1,0 +1,140 @@
+kwsd-wyoming(8)
+
+; SPDX-License-Identifier: GPL-2.0-only OR MIT
+
+# NAME
+
+kwsd-wyoming - serve wake words to Home Assistant
+
+# SYNOPSIS
+
+*kwsd-wyoming* [--uri _uri_] [--config _file_] [--model _model_]... [--keyword _phrase_]...
+\[_option_]...
+
+# DESCRIPTION
+
+*kwsd-wyoming* is a wake-word service for the Wyoming protocol. Clients such as
+Home Assistant send it audio, and it answers with the keywords that
+*kwsctl detect* finds in that audio. It uses no microphone, and does not need
+*kwsd*(8). It runs in the foreground on one thread, and logs to standard error.
+
+It takes its models, keywords and thresholds from *kwsd.conf*(5), once, at the
+start. The settings of the microphone and the backend do not apply: it follows
+the channel with speech, at no gain, on the CPU.
+
+The protocol has no authentication and no encryption, so only this machine is
+served by default. To serve others, run *systemctl edit kwsd-wyoming.socket*,
+enter the following, and restart that unit:
+
+```
+[Socket]
+ListenStream=
+ListenStream=0.0.0.0:10400
+```
+
+# OPTIONS
+
+*--uri* tcp://_host_:_port_ | unix://_path_
+	Where to listen. An IPv6 address goes in brackets. The default is the
+	sockets that systemd passes, or else _tcp://127.0.0.1:10400_.
+
+*--config* _file_
+	Read _file_ in place of _/etc/kwsd.conf_, which may be missing.
+
+*--model* _model_, *--keyword* _phrase_, *--confirmer* _folder_|none, *--verifier* _model_, *--threshold* _value_
+	Override the setting of that name. The first two may be repeated.
+
+*--custom-model-dir* _folder_
+	As *--model* for each microWakeWord manifest and each TFLite, TOSA or APUM
+	file in _folder_. One that cannot run here, such as a model of
+	openWakeWord, is passed over with a warning. It may be repeated.
+
+*--trigger-level* _windows_
+	Override the setting *debounce*.
+
+*--refractory-seconds* _seconds_
+	Do not report a keyword again until so much more of the stream has passed.
+	The default is 0, since each model already reports a word only once.
+
+*--preload-model* _name_
+	Accepted for other services' command lines. It has no effect, since every
+	model is loaded at the start.
+
+*--zeroconf* [_name_]
+	Announce the service as _\_wyoming.\_tcp_ whenever Avahi runs. The default
+	name is "kwsd on" and the host's name. With the socket unit, copy
+	_/usr/share/kwsd/avahi/kwsd-wyoming.service_ to _/etc/avahi/services/_
+	instead, which also works before the first client has started the service.
+
+*--max-connections* _count_, *--idle-timeout* _seconds_
+	See *LIMITS*.
+
+*--debug*
+	Log each connection and each keyword. Otherwise the log never holds what
+	was said.
+
+*--version*, *-h*, *--help*
+	Show the version or a summary, and exit.
+
+# PROTOCOL
+
+*describe*
+	The reply *info* has the program _kwsd_, with a model for each keyword that
+	can fire.
+
+*detect*
+	*names* selects keywords until the next *detect*; without any, all are
+	heard. Letter case does not count, and \_ stands for a space. Only the
+	models that have a selected keyword run. If no name is known, the reply is
+	the error *unknown-name*, and nothing is heard. A *context* comes back in
+	*detection* and *not-detected*.
+
+*audio-start*, *audio-chunk*
+	Either begins a stream, and *audio-start* drops one that is running. The
+	*rate* is from 1,000 to 768,000 Hz, with 1 to 64 *channels* and a *width* of
+	1 to 4 bytes. Samples are little-endian integers, and unsigned only at a
+	width of 1. The format may change between chunks, and a chunk may end inside
+	a frame.
+
+*detection*
+	Sent for each keyword, under the *name* that the client asked for. The
+	*timestamp* is the point in the audio by which the keyword had been said, in
+	milliseconds. It is on the clock of the chunks' timestamps or, without
+	those, counts from that of *audio-start* or from 0.
+
+*audio-stop*
+	Ends the stream, and reports a keyword at its very end. If it had none, the
+	reply is *not-detected*. The connection stays open for another stream.
+
+*ping*
+	The reply is *pong*, with the same *text*.
+
+Other events are ignored.
+
+# LIMITS
+
+Clients take turns of about a millisecond, and one that does not read its replies
+stalls only itself. A client that passes a limit gets the event *error*, with one
+of these codes and a *text* that names the cause, and is disconnected.
+
+*malformed*
+	The framing, the JSON or a value is wrong.
+
+*too-large*
+	An event's header or its data is over 64 KiB, or its payload over 16 MiB.
+
+*timeout*
+	Nothing came for *--idle-timeout* seconds, 600 by default. The limit is 30 s
+	at most for the first event, for one that has begun, and for reading a reply.
+
+*busy*
+	There are *--max-connections* already, 1,024 by default, or memory is short.
+
+# EXIT STATUS
+
+0 after *SIGTERM* or *SIGINT*, 1 for a bad setting, model or address, and 2 for
+bad usage.
+
+# SEE ALSO
+
+*kwsd.conf*(5), *kwsd-confirmer*(8), *kwsctl*(1), *systemd.socket*(5)

@@ -1,0 +1,141 @@
+# SPDX-License-Identifier: GPL-2.0-only OR MIT
+"""How many live streams one core holds: kwsd-wyoming, and pymicro-wakeword behind `wyoming`.
+
+Both get the same speech over loopback, in chunks of 64 ms that take turns between the streams,
+and run the same three models. Streams a core are seconds of audio for a second of the server's CPU.
+"""
+
+import asyncio
+import contextlib
+import socket
+import subprocess
+import sys
+from pathlib import Path
+
+import pymicro_wakeword
+from figures import Figures
+from pymicro_wakeword import MicroWakeWord, MicroWakeWordFeatures
+from serving.rig import MONO, Client, Server, event
+from serving.test_protocol import read_aloud
+from support import RATE
+from wyoming.audio import AudioChunk
+from wyoming.ping import Ping, Pong
+from wyoming.server import AsyncEventHandler
+from wyoming.wake import Detection
+
+FOLDER = Path(pymicro_wakeword.__file__).parent / "models"
+MODELS = [FOLDER / f"{name}.json" for name in ("alexa", "hey_jarvis", "okay_nabu")]
+TALK = "Alexa. Turn on the light in the kitchen, and tell me what the weather is like today."
+CHUNK, SECONDS = 1024, 6
+
+
+class Peer(AsyncEventHandler):
+    """The least that a server on pymicro-wakeword must do."""
+
+    def __init__(self, *streams):
+        super().__init__(*streams)
+        self.features = MicroWakeWordFeatures()
+        self.models = [MicroWakeWord.from_config(path) for path in MODELS]
+
+    async def handle_event(self, received):
+        if Ping.is_type(received.type):
+            await self.write_event(Pong(Ping.from_event(received).text).event())
+            return True
+        for features in self.features.process_streaming(AudioChunk.from_event(received).audio):
+            for model in self.models:
+                if model.process_streaming(features):
+                    await self.write_event(Detection(model.wake_word).event())
+        return True
+
+
+async def serve_peer():
+    server = await asyncio.start_server(lambda *pair: Peer(*pair).run(), "127.0.0.1", 0)
+    print(server.sockets[0].getsockname()[1], flush=True)
+    await server.serve_forever()
+
+
+@contextlib.contextmanager
+def start_peer():
+    with subprocess.Popen([sys.executable, __file__, "peer"], stdout=subprocess.PIPE) as process:
+        try:
+            yield process.pid, int(process.stdout.readline())
+        finally:
+            process.terminate()
+
+
+@contextlib.contextmanager
+def start_ours():
+    with Server(*(f"--model={path}" for path in MODELS)) as server:
+        yield server.process.pid, server.port
+
+
+def usage(pid):
+    """Seconds of CPU in all threads, and dirty KB."""
+    tasks = Path(f"/proc/{pid}/task").glob("*/schedstat")
+    dirty = Path(f"/proc/{pid}/status").read_text().partition("RssAnon:")[2].split()[0]
+    return sum(int(path.read_text().split()[0]) for path in tasks) / 1e9, int(dirty) * 1.024
+
+
+def play(stack, port, count, chunks):
+    connections = (socket.create_connection(("127.0.0.1", port)) for _ in range(count))
+    clients = [stack.enter_context(contextlib.closing(Client(each))) for each in connections]
+    for client in clients:
+        client.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    for chunk in chunks:
+        for client in clients:
+            client.send(chunk)
+        # Live audio does not pile up, so the server gets no large reads to save on.
+        clients[-1].send(event("ping"))
+        while clients[-1].read()["type"] != "pong":
+            pass
+    assert all(client.exchange() for client in clients[:-1]), "a stream missed its word"
+
+
+def measure(start, count):
+    """Streams a core, and KB a stream. A first stream takes what is paid only once."""
+    audio = read_aloud(TALK)[: RATE * SECONDS].tobytes()
+    chunks = [
+        event("audio-chunk", audio[at : at + 2 * CHUNK], **MONO, timestamp=at // 32)
+        for at in range(0, len(audio), 2 * CHUNK)
+    ]
+    with start() as (pid, port), contextlib.ExitStack() as stack:
+        play(stack, port, 1, chunks)
+        cpu_before, memory_before = usage(pid)
+        play(stack, port, count, chunks)
+        cpu, memory = usage(pid)
+    return count * len(audio) / 2 / RATE / (cpu - cpu_before), (memory - memory_before) / count
+
+
+def main():
+    figures = Figures()
+    runs = [
+        (measure(start_ours, 30), measure(start_peer, 30), measure(start_ours, 300))
+        for _ in range(3)
+    ]
+    titles = {
+        "ours_30": "kwsd-wyoming, 30 at once",
+        "peer_30": "pymicro-wakeword, 30 at once",
+        "ours_300": "kwsd-wyoming, 300 at once",
+    }
+
+    def rows(unit, column):
+        return [
+            figures.spread(f"{key}_{unit}", title, [run[row][column] for run in runs])
+            for row, (key, title) in enumerate(titles.items())
+        ]
+
+    figures.heading("Wyoming, three models: live streams that one core holds")
+    few, peer, many = rows("streams", 0)
+    figures.target("streams", "kwsd-wyoming", many, least=300)
+    figures.target("streams_ratio", "kwsd-wyoming at 300 / the peer", many / peer, least=10)
+    figures.row("tenfold_time", "CPU for 300 / for 30", 10 * few / many)
+
+    figures.heading("Dirty memory for each stream: KB")
+    few, _, many = rows("kb", 1)
+    figures.target("stream_kb", "kwsd-wyoming", many, most=300)
+    figures.row("tenfold_memory", "Memory for 300 / for 30", 10 * many / few)
+    figures.finish()
+
+
+if __name__ == "__main__":
+    asyncio.run(serve_peer()) if sys.argv[1:] == ["peer"] else main()

@@ -1,0 +1,81 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/*
+ * kwsd-wyoming: wake words for Home Assistant, on one thread.
+ *
+ *   server -> connection -> session: framing -> intake -> detector -> selection -> outbox
+ *
+ * It is a program of its own so that kwsd, which has the microphone, needs no network.
+ */
+#include <signal.h>
+#include <systemd/sd-daemon.h>
+
+#include "daemon/log.h"
+#include "util/error.h"
+#include "wyoming/options.h"
+#include "wyoming/server.h"
+#include "wyoming/zeroconf.h"
+
+DEFINE_CLEANUP(sd_event *, sd_event_unref)
+
+static int make_loop(sd_event **loop, struct kws_error *error)
+{
+	sigset_t handled;
+	int r;
+
+	sigemptyset(&handled);
+	sigaddset(&handled, SIGTERM);
+	sigaddset(&handled, SIGINT);
+	sigprocmask(SIG_SETMASK, &handled, NULL);
+	signal(SIGPIPE, SIG_IGN);
+
+	r = sd_event_new(loop);
+	if (r >= 0)
+		r = sd_event_add_signal(*loop, NULL, SIGTERM, NULL, NULL);
+	if (r >= 0)
+		r = sd_event_add_signal(*loop, NULL, SIGINT, NULL, NULL);
+	if (r >= 0)
+		r = sd_event_set_watchdog(*loop, true);
+	return r < 0 ? kws_fail(error, -r, "cannot make the event loop: %m") : 0;
+}
+
+static int serve(const struct options *options, const struct config *config,
+		 struct sockets *sockets, struct kws_error *error)
+{
+	CLEANUP(sd_event_unref) sd_event *loop = NULL;
+	CLEANUP(catalog_free) struct catalog *catalog = catalog_new(config, error);
+	struct service service = { .settings = options->settings, .catalog = catalog };
+	CLEANUP(server_free) struct server *server = NULL;
+	CLEANUP(zeroconf_free) struct zeroconf *zeroconf = NULL;
+	int r;
+
+	if (!catalog || make_loop(&loop, error) < 0 ||
+	    sockets_open(sockets, options->uri, error) < 0)
+		return -error->code;
+	server = server_new(loop, &service, sockets, error);
+	if (server && options->zeroconf)
+		zeroconf = zeroconf_new(loop, options->zeroconf, sockets, error);
+	if (!server || (options->zeroconf && !zeroconf))
+		return -error->code;
+
+	sockets_log(sockets);
+	sd_notify(false, "READY=1");
+	r = sd_event_loop(loop);
+	return r < 0 ? kws_fail(error, -r, "the event loop failed: %m") : 0;
+}
+
+int main(int argc, char **argv)
+{
+	CLEANUP(config_free) struct config *config = NULL;
+	struct sockets sockets = {};
+	struct options options;
+	struct kws_error error;
+	bool served;
+
+	options_parse(&options, argc, argv);
+	config = options_load_config(&options, argc, argv, &error);
+	served = config && serve(&options, config, &sockets, &error) == 0;
+	sockets_close(&sockets);
+	if (!served)
+		log_message(LOG_ERR, "%s", error.message);
+	return served ? EXIT_SUCCESS : EXIT_FAILURE;
+}

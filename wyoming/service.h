@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/* What all connections share. */
+#ifndef WYOMING_SERVICE_H
+#define WYOMING_SERVICE_H
+
+#include "confirmer/client.h"
+#include "wyoming/catalog.h"
+
+struct service_settings {
+	unsigned int max_connections;
+	double idle_seconds, refractory_seconds;
+	bool debug;
+};
+
+struct service {
+	struct service_settings settings;
+	const struct catalog *catalog;
+	struct confirmer *confirmer; /* NULL without phrases */
+};
+
+#endif
