@@ -101,7 +101,9 @@ static void interrupt(struct capture *capture, enum interruption cause)
 
 	if (!capture->interruption)
 		end_stream(capture, stale ? GAP_STALE : GAP_LOSS);
-	capture->interruption = cause;
+	/* An overrun that follows an outage is part of it. */
+	if (capture->interruption != BY_OUTAGE)
+		capture->interruption = cause;
 }
 
 /* An overrun counts only now. One that no audio follows was a failure of some other kind. */
@@ -194,7 +196,7 @@ static void retry_later(struct capture *capture, struct kws_error error, struct 
 	timer_start(capture->timer, back_off(&capture->retry_delay, RETRY_LEAST, RETRY_MOST));
 }
 
-/* Returns a negative errno, with @error filled in, if the reader has been given up. */
+/* Returns a negative errno, with @error filled in, if the reader is to be given up. */
 static int take_news(struct capture *capture, const struct news *news, struct kws_error *error)
 {
 	switch (news->kind) {

@@ -7,11 +7,13 @@
 /* One period is one step of the detector. The buffer bounds how far kwsd can lag behind. */
 #define PERIODS_A_SECOND (KWS_SAMPLE_RATE / KWS_STEP_SAMPLES)
 
-/*
- * The speech may be on any channel of a card. A device that offers more takes any number. So does
- * a sound server, which does not say what its source has, and mixes it down if asked for fewer.
- */
+/* The speech may be on any channel of a card. A device that offers more takes any number. */
 #define MOST_REAL_CHANNELS 8
+/*
+ * A sound server does not say what its source has, and mixes or drops what finds no place. This
+ * many give PulseAudio a place for each position of 7.1, and for eight channels without one.
+ */
+#define SERVER_CHANNELS 16
 
 static int choose_format(snd_pcm_t *pcm, snd_pcm_hw_params_t *params, struct device_form *form,
 			 int wanted, struct kws_error *error)
@@ -41,7 +43,7 @@ static int choose_channels(snd_pcm_t *pcm, snd_pcm_hw_params_t *params, struct d
 
 	snd_pcm_hw_params_get_channels_min(params, &least);
 	snd_pcm_hw_params_get_channels_max(params, &most);
-	all = is_server || most <= MOST_REAL_CHANNELS ? MIN(most, MOST_REAL_CHANNELS) : 1;
+	all = is_server ? MIN(most, SERVER_CHANNELS) : most <= MOST_REAL_CHANNELS ? most : 1;
 	form->channels = config->channels ?: MAX(config->channel, all);
 	if (snd_pcm_hw_params_set_channels_min(pcm, params, &form->channels) == 0 &&
 	    snd_pcm_hw_params_set_channels_first(pcm, params, &form->channels) == 0 &&

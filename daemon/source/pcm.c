@@ -166,7 +166,7 @@ const struct device_kind pcm_kind = { .wait = pcm_wait, .read = pcm_read, .close
 
 /* The environment is the only way to give PipeWire's plugin the properties of its stream. */
 #define PIPEWIRE_VARIABLE "PIPEWIRE_PROPS"
-static char pipewire_setting[96] = PIPEWIRE_VARIABLE "={}";
+static char pipewire_setting[128] = PIPEWIRE_VARIABLE "={}";
 
 void pcm_prepare_environment(void)
 {
@@ -174,11 +174,15 @@ void pcm_prepare_environment(void)
 		putenv(pipewire_setting);
 }
 
-/* PipeWire would put the default microphone in the place of a named one that is missing. */
-static void insist_on_source(bool named)
+/*
+ * By default PipeWire puts the default microphone in the place of a named one that is missing, and
+ * passes on only two channels of a source whose channels have no positions.
+ */
+static void instruct_pipewire(bool names_source, bool all_channels)
 {
-	snprintf(pipewire_setting, sizeof(pipewire_setting), PIPEWIRE_VARIABLE "={%s}",
-		 named ? "node.dont-reconnect=true node.dont-fallback=true" : "");
+	snprintf(pipewire_setting, sizeof(pipewire_setting), PIPEWIRE_VARIABLE "={%s%s}",
+		 names_source ? " node.dont-reconnect=true node.dont-fallback=true" : "",
+		 all_channels ? " stream.dont-remix=true" : "");
 }
 
 static int open_handle(struct pcm *pcm, snd_config_t *top, const char *name,
@@ -251,7 +255,7 @@ static int set_up(struct pcm *pcm, const struct route *route, const struct audio
 	pcm->is_server = route->end == ROUTE_SERVER;
 	pcm->names_source = route->names_source;
 	if (pcm->is_server)
-		insist_on_source(route->names_source);
+		instruct_pipewire(route->names_source, !config->channels);
 	r = open_handle(pcm, route->top, form->name, config, error);
 
 	/* A card that is opened behind a sound server's back is taken from every other program. */

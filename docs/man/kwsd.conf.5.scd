@@ -41,8 +41,9 @@ default.
 *channels* = _count_|auto
 	How many to capture, up to 64. With auto, all that the device has if that is
 	8 or fewer, and otherwise the fewest that include *channel*. A sound server
-	is asked for 8, so that it mixes none of its source's channels; the others
-	are then copies or silence.
+	is asked for 16, so that it mixes none of its source's channels; the others
+	are then copies or silence. PulseAudio gives channels that have no position
+	(aux0 and up) from number 9 on.
 
 *channel* = _number_|auto
 	The one to listen to, from 1. With auto, whichever has the speech.

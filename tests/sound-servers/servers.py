@@ -22,12 +22,20 @@ def unpacked(pattern):
 
 
 class Server:
-    """Its one source, `source`, has `channels` channels and hears what play() is given."""
+    """Its one source, `source`, has `channels` channels and hears what play() is given.
+
+    Unless they are `placed`, the channels have no positions, as in many arrays of microphones.
+    """
 
     def __init__(self, rig):
-        self.rig, self.channels, self.processes = rig, 2, []
+        self.rig, self.processes = rig, []
+        self.channels, self.placed = 2, True
         rig.environment["XDG_RUNTIME_DIR"] = str(rig.folder)
         rig.define(self.definitions)
+
+    def positions(self):
+        names = self.surround if self.placed else [f"{self.aux}{i}" for i in range(8)]
+        return ",".join(names[: self.channels]) if self.channels > 1 else self.mono
 
     def spawn(self, *command, **variables):
         environment = {**self.rig.environment, **variables}
@@ -62,7 +70,8 @@ class Server:
 
 
 class PulseAudio(Server):
-    source = "room.monitor"
+    source, mono, aux = "room.monitor", "mono", "aux"
+    surround = ("front-left", "front-right", "rear-left", "rear-right", "front-center", "lfe")
     definitions = """
         pcm.pulse { @args [ DEVICE ]; @args.DEVICE { type string; default "" }
                     type pulse; device $DEVICE }
@@ -77,10 +86,6 @@ class PulseAudio(Server):
 
     def device(self, source):
         return f"pulse:DEVICE={source}"
-
-    def positions(self):
-        names = ["front-left", "front-right", "rear-left", "rear-right", "front-center", "lfe"]
-        return ",".join(names[: self.channels]) if self.channels > 1 else "mono"
 
     def start(self):
         modules = unpacked("usr/lib/pulse-*/modules")
@@ -100,7 +105,8 @@ class PulseAudio(Server):
 
 
 class PipeWire(Server):
-    source = "microphone"
+    source, mono, aux = "microphone", "MONO", "AUX"
+    surround = ("FL", "FR", "RL", "RR", "FC", "LFE")
     definitions = f"""
         pcm_type.pipewire.lib "{unpacked("usr/lib/*/alsa-lib/libasound_module_pcm_pipewire.so")}"
         <{unpacked("usr/share/alsa/alsa.conf.d/50-pipewire.conf")}>
@@ -119,10 +125,6 @@ class PipeWire(Server):
 
     def device(self, source):
         return f"pipewire:NODE={source}"
-
-    def positions(self):
-        names = ["FL", "FR", "RL", "RR", "FC", "LFE"]
-        return ",".join(names[: self.channels]) if self.channels > 1 else "MONO"
 
     def start(self):
         self.spawn("pipewire")

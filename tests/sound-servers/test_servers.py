@@ -47,10 +47,12 @@ def hear(server, client, frames):
 
 
 @pytest.mark.parametrize(
-    "weights", [[1], [1, -1], [0, 1], [1, 0, -1, 0], [0, 0, 0, 0, 1, 0]], ids=str
+    ("weights", "placed"),
+    [([1], True), ([1, -1], True), ([0, 0, 1, 0, -1, 0], True), ([0, 0, 1, -1], False)],
+    ids=["mono", "stereo", "surround", "array"],
 )
-def test_the_server_mixes_no_channels(rig, server, weights):
-    server.channels = len(weights)
+def test_the_server_mixes_no_channels(rig, server, weights, placed):
+    server.channels, server.placed = len(weights), placed
     server.start()
     client = rig.start()
     assert hear(server, client, np.outer(short(WORD), weights)) == [WORD]
