@@ -190,9 +190,8 @@ def test_the_meter_shows_why_a_word_is_missed(rig, client, microphone, word, spo
     assert float(row.split()[-2]) >= detect(spoken)[0]["confidence"] - 0.005
 
     # Only its best window reaches this threshold.
-    best = max(
-        (e["confidence"] for t in range(128, 256, 8) for e in detect(spoken, "--debounce=1", f"--threshold={t / 256}"))
-    )
+    runs = (detect(spoken, "--debounce=1", f"--threshold={t / 256}") for t in range(128, 256, 8))
+    best = max(event["confidence"] for events in runs for event in events)
     rig.config.write_text(f"debounce = 5\nthreshold = {best}")
     client.call("Reload")
     microphone.play(silence(4))
