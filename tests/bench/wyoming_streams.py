@@ -127,7 +127,7 @@ def main():
     figures.heading("Wyoming, three models: live streams that one core holds")
     few, peer, many = rows("streams", 0)
     figures.target("streams", "kwsd-wyoming", many, least=300)
-    figures.target("streams_ratio", "kwsd-wyoming at 300 / the peer", many / peer, least=10)
+    figures.target("streams_ratio", "kwsd-wyoming / the peer, both at 30", few / peer, least=10)
     figures.row("tenfold_time", "CPU for 300 / for 30", 10 * few / many)
 
     figures.heading("Dirty memory for each stream: KB")

@@ -111,7 +111,7 @@ def test_a_client_that_never_reads_stalls_only_itself(server):
 
 
 def test_hours_of_audio_in_one_chunk_do_not_hold_up_another_client():
-    """At 1 kHz and 8 bits, each read is seconds of audio. The other is served while most is unsent."""
+    """At 1 kHz and 8 bits, each read is seconds of audio."""
     hours = stream(random.Random(1).randbytes(16 << 20), 16 << 20, rate=1000, width=1)
     with Server(config="skip-quiet = no") as server:
         greedy, other = server.connect(), server.connect()
