@@ -3,8 +3,16 @@
 
 #include <string.h>
 
+#include "model/model.h"
 #include "util/error.h"
 #include "util/text.h"
+
+#define SURE 0.75
+#define CURE \
+	"name a background class silence, unknown or _NAME, or set format = 2 and list those that there are in 'background'"
+
+DEFINE_CLEANUP(struct kws_frontend *, kws_frontend_free)
+DEFINE_CLEANUP(struct kws_network *, kws_network_free)
 
 bool kws_label_is_background(const char *label)
 {
@@ -48,23 +56,60 @@ static bool sounds_like_background(const char *label)
 	return is_one_slip_from(word, "silence") || is_one_slip_from(word, "unknown");
 }
 
-int kws_check_background(const struct kws_card *card, struct kws_error *error)
+/* With a class for silence and one for other words, the rest are surely keywords. */
+static bool is_in_doubt(const struct kws_card *card)
 {
-	const char *suspect = NULL;
 	unsigned int backgrounds = 0;
 
+	for (unsigned int i = 0; i < card->class_count; i++)
+		backgrounds += !card->classes[i].is_keyword;
+	return backgrounds < 2 && !card->names_background;
+}
+
+int kws_check_background(const struct kws_card *card, struct kws_error *error)
+{
+	if (!is_in_doubt(card))
+		return 0;
 	for (unsigned int i = 0; i < card->class_count; i++) {
 		const struct kws_class *class = &card->classes[i];
 
-		backgrounds += !class->is_keyword;
-		if (!suspect && class->is_keyword && sounds_like_background(class->label))
-			suspect = class->label;
+		if (class->is_keyword && sounds_like_background(class->label))
+			return kws_fail(error, EINVAL,
+					"the label '%s' would fire as a keyword; " CURE,
+					class->label);
 	}
-	/* With a class for silence and one for other words, the rest are surely keywords. */
-	if (!suspect || backgrounds >= 2)
+	return 0;
+}
+
+static bool ends_in_softmax(const struct kws_graph *graph)
+{
+	int last = graph->node_count - 1;
+
+	while (last >= 0 && graph->nodes[last].op == KWS_OP_RESHAPE)
+		last--;
+	return last >= 0 && graph->nodes[last].op == KWS_OP_SOFTMAX;
+}
+
+int kws_check_silence(const struct kws_model *model, struct kws_error *error)
+{
+	CLEANUP(kws_frontend_free) struct kws_frontend *frontend = NULL;
+	CLEANUP(kws_network_free) struct kws_network *network = NULL;
+	int8_t features[KWS_MAX_FEATURES], scores[KWS_MAX_CLASSES];
+	const int16_t silence[KWS_WINDOW_SAMPLES] = { 0 };
+	unsigned int winner;
+
+	if (!is_in_doubt(&model->card) || !ends_in_softmax(&model->graph))
 		return 0;
-	return kws_fail(
-		error, EINVAL,
-		"the label '%s' would fire as a keyword; name a background class silence, unknown or _NAME, or set format = 2 and list those that there are in 'background'",
-		suspect);
+	frontend = kws_frontend_new(model->card.frontend->name, error);
+	network = frontend ? kws_network_new(model, error) : NULL;
+	if (!network)
+		return -ENOMEM;
+
+	kws_frontend_compute(frontend, silence, 0, features);
+	winner = kws_network_run(network, features, scores);
+	if (!kws_model_is_keyword(model, winner) ||
+	    kws_confidence(scores[winner]) < MAX(SURE, kws_model_get_threshold(model, winner)))
+		return 0;
+	return kws_fail(error, EINVAL, "%s: the label '%s' fires in silence; in the card, " CURE,
+			model->name, kws_model_get_label(model, winner));
 }

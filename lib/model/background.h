@@ -13,4 +13,7 @@ bool kws_label_is_background(const char *label);
 
 int kws_check_background(const struct kws_card *card, struct kws_error *error);
 
+/* Whatever its label, a class that a classifier is sure of in silence is no keyword. */
+int kws_check_silence(const struct kws_model *model, struct kws_error *error);
+
 #endif

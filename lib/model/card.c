@@ -23,7 +23,6 @@ struct reading {
 	struct kws_card *card;
 	long format;
 	double threshold;
-	bool names_background;
 };
 
 static const char decoder_names[][16] = {
@@ -239,7 +238,7 @@ static int take_newer(struct reading *reading, const char *key, const char *valu
 	else if (kws_setting_is(key, "delay"))
 		r = set_duration(&card->delay, value, 0, MAX_DELAY_MS, error);
 	else if (kws_setting_is(key, "background"))
-		reading->names_background = true;
+		card->names_background = true;
 	else
 		return kws_fail(error, EINVAL, "no such setting in [model]");
 	return reading->format < 2 ? kws_fail(error, EINVAL, "this setting needs format = 2") : r;
@@ -328,7 +327,7 @@ static int check_whole(const struct reading *reading, struct kws_error *error)
 		return kws_fail(
 			error, EINVAL,
 			"only a streaming model with frontend = micro can have another row-step than 20");
-	return reading->names_background || streaming ? 0 : kws_check_background(card, error);
+	return streaming ? 0 : kws_check_background(card, error);
 }
 
 /* In passes, so that the order of lines is free and a newer format is refused as such. */

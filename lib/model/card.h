@@ -39,6 +39,7 @@ struct kws_card {
 	const struct kws_frontend_kind *frontend;
 	struct kws_class *classes;
 	unsigned int class_count;
+	bool names_background; /* so no other label is doubted */
 	enum kws_decoder_id decoder;
 	unsigned int debounce, release;
 	unsigned int average; /* runs */

@@ -9,6 +9,7 @@
  */
 #include "scorer/windowed.h"
 
+#include "model/background.h"
 #include "scorer/gate.h"
 #include "scorer/quiet.h"
 #include "util/error.h"
@@ -85,6 +86,8 @@ static struct kws_scorer *create(const struct kws_model *model, const struct kws
 	struct kws_history *history = kws_features_get_history(features);
 	struct windowed *self;
 
+	if (kws_check_silence(verifier ?: model, error) < 0)
+		return NULL;
 	if (kws_history_reserve(history, kept, error) < 0)
 		return NULL;
 	self = kws_alloc(1, sizeof(*self), error);

@@ -111,6 +111,17 @@ def test_a_pair_that_cannot_work_is_refused(tmp_path, whistle):
         assert "neither a gate nor a verifier" in refusal("detect", *flags, whistle)
 
 
+def test_a_keyword_that_fires_in_silence_is_refused(tmp_path, whistle):
+    content = (ROOT / "models/commands.tflite").read_bytes()
+    card = (ROOT / "models/commands.ini").read_text().replace("silence, unknown", "Ruhe, Rest")
+    model = keyword.save(tmp_path, content, card)
+    assert "fires in silence" in refusal("model", "check", model)
+    assert "fires in silence" in refusal("detect", "--model", model, whistle)
+    cured = "[model]\nformat = 2\nbackground = Ruhe, Rest\nfrontend = logmel\n"
+    cured += next(line for line in card.splitlines() if line.startswith("labels"))
+    assert detect([keyword.save(tmp_path, content, cured)], whistle) == []
+
+
 def test_several_models_are_measured_together(tmp_path):
     manifest = save_manifest(tmp_path)
     (figures,) = json_lines("bench", "--model", manifest, "--model=commands")
