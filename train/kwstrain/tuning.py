@@ -70,9 +70,7 @@ def sweep(model: Model, keywords: Sequence[str], held_out: Audio, rng: Random) -
             for heard, ends in readings
             for event in model.decide(heard, threshold, debounce)
         ]
-        outcomes = [
-            judge(model.decide(s, threshold, debounce), t, keywords) for s, t in streams
-        ]
+        outcomes = [judge(model.decide(s, threshold, debounce), t, keywords) for s, t in streams]
         return Setting(threshold, debounce, outcomes, said.count(False) / hours, sum(said) / hours)
 
     return [attempt(threshold, debounce) for debounce in DEBOUNCES for threshold in THRESHOLDS]
