@@ -147,12 +147,13 @@ def _print_models(frozen: Options, commands: Streams, wake_words: Streams, talk:
     _print_table(["Word", *missed_head], by_word)
 
 
-def _print_gate(frozen: Options, talk: Path, noise: Path) -> None:
+def _print_gate(frozen: Options, talk: Path, noise: Path, words: Path) -> None:
     rows = []
-    for name, path in (("Talk", talk), ("Noise and music", noise)):
+    for name, path in (("Talk", talk), ("Noise and music", noise), ("Words, 10 dB", words)):
         counters = detect([*frozen, *VERIFIER], path).counters
-        rows.append([name, f"{100 * counters['verified'] / counters['windows']:.1f}%"])
-    _print_table(["Audio", "Gate open"], rows)
+        judged = (counters["cpu"], counters["verified"])
+        rows.append([name, *(f"{count / counters['windows']:.1%}" for count in judged)])
+    _print_table(["Audio", "`commands` alone", "Behind the gate"], rows)
 
 
 def _print_conditions(commands: Streams, folder: Path) -> None:
@@ -202,7 +203,7 @@ def print_tables(data: Path, scorer: Path) -> None:
         _run(BUILD / "kwsctl", "model", "convert", reference, frozen[1])
 
         _print_models(frozen, commands, wake_words, talk)
-        _print_gate(frozen, talk, noise)
+        _print_gate(frozen, talk, noise, commands.at[10])
         _print_conditions(commands, folder)
         _print_skipping(frozen, commands)
         rows = [["Frozen", *classified(frozen, clips)], ["`commands`", *classified([], clips)]]
