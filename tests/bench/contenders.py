@@ -22,6 +22,7 @@ SIGNATURES = {
     "kws_network_new": (c_void_p, c_void_p, c_void_p),
     "kws_network_run": (ctypes.c_uint, c_void_p, c_char_p, c_char_p),
     "kws_detector_new": (c_void_p, c_void_p, c_void_p, EVENT_CALLBACK, c_void_p, c_void_p),
+    "kws_detector_add_model": (ctypes.c_int, c_void_p, c_void_p, c_void_p, c_void_p),
     "kws_detector_set_skip": (None, c_void_p, c_bool),
     "kws_detector_feed": (None, c_void_p, c_void_p, c_size_t),
 }
@@ -66,9 +67,13 @@ class Model:
         inputs = [record.tobytes() for record in records]
         return lambda: [run(network, features, scores) for features in inputs]
 
-    def steps(self, samples, count):
+    def steps(self, samples, count, further=()):
         """Returns a contender that streams the next `count` steps, with nothing skipped."""
         detector = self._make(self.kws.kws_detector_new, self.model, None, IGNORE_EVENT, None)
+        for other in further:
+            error = Error()
+            if self.kws.kws_detector_add_model(detector, other.model, None, ctypes.byref(error)):
+                raise SystemExit(error.message.decode())
         self.kws.kws_detector_set_skip(detector, False)
         self.kws.kws_detector_feed(detector, samples.ctypes.data, WINDOW)
         batches = iter(samples.reshape(-1, count * STEP))

@@ -16,6 +16,7 @@ import networks
 import numpy as np
 import programs
 import soundfile
+import streaming
 from figures import Figures
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -73,6 +74,7 @@ def main():
         if tosa:
             subprocess.run([ROOT / "tests/interop/to-tosa", model, tosa], check=True)
         networks.compare(figures, ROOT / "build/lib/libkws.so", speech, model, BUILT_IN, tosa)
+        streaming.compare(figures, ROOT / "build/lib/libkws.so", speech)
         if samples:
             programs.compare(figures, KWSCTL, speech[:samples], folder)
     figures.finish()
