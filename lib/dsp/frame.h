@@ -22,8 +22,14 @@ struct kws_mel_range {
 	double lowest, highest;
 };
 
-#define KWS_MFCC_RANGE { 20, 4000 }
-#define KWS_LOGMEL_RANGE { 60, 7600 }
+#define KWS_MFCC_RANGE   \
+	{                \
+		20, 4000 \
+	}
+#define KWS_LOGMEL_RANGE \
+	{                \
+		60, 7600 \
+	}
 
 /* x / 2^bits to nearest, ties to even: the APU's rounding throughout the front end. */
 static inline int64_t kws_shift_even(int64_t x, unsigned int bits)
