@@ -38,7 +38,8 @@ kwsctl = executable('kwsctl', kwsctl_sources,
 if get_option('daemon')
   subdir('daemon')
   kwsd = executable('kwsd', kwsd_sources, include_directories: kwsd_includes,
-    dependencies: [libkws, alsa, libnl, libsystemd, dependency('threads')], install: true)
+    dependencies: [libkws, alsa, confirmer_client, libnl, libsystemd, dependency('threads')],
+    install: true)
   subdir('wyoming')
   executable('kwsd-wyoming', wyoming_sources, dependencies: wyoming_dependencies, install: true)
 endif

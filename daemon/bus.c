@@ -15,6 +15,8 @@
 #define QUEUE_LIMIT_FOR_CALLS 128
 #define QUEUE_LIMIT_FOR_SIGNALS 1024
 #define REQUEST_NAME_PRIMARY_OWNER 1
+#define BUS_DRIVER "org.freedesktop.DBus"
+#define DEPARTURES "type='signal',sender='" BUS_DRIVER "',member='NameOwnerChanged',arg2=''"
 
 struct bus {
 	sd_event *loop;
@@ -37,7 +39,18 @@ static uint64_t queue_length(sd_bus *connection)
 static void reconnect_later(struct bus *bus)
 {
 	bus->broken = true;
+	listener_drop_client(spotter_get_listener(bus->spotter), NULL);
 	timer_start(bus->timer, back_off(&bus->retry_delay, RETRY_LEAST, RETRY_MOST));
+}
+
+/* A client can send such a signal too, but not in the bus's name. */
+static void note_departure(struct bus *bus, sd_bus_message *message)
+{
+	const char *name, *old_owner, *new_owner;
+
+	if (strcmp(sd_bus_message_get_sender(message) ?: "", BUS_DRIVER) == 0 &&
+	    sd_bus_message_read(message, "sss", &name, &old_owner, &new_owner) > 0 && !new_owner[0])
+		listener_drop_client(spotter_get_listener(bus->spotter), name);
 }
 
 static int filter_message(sd_bus_message *message, void *userdata, sd_bus_error *error)
@@ -50,6 +63,8 @@ static int filter_message(sd_bus_message *message, void *userdata, sd_bus_error 
 		reconnect_later(bus);
 		return 0;
 	}
+	if (sd_bus_message_is_signal(message, BUS_DRIVER, "NameOwnerChanged"))
+		note_departure(bus, message);
 	if (!sd_bus_message_is_method_call(message, NULL, NULL))
 		return 0;
 	if (queue_length(bus->connection) > QUEUE_LIMIT_FOR_CALLS)
@@ -68,6 +83,9 @@ static int open_connection(struct bus *bus)
 	r = bus->user ? sd_bus_open_user(&bus->connection) : sd_bus_open_system(&bus->connection);
 	if (r >= 0)
 		r = sd_bus_add_filter(bus->connection, NULL, filter_message, bus);
+	/* Unlike sd_bus_track, this never waits for the bus. */
+	if (r >= 0)
+		r = sd_bus_add_match_async(bus->connection, NULL, DEPARTURES, NULL, NULL, NULL);
 	if (r >= 0)
 		r = interface_export(bus->connection, bus->spotter);
 	/* Flushing at the exit would wait for a bus that is not reading. */

@@ -18,6 +18,7 @@ struct assignment {
 	const char *value;
 	const char *file; /* NULL on the command line */
 	struct kws_error *error;
+	bool is_one_item; /* a comma in the value does not make it a list */
 };
 
 const char *config_format_name(int format)
@@ -56,14 +57,14 @@ static int set_count(const struct assignment *a, long least, long most, unsigned
 }
 
 /* Paths are made absolute, so that they mean the same to the clients that read them on the bus. */
-static int resolve_model(const struct assignment *a, const char *value, char name[PATH_MAX])
+static int resolve_path(const struct assignment *a, const char *value, char name[PATH_MAX])
 {
 	const char *file = a->file ?: "", *slash = strrchr(file, '/');
 	int folder_length = slash ? slash - file + 1 : 0;
 	CLEANUP(free) char *cwd = NULL;
 	int length;
 
-	if (value[0] == '/' || !strpbrk(value, "./")) {
+	if (value[0] == '/') {
 		length = snprintf(name, PATH_MAX, "%s", value);
 	} else if (file[0] == '/') {
 		length = snprintf(name, PATH_MAX, "%.*s%s", folder_length, file, value);
@@ -77,6 +78,27 @@ static int resolve_model(const struct assignment *a, const char *value, char nam
 		return kws_fail(a->error, ENAMETOOLONG,
 				"the path is longer than the limit of %d bytes", PATH_MAX - 1);
 	return 0;
+}
+
+static int resolve_model(const struct assignment *a, const char *value, char name[PATH_MAX])
+{
+	if (strpbrk(value, "./") || strlen(value) >= PATH_MAX)
+		return resolve_path(a, value, name);
+	snprintf(name, PATH_MAX, "%s", value);
+	return 0;
+}
+
+static int add_each(const struct assignment *a,
+		    int (*add)(const struct assignment *a, const char *item))
+{
+	CLEANUP(free) char *list = strdup(a->value);
+	char *rest = list, *item;
+	int r = list ? 0 : kws_fail(a->error, ENOMEM, "%m");
+
+	while (r >= 0 && (item = kws_list_next(&rest)))
+		r = item[0] ? add(a, item) :
+			      kws_fail(a->error, EINVAL, "the list has an empty item");
+	return r;
 }
 
 static int set_model_name(const struct assignment *a, const char *value, char **name)
@@ -151,8 +173,6 @@ static int add_model(const struct assignment *a, const char *value)
 {
 	struct config *config = a->config;
 
-	if (!value[0])
-		return kws_fail(a->error, EINVAL, "the list has an empty item");
 	if (config->model_count == KWS_MAX_MODELS)
 		return kws_fail(a->error, E2BIG, "more models than the limit of %d",
 				KWS_MAX_MODELS);
@@ -163,9 +183,7 @@ static int add_model(const struct assignment *a, const char *value)
 
 static int set_model(const struct assignment *a)
 {
-	CLEANUP(free) char *list = NULL;
-	char path[PATH_MAX], *rest, *item;
-	int r = 0;
+	char path[PATH_MAX];
 
 	if (!a->file && !a->config->models_from_flags)
 		forget_models(a->config);
@@ -175,13 +193,71 @@ static int set_model(const struct assignment *a)
 	if (!a->file ||
 	    (resolve_model(a, a->value, path) >= 0 && path[0] == '/' && access(path, F_OK) == 0))
 		return add_model(a, a->value);
+	return add_each(a, add_model);
+}
 
-	rest = list = strdup(a->value);
-	if (!list)
+char *phrase_spell_out(const struct kws_phrase *phrase)
+{
+	char text[sizeof(phrase->name) + KWS_MAX_PRONUNCIATIONS * (3 * KWS_MAX_PHONEMES + 3)];
+	char *end = stpcpy(text, phrase->name);
+
+	for (unsigned int i = 0; i < phrase->sounds.count; i++) {
+		end = stpcpy(end, i ? " | " : "=");
+		end += strlen(kws_pronunciation_format(&phrase->sounds.ways[i], end));
+	}
+	return strdup(text);
+}
+
+static void forget_phrases(struct config *config)
+{
+	while (config->phrase_count)
+		free(config->phrases[--config->phrase_count]);
+}
+
+static int add_phrase(const struct assignment *a, const char *text)
+{
+	struct config *config = a->config;
+	struct kws_phrase phrase;
+	int r;
+
+	if (config->phrase_count == KWS_MAX_PHRASES)
+		return kws_fail(a->error, E2BIG, "more phrases than the limit of %d",
+				KWS_MAX_PHRASES);
+	r = kws_phrase_parse(&phrase, text, a->error);
+	if (r < 0)
+		return r;
+	config->phrases[config->phrase_count] = phrase_spell_out(&phrase);
+	if (!config->phrases[config->phrase_count])
 		return kws_fail(a->error, ENOMEM, "%m");
-	while (r >= 0 && (item = kws_list_next(&rest)))
-		r = add_model(a, item);
-	return r;
+	config->phrase_count++;
+	return 0;
+}
+
+static int set_keywords(const struct assignment *a)
+{
+	if (!a->file && !a->config->phrases_from_flags)
+		forget_phrases(a->config);
+	a->config->phrases_from_flags = !a->file;
+
+	if (a->is_one_item)
+		return add_phrase(a, a->value);
+	return kws_setting_is(a->value, "none") ? 0 : add_each(a, add_phrase);
+}
+
+static int set_confirmer(const struct assignment *a)
+{
+	char path[PATH_MAX] = "none";
+	int r = 0;
+
+	free(TAKE(a->config->confirmer));
+	if (is_auto(a))
+		return 0;
+	if (!kws_setting_is(a->value, "none"))
+		r = resolve_path(a, a->value, path);
+	if (r < 0)
+		return r;
+	a->config->confirmer = strdup(path);
+	return a->config->confirmer ? 0 : kws_fail(a->error, ENOMEM, "%m");
 }
 
 static int set_verifier(const struct assignment *a)
@@ -230,15 +306,20 @@ static const struct {
 	const char *name;
 	int (*set)(const struct assignment *a);
 } keys[] = {
-	{ "device", set_device },	  { "rate", set_rate },		{ "format", set_format },
-	{ "channels", set_channels },	  { "channel", set_channel },	{ "gain", set_gain },
-	{ "model", set_model },		  { "verifier", set_verifier }, { "backend", set_backend },
-	{ "threshold", set_threshold },	  { "debounce", set_debounce }, { "release", set_release },
-	{ "skip-quiet", set_skip_quiet },
+	{ "device", set_device },	  { "rate", set_rate },
+	{ "format", set_format },	  { "channels", set_channels },
+	{ "channel", set_channel },	  { "gain", set_gain },
+	{ "model", set_model },		  { "verifier", set_verifier },
+	{ "backend", set_backend },	  { "threshold", set_threshold },
+	{ "debounce", set_debounce },	  { "release", set_release },
+	{ "skip-quiet", set_skip_quiet }, { "keywords", set_keywords },
+	{ "confirmer", set_confirmer },
 };
 
 static int assign(const struct assignment *a, const char *key)
 {
+	if (kws_setting_is(key, "keyword"))
+		key = "keywords";
 	for (size_t i = 0; i < ARRAY_SIZE(keys); i++) {
 		if (!kws_setting_is(key, keys[i].name))
 			continue;
@@ -246,8 +327,9 @@ static int assign(const struct assignment *a, const char *key)
 			return kws_fail(a->error, EINVAL, "the value is missing");
 		return keys[i].set(a);
 	}
-	return kws_fail(a->error, EINVAL,
-			"unknown setting; see kwsd.conf(5) (a keyword goes under [thresholds])");
+	return kws_fail(
+		a->error, EINVAL,
+		"unknown setting; see kwsd.conf(5) (a keyword's threshold goes under [thresholds])");
 }
 
 static int add_keyword(struct config *config, const struct kws_setting *setting,
@@ -272,7 +354,8 @@ static int add_keyword(struct config *config, const struct kws_setting *setting,
 static int on_setting(const struct kws_setting *setting, void *userdata, struct kws_error *error)
 {
 	struct config *config = userdata;
-	const struct assignment a = { config, setting->value, config->file, error };
+	const struct assignment a = { config, setting->value, config->file, error,
+				      setting->quoted && kws_setting_is(setting->key, "keyword") };
 
 	if (!setting->section[0])
 		return assign(&a, setting->key);
@@ -303,7 +386,7 @@ int config_read(struct config *config, const char *path, struct kws_error *error
 
 int config_set(struct config *config, const char *key, const char *value, struct kws_error *error)
 {
-	return assign(&(struct assignment){ config, value, NULL, error }, key);
+	return assign(&(struct assignment){ config, value, NULL, error, true }, key);
 }
 
 struct config *config_new(struct kws_error *error)
@@ -330,9 +413,20 @@ void config_free(struct config *config)
 	for (size_t i = 0; i < config->keyword_count; i++)
 		free(config->keywords[i].keyword);
 	forget_models(config);
+	forget_phrases(config);
+	free(config->confirmer);
 	free(config->verifier);
 	free(config->file);
 	free(config);
+}
+
+bool config_has_same_phrases(const struct config *a, const struct config *b)
+{
+	bool same = a->phrase_count == b->phrase_count;
+
+	for (size_t i = 0; same && i < a->phrase_count; i++)
+		same = strcmp(a->phrases[i], b->phrases[i]) == 0;
+	return same;
 }
 
 bool audio_config_equal(const struct audio_config *a, const struct audio_config *b)

@@ -5,7 +5,7 @@
 
 #include <limits.h>
 
-#include "kws.h"
+#include "phrase/phrase.h"
 #include "util/macros.h"
 
 #define CONFIG_DEVICE_SIZE 512
@@ -36,6 +36,11 @@ struct config {
 	size_t model_count;
 	bool models_from_flags;
 	bool no_verifier;
+	/* Typed phrases, each with its sounds, so that adding it to a detector needs no lexicon. */
+	char *phrases[KWS_MAX_PHRASES];
+	size_t phrase_count;
+	bool phrases_from_flags;
+	char *confirmer; /* an absolute path, "none", or NULL for the downloaded model */
 	double threshold;
 	unsigned int debounce, release; /* 0 leaves the model's own */
 	bool skip_quiet;
@@ -56,11 +61,15 @@ int config_parse(struct config *config, const char *name, const char *text, size
 int config_read(struct config *config, const char *path, struct kws_error *error);
 
 /*
- * Take one setting from the command line. The first model given so replaces those of the file.
- * Naming the flag in an error is left to the caller.
+ * Take one setting from the command line. The first model or phrase given so replaces those of
+ * the file. Naming the flag in an error is left to the caller.
  */
 int config_set(struct config *config, const char *key, const char *value, struct kws_error *error);
 
+/* "NAME=SOUNDS", which parses as the same phrase. The caller frees it. */
+char *phrase_spell_out(const struct kws_phrase *phrase);
+
+bool config_has_same_phrases(const struct config *a, const struct config *b);
 bool audio_config_equal(const struct audio_config *a, const struct audio_config *b);
 
 /* ALSA's name for a format; NULL past the last. */

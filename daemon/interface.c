@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "bus-names.h"
+#include "phrase-methods.h"
 #include "properties.h"
 #include "supervision.h"
 #include "util/error.h"
@@ -138,9 +139,6 @@ static int on_get_counters(sd_bus_message *call, void *userdata, sd_bus_error *r
 	return reply_with_counters(call, &status);
 }
 
-/* The bus's policy decides who may call. Without the flag sd-bus would admit root alone. */
-#define BY_POLICY SD_BUS_VTABLE_UNPRIVILEGED
-
 static const sd_bus_vtable members[] = {
 	SD_BUS_VTABLE_START(0),
 	SD_BUS_SIGNAL_WITH_ARGS("Detected",
@@ -159,12 +157,13 @@ static const sd_bus_vtable members[] = {
 
 int interface_export(sd_bus *connection, struct spotter *spotter)
 {
-	int r = sd_bus_add_object_vtable(connection, NULL, KWSD_BUS_PATH, KWSD_BUS_INTERFACE,
-					 members, spotter);
+	const sd_bus_vtable *parts[] = { members, spotter_phrase_methods, spotter_properties };
+	int r = 0;
 
-	return r < 0 ? r :
-		       sd_bus_add_object_vtable(connection, NULL, KWSD_BUS_PATH, KWSD_BUS_INTERFACE,
-						spotter_properties, spotter);
+	for (size_t i = 0; i < ARRAY_SIZE(parts) && r >= 0; i++)
+		r = sd_bus_add_object_vtable(connection, NULL, KWSD_BUS_PATH, KWSD_BUS_INTERFACE,
+					     parts[i], spotter);
+	return r;
 }
 
 int interface_emit_event(sd_bus *connection, const struct kws_event *event, uint64_t sequence,
@@ -194,7 +193,13 @@ int interface_emit_change(sd_bus *connection, enum status_change change)
 		[CHANGED_WARNINGS] = { "Warnings" },
 		[CHANGED_READERS] = { "AudioReaders" },
 	};
+	int r = 0;
 
+	if (change == CHANGED_PHRASES || change == CHANGED_THRESHOLDS || change == CHANGED_SETTINGS)
+		r = sd_bus_emit_signal(connection, KWSD_BUS_PATH, KWSD_BUS_INTERFACE,
+				       "PhrasesChanged", "");
+	if (r < 0 || change == CHANGED_PHRASES)
+		return r;
 	return sd_bus_emit_properties_changed_strv(connection, KWSD_BUS_PATH, KWSD_BUS_INTERFACE,
 						   groups[change]);
 }

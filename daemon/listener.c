@@ -9,6 +9,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "claims.h"
+#include "confirming.h"
 #include "loop.h"
 #include "setup.h"
 #include "source/cards.h"
@@ -27,6 +29,8 @@ struct listener {
 	void *source; /* of the setup's kind */
 	struct tap *tap;
 	struct health *health;
+	struct claims *claims;
+	struct confirming *confirming;
 
 	bool running;
 	bool discarding; /* events are dropped */
@@ -111,6 +115,7 @@ static void on_idle(void *userdata)
 
 	setup_dispatch(listener->setup);
 	tap_flush(listener->tap);
+	confirming_look_for_model(listener->confirming);
 }
 
 static void end_stream(struct listener *listener, bool discard)
@@ -120,6 +125,8 @@ static void end_stream(struct listener *listener, bool discard)
 	listener->discarding = discard;
 	if (detector)
 		kws_detector_restart(detector, health_get_position(listener->health));
+	if (discard)
+		confirming_settle(listener->confirming);
 	listener->discarding = false;
 }
 
@@ -127,6 +134,9 @@ static void on_gap(enum source_gap gap, void *userdata)
 {
 	struct listener *listener = userdata;
 
+	/* Words that wait for the confirmer are from before the stale audio. */
+	if (gap == GAP_STALE)
+		confirming_settle(listener->confirming);
 	end_stream(listener, gap == GAP_STALE);
 	if (gap == GAP_END)
 		tap_flush(listener->tap);
@@ -188,6 +198,12 @@ static struct setup *load(struct listener *listener, struct config *config, stru
 	return setup_new(config, &owner, error);
 }
 
+static void serve_phrases(struct listener *listener)
+{
+	confirming_serve(listener->confirming, setup_get_detector(listener->setup),
+			 setup_get_config(listener->setup)->confirmer);
+}
+
 static void exchange(struct listener *listener, struct setup **other)
 {
 	struct setup *held = listener->setup;
@@ -210,6 +226,7 @@ static int change_over(struct listener *listener, struct setup **other, struct k
 		return 0;
 
 	end_stream(listener, false);
+	confirming_settle(listener->confirming);
 	if (reopen)
 		close_source(listener, deadline);
 	exchange(listener, other);
@@ -228,6 +245,8 @@ int listener_reconfigure(struct listener *listener, struct config *config, struc
 	int r = other ? change_over(listener, &other, error) : -error->code;
 	const struct kws_detector *retired = r < 0 ? NULL : setup_get_detector(other);
 
+	setup_meet_claims(listener->setup, listener->claims);
+	serve_phrases(listener);
 	for (size_t i = 0; retired && i < ARRAY_SIZE(listener->earlier_windows); i++)
 		listener->earlier_windows[i] += kws_detector_get_counter(retired, i);
 	return r;
@@ -250,9 +269,15 @@ struct listener *listener_new(sd_event *loop, struct config *config,
 	if (listener->tap)
 		listener->health = health_new(error);
 	if (listener->health)
-		return listener;
-	listener_free(listener);
-	return NULL;
+		listener->claims = claims_new(error);
+	if (listener->claims)
+		listener->confirming = confirming_new(loop, error);
+	if (!listener->confirming) {
+		listener_free(listener);
+		return NULL;
+	}
+	setup_meet_claims(listener->setup, listener->claims);
+	return listener;
 }
 
 void listener_free(struct listener *listener)
@@ -263,6 +288,8 @@ void listener_free(struct listener *listener)
 	listener->discarding = true;
 	if (listener->source)
 		close_source(listener, now_usec() + DEVICE_PATIENCE);
+	confirming_free(listener->confirming);
+	claims_free(listener->claims);
 	setup_free(listener->setup);
 	tap_free(listener->tap);
 	health_free(listener->health);
@@ -276,6 +303,8 @@ int listener_start(struct listener *listener, bool patient, struct kws_error *er
 			open_source(listener, patient, now_usec() + DEVICE_PATIENCE, error);
 
 	listener->running = r >= 0;
+	if (listener->running)
+		serve_phrases(listener);
 	return r;
 }
 
@@ -284,6 +313,7 @@ void listener_pause(struct listener *listener)
 	listener->running = false;
 	end_stream(listener, true);
 	close_source(listener, now_usec() + DEVICE_PATIENCE);
+	serve_phrases(listener);
 	report_closed(listener, STATE_PAUSED, "a client has paused listening",
 		      "Run 'kwsctl resume'.");
 }
@@ -296,6 +326,38 @@ int listener_set_threshold(struct listener *listener, const char *keyword, doubl
 	if (r >= 0)
 		announce(listener, CHANGED_THRESHOLDS);
 	return r;
+}
+
+static void note_claims(struct listener *listener)
+{
+	serve_phrases(listener);
+	announce(listener, CHANGED_PHRASES);
+}
+
+const char *listener_add_keyword(struct listener *listener, const char *client, const char *phrase,
+				 struct kws_error *error)
+{
+	const char *keyword = claims_add(listener->claims, client, phrase, error);
+
+	if (keyword)
+		note_claims(listener);
+	return keyword;
+}
+
+int listener_remove_keyword(struct listener *listener, const char *client, const char *phrase,
+			    struct kws_error *error)
+{
+	int r = claims_remove(listener->claims, client, phrase, error);
+
+	if (r >= 0)
+		note_claims(listener);
+	return r;
+}
+
+void listener_drop_client(struct listener *listener, const char *client)
+{
+	if (claims_drop(listener->claims, client))
+		note_claims(listener);
 }
 
 void listener_catch_up(struct listener *listener)
@@ -328,6 +390,7 @@ void listener_get_status(const struct listener *listener, struct status *status)
 	memcpy(status->windows, listener->earlier_windows, sizeof(status->windows));
 	health_get_counters(listener->health, &status->audio);
 	setup_describe(listener->setup, status);
+	confirming_describe(listener->confirming, status);
 
 	if (!device[0])
 		memcpy(device, setup_get_source(listener->setup)->audio.device, CONFIG_DEVICE_SIZE);

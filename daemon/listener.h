@@ -34,6 +34,13 @@ int listener_reconfigure(struct listener *listener, struct config *config, struc
 int listener_set_threshold(struct listener *listener, const char *keyword, double threshold,
 			   struct kws_error *error);
 
+/* As claims_add(), claims_remove() and claims_drop(). */
+const char *listener_add_keyword(struct listener *listener, const char *client, const char *phrase,
+				 struct kws_error *error);
+int listener_remove_keyword(struct listener *listener, const char *client, const char *phrase,
+			    struct kws_error *error);
+void listener_drop_client(struct listener *listener, const char *client);
+
 /* Deal with the audio that has been read, so that what follows comes after its events. */
 void listener_catch_up(struct listener *listener);
 

@@ -3,7 +3,9 @@ kwsd_includes = include_directories('.')
 kwsd_sources = files(
   'apu-device.c',
   'bus.c',
+  'claims.c',
   'config.c',
+  'confirming.c',
   'interface.c',
   'listener.c',
   'log.c',
@@ -13,6 +15,7 @@ kwsd_sources = files(
   'offload.c',
   'options.c',
   'pause-mark.c',
+  'phrase-methods.c',
   'properties.c',
   'setup.c',
   'source/alsa-errors.c',

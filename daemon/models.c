@@ -65,17 +65,45 @@ static int add_first_model(struct model_set *set, const struct config *config,
 	return verifier && !set->verifier ? -error->code : 0;
 }
 
+/* Its number, or the count of models if there is none. */
+static unsigned int find_phoneme_model(const struct model_set *set)
+{
+	unsigned int index = 0;
+
+	while (index < set->count && set->models[index]->card.decoder != KWS_DECODER_SEARCH)
+		index++;
+	return index;
+}
+
+static int add_phoneme_model(struct model_set *set, struct kws_error *error)
+{
+	if (find_phoneme_model(set) < set->count)
+		return 0;
+	if (set->count == KWS_MAX_MODELS)
+		return kws_fail(error, E2BIG,
+				"phrases need a model too, and the limit is %d models",
+				KWS_MAX_MODELS);
+	return add_model(set, KWS_PHONEME_MODEL, error);
+}
+
 struct model_set *model_set_open(const struct config *config, struct kws_error *error)
 {
 	CLEANUP(model_set_free) struct model_set *set = kws_alloc(1, sizeof(*set), error);
+	bool only_phrases = config->phrase_count && !config->model_count;
 
-	if (!set || add_first_model(set, config, error) < 0)
+	if (only_phrases && config->verifier) {
+		kws_error_set(error, EINVAL,
+			      "verifier %s: only phrases listen, so there is no model to verify",
+			      config->verifier);
+		return NULL;
+	}
+	if (!set || (!only_phrases && add_first_model(set, config, error) < 0))
 		return NULL;
 	for (size_t i = 1; i < config->model_count; i++) {
 		if (add_model(set, config->models[i], error) < 0)
 			return NULL;
 	}
-	return TAKE(set);
+	return config->phrase_count && add_phoneme_model(set, error) < 0 ? NULL : TAKE(set);
 }
 
 void model_set_free(struct model_set *set)
@@ -162,6 +190,11 @@ struct kws_detector *model_set_new_partial_detector(const struct model_set *set,
 		if ((models >> i & 1) &&
 		    kws_detector_add_model(detector, set->models[i], i ? NULL : set->verifier,
 					   error) < 0)
+			return NULL;
+	}
+	for (size_t i = 0; i < config->phrase_count && (models >> find_phoneme_model(set) & 1);
+	     i++) {
+		if (kws_detector_add_phrase(detector, config->phrases[i], error) < 0)
 			return NULL;
 	}
 	kws_detector_set_cpu_gate(detector, !set->gates_only_on_apu);

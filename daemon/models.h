@@ -6,7 +6,7 @@
 #include "config.h"
 #include "decoder/keywords.h"
 
-/* It never changes once open, and must outlive its detectors. */
+/* It never changes once open, and must outlive its detectors. Phrases add the phoneme model. */
 struct model_set;
 
 struct model_set *model_set_open(const struct config *config, struct kws_error *error);
@@ -23,7 +23,7 @@ bool model_set_gates_only_on_apu(const struct model_set *set);
 /* Whether the two came from the same names and the same bytes. */
 bool model_set_is_same(const struct model_set *a, const struct model_set *b);
 
-/* A detector of all the models, with the settings of @config. */
+/* A detector of all the models, with the phrases and settings of @config. */
 struct kws_detector *model_set_new_detector(const struct model_set *set,
 					    const struct config *config, kws_event_fn on_event,
 					    void *userdata, struct kws_error *error);

@@ -22,6 +22,8 @@ enum {
 static const struct option flags[] = {
 	{ "device", required_argument, NULL, OPTION_OVERRIDE },
 	{ "model", required_argument, NULL, OPTION_OVERRIDE },
+	{ "keyword", required_argument, NULL, OPTION_OVERRIDE },
+	{ "confirmer", required_argument, NULL, OPTION_OVERRIDE },
 	{ "verifier", required_argument, NULL, OPTION_OVERRIDE },
 	{ "backend", required_argument, NULL, OPTION_OVERRIDE },
 	{ "config", required_argument, NULL, OPTION_CONFIG },
@@ -41,6 +43,10 @@ static const char help[] =
 	"  --bus BUS         system (the default) or user\n"
 	"  --device PCM      the ALSA device, as 'arecord -L' lists it\n"
 	"  --model MODEL     a model's name or file; repeat it to listen with several\n"
+	"  --keyword PHRASE  a phrase to listen for, or PHRASE=PHONEMES; it may be repeated.\n"
+	"                    Unless a model is set too, only the phrases are heard\n"
+	"  --confirmer DIR   the Whisper model that confirms phrases, or none; the default\n"
+	"                    is the one that kwsd-confirmer-download has installed\n"
 	"  --verifier MODEL  a model that confirms the first model's keywords, or none\n"
 	"  --backend NAME    auto (the default), apu, apu-listen or cpu\n"
 	"  --version         show the version\n"

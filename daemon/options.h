@@ -13,7 +13,7 @@ struct override {
 struct options {
 	bool user_bus;
 	const char *config_path; /* NULL for the default, which may be missing */
-	struct override overrides[4 * KWS_MAX_MODELS];
+	struct override overrides[4 * KWS_MAX_MODELS + KWS_MAX_PHRASES];
 	size_t override_count;
 };
 

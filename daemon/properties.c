@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* Nothing here may tell what was said, or when. */
+/* Nothing here may tell what was said, or when, or what a client listens for. */
 #include "properties.h"
 
 #include "spotter.h"
@@ -66,7 +66,7 @@ GETTER(get_keywords)
 	int r = sd_bus_message_open_container(reply, 'a', "s");
 	const char *keyword;
 
-	for (unsigned int i = 0; r >= 0 && (keyword = kws_keywords_get_live(status->keywords, i));
+	for (unsigned int i = 0; r >= 0 && (keyword = kws_keywords_get_live(&status->keywords, i));
 	     i++)
 		r = sd_bus_message_append(reply, "s", keyword);
 	return r < 0 ? r : sd_bus_message_close_container(reply);
@@ -76,10 +76,10 @@ GETTER(get_thresholds)
 {
 	int r = sd_bus_message_open_container(reply, 'a', "{sd}");
 
-	for (unsigned int i = 0; i < status->keywords->count && r >= 0; i++) {
-		const struct kws_keyword *keyword = status->keywords->entries[i];
+	for (unsigned int i = 0; i < status->keywords.count && r >= 0; i++) {
+		const struct kws_keyword *keyword = status->keywords.entries[i];
 
-		if (kws_keywords_find(status->keywords, keyword->name) == keyword)
+		if (kws_keywords_find(&status->keywords, keyword->name) == keyword)
 			r = sd_bus_message_append(reply, "{sd}", keyword->name, keyword->threshold);
 	}
 	return r < 0 ? r : sd_bus_message_close_container(reply);

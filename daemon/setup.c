@@ -13,6 +13,7 @@ struct setup {
 	struct config *config;
 	struct source_settings source;
 	struct kws_keywords *keywords; /* the detector's, or @apu_keywords */
+	unsigned int configured_count; /* of those; the rest are claimed by clients */
 
 	/* NULL with apu-listen. */
 	struct model_set *models;
@@ -26,6 +27,10 @@ static int prepare_capture(struct setup *setup, const struct setup_owner *owner,
 			   struct kws_error *error)
 {
 	const struct config *config = setup->config;
+
+	/* The confirmer starts only with the first phrase, but a wrong path should show now. */
+	if (config->confirmer && config->confirmer[0] == '/' && access(config->confirmer, F_OK) < 0)
+		return kws_fail(error, errno, "confirmer %s: %m", config->confirmer);
 
 	setup->source = (struct source_settings){ .kind = &source_capture, .audio = config->audio };
 	setup->models = model_set_open(config, error);
@@ -60,7 +65,10 @@ struct setup *setup_new(struct config *config, const struct setup_owner *owner,
 	setup->config = config;
 	r = config->backend == KWS_BACKEND_APU_LISTEN ? prepare_apu_listen(setup, error) :
 							prepare_capture(setup, owner, error);
-	return r < 0 ? NULL : TAKE(setup);
+	if (r < 0)
+		return NULL;
+	setup->configured_count = setup->keywords->count;
+	return TAKE(setup);
 }
 
 void setup_free(struct setup *setup)
@@ -73,6 +81,11 @@ void setup_free(struct setup *setup)
 	kws_keywords_truncate(&setup->apu_keywords, 0);
 	config_free(setup->config);
 	free(setup);
+}
+
+const struct config *setup_get_config(const struct setup *setup)
+{
+	return setup->config;
 }
 
 struct kws_detector *setup_get_detector(const struct setup *setup)
@@ -90,6 +103,11 @@ void setup_dispatch(struct setup *setup)
 	offload_dispatch(setup->offload);
 }
 
+void setup_meet_claims(struct setup *setup, struct claims *claims)
+{
+	claims_attach(claims, setup->detector, setup->keywords, setup->configured_count);
+}
+
 bool setup_has_same_source(const struct setup *a, const struct setup *b)
 {
 	return a->source.kind == b->source.kind &&
@@ -103,7 +121,8 @@ bool setup_adopt_settings(struct setup *setup, struct setup *other)
 
 	if (!setup->detector || !other->detector || setup->config->backend != config->backend ||
 	    offload_get_backend(setup->offload) != offload_get_backend(other->offload) ||
-	    !model_set_is_same(setup->models, other->models))
+	    !model_set_is_same(setup->models, other->models) ||
+	    !config_has_same_phrases(setup->config, config))
 		return false;
 
 	/* This cannot fail, since the other detector took the same values. */
@@ -187,7 +206,12 @@ static void describe_detector(const struct setup *setup, struct status *status)
 
 void setup_describe(const struct setup *setup, struct status *status)
 {
-	status->keywords = setup->keywords;
+	struct kws_keyword **entries = setup->keywords->entries;
+	unsigned int count = setup->configured_count;
+
+	status->keywords = (struct kws_keywords){ entries, count };
+	status->claimed_keywords =
+		(struct kws_keywords){ entries + count, setup->keywords->count - count };
 	status->verifier = status->backend_reason = "";
 	if (setup->detector) {
 		describe_detector(setup, status);
@@ -195,7 +219,7 @@ void setup_describe(const struct setup *setup, struct status *status)
 		status->backend = KWS_BACKEND_APU_LISTEN;
 		status->models[0] = name_listening_model(setup);
 	}
-	if (!kws_keywords_get_live(setup->keywords, 0))
+	if (count && !kws_keywords_get_live(&status->keywords, 0))
 		status_warn(
 			status,
 			"No keyword can fire: every threshold is higher than its model can give.");

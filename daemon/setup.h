@@ -3,6 +3,7 @@
 #ifndef KWSD_SETUP_H
 #define KWSD_SETUP_H
 
+#include "claims.h"
 #include "offload.h"
 #include "source/source.h"
 
@@ -21,15 +22,20 @@ struct setup *setup_new(struct config *config, const struct setup_owner *owner,
 void setup_free(struct setup *setup);
 DEFINE_CLEANUP(struct setup *, setup_free)
 
+const struct config *setup_get_config(const struct setup *setup);
 /* NULL with apu-listen, where the APU does it all. */
 struct kws_detector *setup_get_detector(const struct setup *setup);
 struct source_settings *setup_get_source(struct setup *setup);
 /* Call after feeding the detector. */
 void setup_dispatch(struct setup *setup);
 
+/* Call on the setup that is in use, whenever that may have changed. */
+void setup_meet_claims(struct setup *setup, struct claims *claims);
+
 /* Whether a source that is open for one serves the other as it is. */
 bool setup_has_same_source(const struct setup *a, const struct setup *b);
-/* If @other runs the same models in the same way, take over its settings and return true. */
+/* If @other runs the same models and phrases in the same way, take over its settings and return
+ * true. */
 bool setup_adopt_settings(struct setup *setup, struct setup *other);
 
 /* @keyword is matched without regard to ASCII case, and NULL sets every keyword. */

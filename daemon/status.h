@@ -48,7 +48,9 @@ struct status {
 	const char *models[KWS_MAX_MODELS + 1]; /* ends with NULL, as does the next */
 	const char *warnings[STATUS_MAX_WARNINGS + 1];
 	const char *verifier;
-	const struct kws_keywords *keywords;
+	/* Two parts of one table. Only the first may be shown to everyone. */
+	struct kws_keywords keywords, claimed_keywords;
+	const char *confirmer, *confirmer_detail;
 	unsigned int audio_readers;
 
 	struct audio_counters audio;
@@ -64,6 +66,7 @@ enum status_change {
 	CHANGED_SETTINGS,
 	CHANGED_WARNINGS,
 	CHANGED_READERS,
+	CHANGED_PHRASES,
 };
 
 const char *state_get_name(enum state state);

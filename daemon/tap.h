@@ -7,8 +7,8 @@
 
 #include "kws.h"
 
-#define TAP_HISTORY_SECONDS 6
-#define TAP_MAX_LEAD_MS 2000
+#define TAP_HISTORY_SECONDS 8
+#define TAP_MAX_LEAD_MS 4000
 #define TAP_MAX_READERS 64
 #define TAP_MAX_READERS_A_CLIENT 4
 

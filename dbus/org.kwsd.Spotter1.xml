@@ -7,9 +7,9 @@
     @short_description: the D-Bus interface of kwsd
 
     kwsd has this interface under the bus name org.kwsd.Spotter1, at the path /org/kwsd/Spotter1.
-    On the system bus anyone may read the properties, which never tell what was said. Receiving
-    Detected and calling the methods takes root or the kwsd group. The properties are read-only,
-    and announce their changes.
+    On the system bus anyone may read the properties, which never tell what was said or which
+    phrases a client has added. Receiving the signals and calling the methods takes root or the kwsd
+    group. The properties are read-only, and announce their changes.
 
     kwsd answers within a second, whatever the sound device or the sound server does.
 
@@ -19,7 +19,7 @@
   <interface name="org.kwsd.Spotter1">
     <!--
       Detected:
-      @keyword: The word. A match rule with arg0='stop' subscribes to one.
+      @keyword: The word or phrase. A match rule with arg0='stop' subscribes to one.
       @confidence: From 0 to 1.
       @details: The keys below.
 
@@ -28,10 +28,12 @@
       - sequence (t): Counts events from 1, since kwsd started.
       - sample (t): The position by which the keyword had been said, in 16 kHz samples since the
         first one that kwsd captured. Audio that was lost or paused is not counted. With the
-        apu-listen backend it counts from when the APU started listening.
-      - start (t): The keyword was said between this position and sample.
+        apu-listen backend it counts from when the APU started listening. For a phrase it is about
+        60 ms after the start of its last sound.
+      - start (t): The keyword was said between this position and sample. A phrase starts here.
       - monotonic_usec (t): When that sample was captured, on CLOCK_MONOTONIC.
-      - model (s): The model that heard it, as named in Models.
+      - model (s): The model that heard it, as named in Models. For a phrase that a client added it
+        may also be "phonemes".
       - level (d): The loudest 100 ms in the second before sample, in dBFS. It is missing with
         apu-listen.
       - backend (s): What ran the model: cpu, apu or apu-listen.
@@ -66,8 +68,8 @@
       Reload:
 
       Read the configuration and the models again, as on SIGHUP. The device stays open unless its
-      settings changed. If the models and the backend are the same too, a word in progress is
-      still heard. If any setting or model is bad, the error is
+      settings changed. If the models, the phrases and the backend are the same too, a word in
+      progress is still heard. If any setting or model is bad, the error is
       org.kwsd.Spotter1.Error.BadSettings, and the running settings and models all stay.
     -->
     <method name="Reload"/>
@@ -87,9 +89,83 @@
     </method>
 
     <!--
+      AddKeyword:
+      @phrase: English text of up to 127 bytes and 3 s, or TEXT=PHONEMES in ARPAbet.
+      @keyword: The keyword that its events will have.
+
+      Listen for a phrase until RemoveKeyword, or until the caller's connection closes. It outlasts
+      a reload and a pause. After a restart of kwsd, add it again. Its events go to every subscriber,
+      and SetThreshold and the setting threshold apply to it. No property and no log line names it.
+
+      If kwsd has a keyword of that text already, in any letter case, that one serves, and keeps its
+      spelling and threshold. So several clients may add one phrase: it fires once, and stays until
+      the last has left. If a reload takes a configured keyword away, it stays on as a phrase.
+
+      - org.freedesktop.DBus.Error.InvalidArgs: The phrase cannot be pronounced, is too long, or is
+        there already with other phonemes than those given.
+      - org.freedesktop.DBus.Error.LimitsExceeded: This connection has added 64 keywords, all
+        clients together 256, or kwsd has 512 phrases.
+      - org.freedesktop.DBus.Error.NotSupported: The backend is apu-listen, which has only its own
+        ten words. A reload to it leaves the phrases unheard until a reload back.
+    -->
+    <method name="AddKeyword">
+      <arg name="phrase" type="s" direction="in"/>
+      <arg name="keyword" type="s" direction="out"/>
+    </method>
+
+    <!--
+      RemoveKeyword:
+      @phrase: As given to AddKeyword, in any letter case.
+
+      Take back this connection's AddKeyword, however often that was called. If there was none, the
+      error is org.freedesktop.DBus.Error.InvalidArgs.
+    -->
+    <method name="RemoveKeyword">
+      <arg name="phrase" type="s" direction="in"/>
+    </method>
+
+    <!--
+      GetPhrases:
+      @phrases: The keys below, for each typed phrase that kwsd listens for.
+
+      - phonemes (s): Its pronunciations in ARPAbet, with | between them.
+      - threshold (d): The confidence that it needs.
+      - origin (s): configuration or client.
+    -->
+    <method name="GetPhrases">
+      <arg name="phrases" type="a{sa{sv}}" direction="out"/>
+    </method>
+
+    <!-- PhrasesChanged: GetPhrases may have another answer now. -->
+    <signal name="PhrasesChanged"/>
+
+    <!--
+      GetConfirmer:
+      @state: One of the values below.
+      @detail: Its model and folder, or what is wrong, for people to read.
+
+      Whether kwsd-confirmer(8) checks the doubtful matches of phrases. Where it gives no answer
+      within 1.5 s, the phoneme model decides alone, at its strict threshold.
+
+      - idle: There is no phrase, so it does not run.
+      - off: The setting confirmer is none.
+      - absent: No model has been downloaded, or the program is not installed. kwsd looks again
+        every 5 s.
+      - starting: It loads its model.
+      - ready: It runs.
+      - slow: Its last answer did not come in time.
+      - failed: It has ended, or its model is damaged. kwsd starts it again after 1 s, and twice as
+        long after each failure, up to a minute.
+    -->
+    <method name="GetConfirmer">
+      <arg name="state" type="s" direction="out"/>
+      <arg name="detail" type="s" direction="out"/>
+    </method>
+
+    <!--
       OpenAudio:
       @sequence: The event to start at, or 0 to start now.
-      @lead_ms: How long before the event's sample to start, up to 2000. It is 0 without an event.
+      @lead_ms: How long before the event's sample to start, up to 4000. It is 0 without an event.
       @audio: A stream socket to read: 16 kHz mono signed 16-bit samples, in the host's byte order.
       @sample: The position of the first sample, as in Detected.
 
@@ -97,10 +173,10 @@
       two. A lead that reaches past the opening of the device or a gap is cut short there.
 
       The stream gives end of file on Pause, on a change of device and when kwsd exits. If the
-      reader falls 6 s behind what its socket holds, the device loses audio or kwsd crashes, reading
+      reader falls 8 s behind what its socket holds, the device loses audio or kwsd crashes, reading
       fails with ECONNRESET after the last good sample. Close the descriptor to end it.
 
-      - org.kwsd.Spotter1.Error.Expired: The start is more than 6 s ago, or the event came before a
+      - org.kwsd.Spotter1.Error.Expired: The start is more than 8 s ago, or the event came before a
         pause or gap.
       - org.kwsd.Spotter1.Error.Paused: kwsd is paused.
       - org.freedesktop.DBus.Error.LimitsExceeded: There are 4 streams for this connection, or 64 in
@@ -201,14 +277,14 @@
     <!-- Verifier: The model that confirms the first one's keywords. Empty if there is none. -->
     <property name="Verifier" type="s" access="read"/>
 
-    <!-- Keywords: The words that can fire, in any model. -->
+    <!-- Keywords: The configured words and phrases that can fire, in any model. -->
     <property name="Keywords" type="as" access="read"/>
 
     <!--
       Thresholds:
 
-      The threshold of each keyword, also of those that are turned off. For a keyword that several
-      models have, it is that of the first.
+      The threshold of each configured keyword, also of those that are turned off. For a keyword
+      that several models have, it is that of the first.
     -->
     <property name="Thresholds" type="a{sd}" access="read"/>
 

@@ -49,6 +49,10 @@ static int check_models(const struct config *config, struct kws_error *error)
 			error, EINVAL,
 			"model %s: with backend apu-listen there is no audio for a second model; use backend apu",
 			config->models[1]);
+	if (config->phrase_count)
+		return kws_fail(
+			error, EINVAL,
+			"keywords: with backend apu-listen there is no audio to find phrases in; use backend auto");
 	if (!config->models[0])
 		return 0;
 

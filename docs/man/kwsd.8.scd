@@ -9,14 +9,14 @@ kwsd - listen for keywords, and publish them on D-Bus
 # SYNOPSIS
 
 *kwsd* [--config _file_] [--bus system|user] [--device _pcm_] [--model _model_]...
-\[--verifier _model_] [--backend _backend_]
+\[--keyword _phrase_]... [--confirmer _folder_|none] [--verifier _model_] [--backend _backend_]
 
 # DESCRIPTION
 
-*kwsd* captures from an ALSA device, listens to it with one or more models, and
-sends each keyword as the signal *Detected* of
+*kwsd* captures from an ALSA device, listens to it with one or more models or
+for phrases that are typed as text, and sends each keyword as the signal *Detected* of
 *org.kwsd.Spotter1*(5). It runs in the foreground and logs to standard error.
-The log never holds what was said.
+The log never holds what was said, or a phrase that a client has added.
 
 A device that ALSA does not know, or that cannot meet the settings, is an error.
 One that is absent or busy is waited for, at the start and later; *kwsctl status*
@@ -35,6 +35,14 @@ says why and what to do. If the bus goes away, *kwsd* listens on and reconnects.
 	Override the setting of that name, also after a reload. *--model* may be
 	repeated, up to 64 times; together these replace the file's list.
 
+*--keyword* _phrase_
+	A phrase to listen for; a comma in it is only punctuation. It may be repeated,
+	up to 512 times; together these replace the file's *keywords*. Unless a model
+	is set too, only the phrases listen.
+
+*--confirmer* _folder_|none
+	Override the setting *confirmer*.
+
 *--version*, *-h*, *--help*
 	Show the version or a summary, and exit.
 
@@ -52,7 +60,7 @@ says why and what to do. If the bus goes away, *kwsd* listens on and reconnects.
 
 *apu-listen*
 	The APU hears I2S and decides by itself. *kwsd* opens no ALSA device and has
-	no audio, so there is no second model, verifier, *OpenAudio* or meter.
+	no audio, so there is no phrase, second model, verifier, *OpenAudio* or meter.
 
 	The APU's clock must be known, and at least 140 MHz for 16000 Hz with 16 bits
 	or 420 MHz for 48000 Hz. retroSoC reaches 72 MHz, where the state is *failed*
@@ -68,12 +76,19 @@ says why and what to do. If the bus goes away, *kwsd* listens on and reconnects.
 *cpu*
 	Never use the APU.
 
+# THE CONFIRMER
+
+While there is a phrase, *kwsd* runs *kwsd-confirmer*(8) as its child, and passes
+it each doubtful match. It goes on listening meanwhile. If the confirmer is
+absent, has failed, has 16 matches waiting or takes more than 1.5 s, the phoneme
+model decides alone at its strict threshold. *kwsctl status* shows its state.
+
 # SIGNALS
 
 *SIGHUP*
 	Read the configuration and the models again. If that fails, the running
-	settings stay. A change to the device's settings, the backend, or a model or
-	its card can lose a word that is being said at that moment; any other reload
+	settings stay. A change to the device's settings, the backend, the phrases,
+	or a model or its card can lose a word that is being said at that moment; any other reload
 	loses nothing.
 
 *SIGTERM*, *SIGINT*
@@ -109,4 +124,4 @@ bad usage.
 
 # SEE ALSO
 
-*kwsctl*(1), *kwsd.conf*(5), *org.kwsd.Spotter1*(5)
+*kwsctl*(1), *kwsd.conf*(5), *kwsd-confirmer*(8), *org.kwsd.Spotter1*(5)

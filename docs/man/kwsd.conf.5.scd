@@ -15,9 +15,9 @@ by default _~/.config/kwsd.conf_. Either may be missing.
 The file is UTF-8 INI text: _key_ = _value_, with comments after a # or ; that
 starts a line or follows a blank. Letter
 case in keys, quotes around values and a decimal comma make no difference. An
-unknown key is an error, and so is any key but *model* that is given twice with
-different values. The limits are 256 KiB, 8192 bytes a line, 64 models and 256
-thresholds.
+unknown key is an error, and so is any key but *keywords* and *model* that is given
+twice with different values. The limits are 256 KiB, 8192 bytes a line, 512
+phrases, 64 models and 256 thresholds.
 
 The keys below come before any section. Where one takes *auto*, that is its
 default.
@@ -57,6 +57,23 @@ With the apu-listen backend, *rate* (16000, 48000 or 96000; auto is 48000) and
 
 # DETECTION
 
+*keywords* = _phrase_[, _phrase_]...|none
+	English phrases to listen for, of up to 3 s and 127 bytes each. Letter case
+	and punctuation do not matter, and an event has the phrase as it is typed.
+	_phrase_=_phonemes_ gives the sounds in ARPAbet, as in
+	mycroft=M AY K R AO F T, with | between pronunciations. *kwsctl keyword*
+	shows how good a phrase is. The default is none.
+
+	Unless *model* is set too, only the phrases listen. The key may be repeated,
+	also as *keyword*. A phrase with a comma in it goes in quotes, after
+	*keyword* or beside other phrases.
+
+*confirmer* = _folder_|none|auto
+	The Whisper model that confirms doubtful matches of phrases. With auto, the
+	one that *kwsd-confirmer-download*(8) has installed, from when it is there.
+	A relative path starts in this file's folder, and a folder that is missing
+	is an error.
+
 *model* = _model_[, _model_]...|auto
 	The models to listen with. Each is the name of one that ships (*commands*,
 	*wake-words*) or is installed, an APUM, TFLite or TOSA file with its card
@@ -83,7 +100,8 @@ With the apu-listen backend, *rate* (16000, 48000 or 96000; auto is 48000) and
 
 *threshold* = _confidence_|auto
 	What every keyword needs, from 0 to 1. With auto, here and in the next two
-	keys, each model's card decides.
+	keys, each model's card decides. A phrase then has a threshold of its own,
+	from how often talk would match it.
 
 *debounce* = _windows_|auto
 	How many windows in a row must hold a keyword for it to fire, from 1 to 5.
@@ -99,14 +117,15 @@ With the apu-listen backend, *rate* (16000, 48000 or 96000; auto is 48000) and
 # THRESHOLDS
 
 In the section *[thresholds]* each key is a keyword, and its value overrides
-*threshold* for that word. 1 turns it off. A word that no model has is an
-error.
+*threshold* for that word. 1 turns it off. A word that is in neither a model nor
+*keywords* is an error.
 
 # EXAMPLE
 
 ```
 device = hw:CARD=Device
 gain = 6 dB
+keywords = hey oven, lights on, stop timer
 model = commands, wake-words
 
 [thresholds]
@@ -116,4 +135,4 @@ up = 1
 
 # SEE ALSO
 
-*kwsd*(8), *kwsctl*(1), *arecord*(1)
+*kwsd*(8), *kwsctl*(1), *kwsd-confirmer*(8), *arecord*(1)

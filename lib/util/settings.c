@@ -86,7 +86,8 @@ static char *bare_value(char *value)
 
 static bool is_list(const char *key)
 {
-	return kws_setting_is(key, "model") || kws_setting_is(key, "keyword");
+	return kws_setting_is(key, "model") || kws_setting_is(key, "keyword") ||
+	       kws_setting_is(key, "keywords");
 }
 
 static int take_setting(struct parser *parser, const struct kws_setting *setting)
@@ -158,6 +159,7 @@ static int parse_line(struct parser *parser)
 
 	setting.key = trim_end(line);
 	setting.value = bare_value(mark + 1);
+	setting.quoted = setting.value[-1] == '"' || setting.value[-1] == '\'';
 	r = take_setting(parser, &setting);
 	if (r < 0)
 		kws_error_prefix(parser->error, "%s:%u: %s", parser->name, setting.line, line);

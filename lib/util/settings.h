@@ -15,6 +15,7 @@ struct kws_setting {
 	const char *key;
 	const char *value; /* printable UTF-8, without a trailing comment or enclosing quotes */
 	unsigned int line;
+	bool quoted; /* the value had such quotes */
 };
 
 /* An error that the callback returns ends the parse, and gains the prefix "NAME:LINE: KEY". */
@@ -23,7 +24,7 @@ typedef int (*kws_setting_fn)(const struct kws_setting *setting, void *userdata,
 
 /*
  * @name is for messages. A key given twice in a section with different values is refused, except
- * for the lists "model" and "keyword".
+ * for the lists "model", "keyword" and "keywords".
  */
 int kws_settings_parse(const char *name, const char *text, size_t size, kws_setting_fn on_setting,
 		       void *userdata, struct kws_error *error);

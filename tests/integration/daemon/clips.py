@@ -4,12 +4,14 @@
 import functools
 import io
 import shutil
+import subprocess
 
 import numpy as np
 import soundfile
 from support import RATE, ROOT, json_lines, speech, to_s16
 
 WORDS = ["yes", "left", "right", "stop", "off", "down", "go", "up", "no", "on"]
+LIGHTS, MUSIC = "turn on the kitchen lights", "play some music in the living room"
 STEP = RATE // 10
 MODEL = ROOT / "models/commands.tflite"
 
@@ -41,6 +43,21 @@ def clip(text, rate=RATE):
     return np.pad(samples, (0, -len(samples) % (rate // 10)))
 
 
+@functools.cache
+def said(text):
+    """A sentence in a voice that the phoneme model hears, with no silence before or after it."""
+    command = ["flite", "-voice", "slt", "-t", text, "-o", "/dev/stdout"]
+    samples, rate = soundfile.read(io.BytesIO(subprocess.check_output(command)))
+    assert rate == RATE
+    first, last = np.flatnonzero(np.abs(samples) > 0.01)[[0, -1]]
+    return samples[first : last + 1] / 2
+
+
+def sentence(text):
+    """The same between two silences, in a whole number of steps."""
+    return np.pad(said(text), (RATE, 2 * RATE + -len(said(text)) % STEP))
+
+
 def bare(text):
     """The word alone, with no silence before or after it."""
     samples = speech(text)
@@ -64,4 +81,4 @@ def sure_words():
 
 def essence(events):
     """What kwsd and `kwsctl detect` must agree on."""
-    return [(e["keyword"], e["confidence"], e["sample"]) for e in events]
+    return [(e["keyword"], round(e["confidence"], 12), e["sample"]) for e in events]

@@ -106,6 +106,7 @@ class Rig(contextlib.ExitStack):
             **{key: os.environ[key] for key in os.environ if key.endswith("SAN_OPTIONS")},
             "PATH": f"{BUILD}:{os.environ['PATH']}",
             "HOME": str(self.folder),
+            "XDG_DATA_DIRS": str(self.folder / "share"),
             "XDG_CONFIG_HOME": str(self.folder),
             "DBUS_SESSION_BUS_ADDRESS": self.address,
             "DBUS_SYSTEM_BUS_ADDRESS": f"unix:path={self.folder}/no-system-bus",

@@ -40,9 +40,9 @@ def refusal(client, *arguments):
     return raised.value.name.rpartition(".")[2]
 
 
-@pytest.mark.parametrize("lead_ms", [0, 1234, 2000])
+@pytest.mark.parametrize("lead_ms", [0, 1234, 4000])
 def test_stored_and_live_audio_join_sample_for_sample(client, microphone, spoken, lead_ms):
-    microphone.play(hiss(7))
+    microphone.play(hiss(9))
     microphone.play(spoken + hiss(len(spoken) / RATE))
     microphone.play(hiss(0.5))
     (event,) = client.take_events()
@@ -136,8 +136,8 @@ def test_audio_that_is_not_there_is_refused(client, microphone, spoken):
     assert refusal(client, 1, 0) == "InvalidArgs"
     assert refusal(client, 0, 100) == "InvalidArgs"
     microphone.play(spoken)
-    assert refusal(client, 1, 2001) == "InvalidArgs"
-    microphone.play(silence(6))
+    assert refusal(client, 1, 4001) == "InvalidArgs"
+    microphone.play(silence(8))
     assert refusal(client, 1, 0) == "Expired"
 
     microphone.play(np.tile(spoken, 61))

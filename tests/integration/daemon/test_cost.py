@@ -7,9 +7,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support import BUILD, speech
+from confirming import small
+from support import BUILD, RATE, resample, speech
 
-from .clips import copy_model, hiss
+from .clips import LIGHTS, MUSIC, copy_model, hiss, sentence
 from .waiting import wait_for
 
 TALK = "the quick brown fox jumps over the lazy dog"
@@ -47,6 +48,16 @@ def five_mixed(shared):
     return as_flags(["commands", *manifests[:4]])
 
 
+def private_dirty_bytes(rig):
+    # Pages of a program that was just built count as dirty until they are on the disk.
+    for path in (BUILD / "kwsd", BUILD / "tests/integration/libmicrophone.so"):
+        with path.open("rb") as file:
+            os.fsync(file.fileno())
+    dirty = rig.process_figure("smaps_rollup", "Private_Dirty")
+    print(f"Private_Dirty: {dirty} kB")
+    return dirty * 1024
+
+
 def talk(microphone):
     samples = speech(TALK, rate=microphone.rate)
     return np.repeat(samples[:, None], microphone.channels, axis=1)
@@ -60,10 +71,6 @@ def talk(microphone):
 def test_private_dirty_memory(request, rig, form, models, megabytes):
     flags = request.getfixturevalue(models)
     microphone = rig.plug_in(**form)
-    # Pages of a program that was just built count as dirty until they are on the disk.
-    for path in (BUILD / "kwsd", BUILD / "tests/integration/libmicrophone.so"):
-        with path.open("rb") as file:
-            os.fsync(file.fileno())
     client = rig.start(*flags)
     for _ in range(3):
         microphone.play(talk(microphone))
@@ -71,9 +78,22 @@ def test_private_dirty_memory(request, rig, form, models, megabytes):
     microphone.play(talk(microphone))
     rig.status()
 
-    dirty = rig.process_figure("smaps_rollup", "Private_Dirty")
-    print(f"Private_Dirty: {dirty} kB")
-    assert dirty * 1024 <= megabytes * 1_000_000
+    assert private_dirty_bytes(rig) <= megabytes * 1_000_000
+
+
+@pytest.mark.parametrize("others", ["", "model = commands"])
+def test_private_dirty_memory_with_a_hundred_phrases(rig, others):
+    microphone = rig.plug_in(rate=48000, channels=2, format="S32_LE")
+    small.write(rig.folder / "whisper")
+    phrases = ", ".join(f"open door {number}" for number in range(98))
+    client = rig.start(config=f"keywords = {LIGHTS}, {phrases}\nconfirmer = whisper\n{others}")
+    client.call("AddKeyword", "s", MUSIC)
+    for text in (LIGHTS, MUSIC, LIGHTS):
+        client.call("Reload")
+        microphone.play(np.repeat(resample(sentence(text), RATE, 48000)[:, None], 2, axis=1))
+    wait_for(lambda: rig.status()["confirmer"] == "ready")
+
+    assert private_dirty_bytes(rig) <= 4_000_000
 
 
 @in_each_form

@@ -4,6 +4,8 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "util/text.h"
+
 #define SYSTEMD "org.freedesktop.systemd1"
 
 static const char *const bus_names[] = { [BUS_USER] = "user", [BUS_SYSTEM] = "system" };
@@ -229,6 +231,34 @@ json_t *client_get_counters(sd_bus *bus, struct kws_error *error)
 	if (client_call(bus, "GetCounters", &reply, error, "") < 0)
 		return NULL;
 	return message_read_json(reply) ?: json_object();
+}
+
+json_t *client_get_properties_and_phrases(sd_bus *bus, struct kws_error *error)
+{
+	CLEANUP(sd_bus_message_unref) sd_bus_message *reply = NULL;
+	json_t *status = NULL;
+
+	if (client_call(bus, "GetPhrases", &reply, error, "") >= 0)
+		status = client_get_properties(bus, error);
+	if (status)
+		json_object_set_new(status, "phrases", message_read_json(reply));
+	return status;
+}
+
+double status_get_threshold(const json_t *status, const char *keyword)
+{
+	const char *name;
+	json_t *value;
+
+	json_object_foreach(json_object_get(status, "thresholds"), name, value) {
+		if (kws_text_same_name(name, keyword))
+			return json_number_value(value);
+	}
+	json_object_foreach(json_object_get(status, "phrases"), name, value) {
+		if (kws_text_same_name(name, keyword))
+			return json_number_value(json_object_get(value, "threshold"));
+	}
+	return -1;
 }
 
 const char *json_member_text(const json_t *object, const char *key)

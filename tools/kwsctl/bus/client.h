@@ -46,6 +46,11 @@ json_t *message_read_json(sd_bus_message *message);
 /* These return an object. A property BackendReason becomes backend_reason. */
 json_t *client_get_properties(sd_bus *bus, struct kws_error *error);
 json_t *client_get_counters(sd_bus *bus, struct kws_error *error);
+/* The properties, and "phrases" from GetPhrases. That takes the group, as the counters do. */
+json_t *client_get_properties_and_phrases(sd_bus *bus, struct kws_error *error);
+
+/* The threshold of a keyword in such an object, whatever its case; -1 if there is none. */
+double status_get_threshold(const json_t *status, const char *keyword);
 
 /* A member of an object, or "" if it is not a string. */
 const char *json_member_text(const json_t *object, const char *key);

@@ -19,7 +19,7 @@
 /* A lower score is not worth a remark. */
 #define NOTABLE_SCORE 0.15
 #define LEAST_NAME_WIDTH 10
-#define MOST_NAME_WIDTH 24
+#define MOST_NAME_WIDTH 32
 #define TEXT_WIDTH 28 /* of a row, all but its name and its bar */
 #define LONGEST_BAR 60
 
@@ -95,6 +95,9 @@ static const char *explain(const struct scope_keyword *keyword, double threshold
 {
 	if (threshold >= 1)
 		return "turned off";
+	/* The confirmer can lift a phrase from far below. */
+	if (keyword->is_phrase && keyword->heard && keyword->peak)
+		return "HEARD";
 	if (keyword->peak < MIN(NOTABLE_SCORE, threshold))
 		return "";
 	if (keyword->heard)
@@ -103,21 +106,21 @@ static const char *explain(const struct scope_keyword *keyword, double threshold
 		return "too low";
 	if (keyword->now >= threshold)
 		return "";
+	if (keyword->is_phrase)
+		return "overruled";
 	return keyword->open_peak >= threshold ? "too brief" : "gate shut";
 }
 
-static void draw_keywords(struct screen *screen, const struct scope *scope,
-			  const json_t *thresholds)
+static void draw_keywords(struct screen *screen, const struct scope *scope, const json_t *status)
 {
-	bool all_fit = (int)json_object_size(thresholds) <= screen->rows_left;
 	struct scope_keyword keyword;
+	bool all_fit = !scope_get_keyword(scope, MAX(screen->rows_left, 0), &keyword);
 	char bar[LONGEST_BAR + 1];
 
 	for (unsigned int i = 0; scope_get_keyword(scope, i, &keyword); i++) {
-		const json_t *setting = json_object_get(thresholds, keyword.name);
-		double threshold = json_number_value(setting);
+		double threshold = status_get_threshold(status, keyword.name);
 
-		if (!setting || (!all_fit && keyword.peak < NOTABLE_SCORE))
+		if (threshold < 0 || (!all_fit && keyword.peak < NOTABLE_SCORE))
 			continue;
 		put_line(screen, "%-*s [%s] %4.2f %5.2f  %s", screen->name_width, keyword.name,
 			 make_bar(bar, screen->bar_width, keyword.now, keyword.peak, threshold),
@@ -162,7 +165,7 @@ void meter_draw(const json_t *status, const struct scope *scope)
 		put_line(&screen, "%*s now  peak", screen.name_width + screen.bar_width + 4, "");
 		draw_level(&screen, &level);
 		put_line(&screen, "%s", "");
-		draw_keywords(&screen, scope, json_object_get(status, "thresholds"));
+		draw_keywords(&screen, scope, status);
 		put_line(&screen, "%s", "");
 		put_line(&screen, "# now   - peak of the last 3 s   | threshold   Ctrl-C quits");
 	}

@@ -81,16 +81,31 @@ static bool differs(const json_t *a, const json_t *b, const char *key)
 	return (before || after) && !json_equal(before, after);
 }
 
+/* The phrases as a detector takes them. */
+static json_t *spell_out(json_t *phrases)
+{
+	json_t *texts = json_array(), *phrase;
+	const char *name;
+
+	json_object_foreach(phrases, name, phrase)
+		json_array_append_new(
+			texts, json_sprintf("%s=%s", name, json_member_text(phrase, "phonemes")));
+	return texts;
+}
+
 static int refresh(struct meter *meter)
 {
 	CLEANUP(json_decref) json_t *before = meter->status;
 	struct kws_error error;
 
-	meter->status = client_get_properties(meter->bus, &error);
+	meter->status = client_get_properties_and_phrases(meter->bus, &error);
 	if (!meter->status)
 		return stop_with(meter, &error);
+	json_object_set_new(meter->status, "phrase_texts",
+			    spell_out(json_object_get(meter->status, "phrases")));
 	if (differs(before, meter->status, "model") || differs(before, meter->status, "models") ||
-	    differs(before, meter->status, "verifier"))
+	    differs(before, meter->status, "verifier") ||
+	    differs(before, meter->status, "phrase_texts"))
 		close_audio(meter);
 
 	/* During a pause there is no audio to open; the next change of state brings it. */
@@ -129,6 +144,9 @@ static int watch(struct meter *meter)
 	if (r >= 0)
 		r = sd_bus_match_signal(meter->bus, NULL, KWSD_BUS_NAME, KWSD_BUS_PATH,
 					KWSD_BUS_INTERFACE, "Detected", on_detected, meter);
+	if (r >= 0)
+		r = sd_bus_match_signal(meter->bus, NULL, KWSD_BUS_NAME, KWSD_BUS_PATH,
+					KWSD_BUS_INTERFACE, "PhrasesChanged", on_change, meter);
 	if (r >= 0)
 		r = sd_bus_add_match(meter->bus, NULL,
 				     "member='NameOwnerChanged',arg0='" KWSD_BUS_NAME "'",
@@ -172,6 +190,7 @@ const struct command command_meter = {
 		"  HEARD        kwsd published the keyword\n"
 		"  too low      the score stayed below the threshold\n"
 		"  too brief    it was above, but for fewer windows than 'debounce' asks\n"
-		"  gate shut    the verifier heard it, but the first model heard no keyword\n\n" HELP_BUS,
+		"  gate shut    the verifier heard it, but the first model heard no keyword\n"
+		"  overruled    a phrase lost to a better one, or the confirmer doubted it\n\n" HELP_BUS,
 	.run = run_meter,
 };

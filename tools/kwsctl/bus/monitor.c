@@ -86,11 +86,16 @@ static int subscribe(struct monitor *monitor, sd_bus *bus, struct kws_error *err
 static bool can_fire(const json_t *status, const char *wanted)
 {
 	json_t *keyword;
+	const char *name;
 	size_t i;
 
 	json_array_foreach(json_object_get(status, "keywords"), i, keyword) {
 		if (strcasecmp(json_string_value(keyword), wanted) == 0)
 			return true;
+	}
+	json_object_foreach(json_object_get(status, "phrases"), name, keyword) {
+		if (strcasecmp(name, wanted) == 0)
+			return status_get_threshold(status, name) < 1;
 	}
 	return false;
 }
@@ -99,21 +104,13 @@ static bool can_fire(const json_t *status, const char *wanted)
 static int check_events_can_come(const struct monitor *monitor, sd_bus *bus,
 				 struct kws_error *error)
 {
-	CLEANUP(json_decref) json_t *status = NULL;
+	CLEANUP(json_decref) json_t *status = client_get_properties_and_phrases(bus, error);
 
-	if (client_call(bus, "GetCounters", NULL, error, "") >= 0)
-		status = client_get_properties(bus, error);
 	if (!status)
 		return -EACCES;
 
 	for (char **wanted = monitor->keywords; *wanted; wanted++) {
-		bool known = false;
-		const char *name;
-		json_t *threshold;
-
-		json_object_foreach(json_object_get(status, "thresholds"), name, threshold)
-			known |= strcasecmp(name, *wanted) == 0;
-		if (!known)
+		if (status_get_threshold(status, *wanted) < 0)
 			return kws_fail(error, EINVAL,
 					"kwsd has no keyword '%s'; 'kwsctl status' lists them",
 					*wanted);

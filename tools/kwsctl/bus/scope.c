@@ -10,6 +10,8 @@
 #include "util/error.h"
 
 #define STEPS_A_WINDOW (KWS_WINDOW_SAMPLES / KWS_STEP_SAMPLES)
+/* The search follows a phrase only as far as it could still reach its threshold. */
+#define LEAST_PHRASE_SCORE 0.02
 
 /* Like the scope's own, its arrays hold step i at [i % SCOPE_STEPS]. */
 struct trace {
@@ -52,10 +54,15 @@ static void on_scores(const struct kws_scores *scores, void *userdata)
 	}
 }
 
+static void ignore_event(const struct kws_event *event, void *userdata)
+{
+}
+
 struct scope *scope_new(const json_t *status, struct kws_error *error)
 {
 	CLEANUP(scope_free) struct scope *scope = kws_alloc(1, sizeof(*scope), error);
 	const json_t *names = json_object_get(status, "models");
+	const json_t *phrases = json_object_get(status, "phrase_texts");
 
 	if (!scope)
 		return NULL;
@@ -63,18 +70,25 @@ struct scope *scope_new(const json_t *status, struct kws_error *error)
 	scope->models.count = MIN(json_array_size(names), KWS_MAX_MODELS);
 	for (unsigned int i = 0; i < scope->models.count; i++)
 		scope->models.names[i] = json_string_value(json_array_get(names, i));
+	scope->models.phrase_count = MIN(json_array_size(phrases), KWS_MAX_PHRASES);
+	for (unsigned int i = 0; i < scope->models.phrase_count; i++)
+		scope->models.phrases[i] = json_string_value(json_array_get(phrases, i));
 	scope->models.verifier_name = json_member_text(status, "verifier");
 	if (models_open(&scope->models, error) < 0)
 		return NULL;
 
-	/* Only kwsd decides, so every keyword is turned off here. */
-	scope->detector = models_new_detector(&scope->models, NULL, NULL, error);
+	/* Only kwsd decides. */
+	scope->detector = models_new_detector(&scope->models, ignore_event, NULL, error);
 	if (!scope->detector)
 		return NULL;
-	kws_detector_set_threshold(scope->detector, NULL, 1, NULL);
 	kws_detector_set_skip(scope->detector, false);
 	kws_detector_set_observer(scope->detector, on_scores, scope);
 	scope->keywords = kws_detector_get_keywords(scope->detector);
+	for (unsigned int i = 0; i < scope->keywords->count; i++) {
+		struct kws_keyword *keyword = scope->keywords->entries[i];
+
+		keyword->threshold = keyword->phrase ? LEAST_PHRASE_SCORE : 1;
+	}
 	scope->traces = kws_alloc(scope->keywords->count, sizeof(*scope->traces), error);
 	return scope->traces ? TAKE(scope) : NULL;
 }
@@ -128,14 +142,16 @@ bool scope_get_level(const struct scope *scope, struct scope_level *level)
 
 bool scope_get_keyword(const struct scope *scope, unsigned int index, struct scope_keyword *keyword)
 {
-	const struct trace *trace = &scope->traces[index];
+	const struct trace *trace;
 
 	if (index >= scope->keywords->count)
 		return false;
 
+	trace = &scope->traces[index];
 	*keyword = (struct scope_keyword){
 		.name = scope->keywords->entries[index]->name,
 		.now = trace->scores[latest(scope)],
+		.is_phrase = scope->keywords->entries[index]->phrase,
 		.heard = scope->step_count < trace->heard_until,
 	};
 	for (size_t step = 0; step < SCOPE_STEPS; step++) {

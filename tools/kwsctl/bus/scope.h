@@ -22,10 +22,11 @@ struct scope_keyword {
 	const char *name;
 	double now, peak;
 	double open_peak; /* of the steps at which no gate was shut */
-	bool heard;	  /* kwsd has just published it */
+	bool is_phrase;
+	bool heard; /* kwsd has just published it */
 };
 
-/* @status is kwsd's properties. */
+/* @status is kwsd's properties, and "phrase_texts" with each phrase and its sounds. */
 struct scope *scope_new(const json_t *status, struct kws_error *error);
 void scope_free(struct scope *scope);
 

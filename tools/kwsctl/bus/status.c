@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "client.h"
 #include "common/output.h"
@@ -63,6 +64,41 @@ static void add_warnings(json_t *status, const json_t *counters)
 	warn_of_rate(warnings, counters);
 }
 
+static int add_confirmer(json_t *status, sd_bus *bus, struct kws_error *error)
+{
+	CLEANUP(sd_bus_message_unref) sd_bus_message *reply = NULL;
+	const char *state = "", *detail = "";
+	int r = client_call(bus, "GetConfirmer", &reply, error, "");
+
+	if (r < 0)
+		return r;
+	sd_bus_message_read(reply, "ss", &state, &detail);
+	json_object_set_new(status, "confirmer", json_string(state));
+	json_object_set_new(status, "confirmer_detail", json_string(detail));
+	if (strcmp(state, "slow") == 0 || strcmp(state, "failed") == 0)
+		json_array_append_new(
+			json_object_get(status, "warnings"),
+			json_sprintf(
+				"The confirmer %s, so the phoneme model decides alone and misses more phrases: %s",
+				strcmp(state, "slow") == 0 ? "is slow" : "has failed", detail));
+	return 0;
+}
+
+/* What only root and the group may ask for. */
+static json_t *get_whole_status(sd_bus *bus, struct kws_error *error)
+{
+	CLEANUP(json_decref) json_t *status = client_get_properties_and_phrases(bus, error);
+	json_t *counters = NULL;
+
+	if (status && add_confirmer(status, bus, error) >= 0)
+		counters = client_get_counters(bus, error);
+	if (!counters)
+		return NULL;
+	add_warnings(status, counters);
+	json_object_set_new(status, "counters", counters);
+	return TAKE(status);
+}
+
 static void print_field(const char *title, const char *text, const char *remark)
 {
 	if (text[0])
@@ -81,6 +117,24 @@ static void print_keywords(const json_t *status)
 		printf("%s %s %.2f", i ? "," : "", json_string_value(keyword),
 		       count(thresholds, json_string_value(keyword)));
 	puts(i ? "" : " none");
+}
+
+static void print_phrases(const json_t *status)
+{
+	const char *confirmer = json_member_text(status, "confirmer"), *name;
+	bool any = false;
+	json_t *phrase;
+
+	json_object_foreach(json_object_get(status, "phrases"), name, phrase) {
+		if (strcmp(json_member_text(phrase, "origin"), "client") != 0)
+			continue;
+		printf("%s %s %.2f", any ? "," : "Added:    ", name, count(phrase, "threshold"));
+		any = true;
+	}
+	if (any)
+		putchar('\n');
+	if (strcmp(confirmer, "idle") != 0)
+		print_field("Confirmer:", confirmer, json_member_text(status, "confirmer_detail"));
 }
 
 static void print_counters(const json_t *counters)
@@ -122,12 +176,13 @@ static void print_status(const json_t *status)
 		print_field("Verifier:", i ? "" : json_member_text(status, "verifier"), "");
 	}
 	print_keywords(status);
+	print_phrases(status);
 	if (count(status, "audio_readers"))
 		printf("%-10s %.0f reading the audio\n",
 		       "Clients:", count(status, "audio_readers"));
 
 	if (!counters) {
-		puts("\nCounters and events are only for root and the kwsd group.");
+		puts("\nCounters, events and the confirmer's state are only for root and the kwsd group.");
 		return;
 	}
 	print_counters(counters);
@@ -144,7 +199,6 @@ static int run_status(const struct command *command, int argc, char **argv)
 	enum bus_choice choice = BUS_EITHER;
 	struct kws_error error;
 	bool as_json = false;
-	json_t *counters;
 	int option;
 
 	while ((option = command_next_option(command, argc, argv, options)) != -1) {
@@ -158,16 +212,11 @@ static int run_status(const struct command *command, int argc, char **argv)
 
 	bus = client_find(choice, &error);
 	if (bus)
+		status = get_whole_status(bus, &error);
+	if (bus && !status && error.code == EACCES)
 		status = client_get_properties(bus, &error);
 	if (!status)
 		return report_error(&error);
-	counters = client_get_counters(bus, &error);
-	if (!counters && error.code != EACCES)
-		return report_error(&error);
-	if (counters) {
-		add_warnings(status, counters);
-		json_object_set_new(status, "counters", counters);
-	}
 
 	if (as_json)
 		print_json(TAKE(status));
@@ -180,7 +229,8 @@ const struct command command_status = {
 	.name = "status",
 	.arguments = "[--bus BUS] [--json]",
 	.summary = "Show whether kwsd can hear, and if not, why and what to do",
-	.help = "Anyone may run it; the counters are only for root and the kwsd group.\n\n" HELP_BUS
+	.help = "Anyone may run it. The counters, the confirmer's state and the phrases that\n"
+		"programs have added are only for root and the kwsd group.\n\n" HELP_BUS
 		"  --json       print one JSON object\n",
 	.run = run_status,
 };

@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/* The members of the interface that concern typed phrases. Their userdata is the spotter. */
+#ifndef KWSD_PHRASE_METHODS_H
+#define KWSD_PHRASE_METHODS_H
+
+#include <systemd/sd-bus.h>
+
+extern const sd_bus_vtable spotter_phrase_methods[];
+
+#endif
