@@ -4,7 +4,7 @@
 PREFIX ?= /usr/local
 PYTHON ?= /usr/bin/python3
 
-.PHONY: all demo test test-sound-servers test-vm test-interop test-cross test-deep lint bench module deb install clean
+.PHONY: all demo test test-sound-servers test-vm test-interop test-cross test-deep lint bench compare module deb install clean
 .NOTPARALLEL:
 
 all: build/build.ninja
@@ -53,7 +53,11 @@ lint: all
 bench: all
 	@tests/bench/run-confirmer
 	@tests/bench/run-wyoming
+	@tests/bench/run-phrases
 	@tests/bench/run
+
+compare: all
+	@tests/compare/run $(DATA)
 
 module:
 	driver/build-module
