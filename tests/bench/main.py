@@ -3,7 +3,6 @@
 
 import argparse
 import importlib.metadata
-import io
 import json
 import os
 import platform
@@ -13,14 +12,11 @@ import tempfile
 from pathlib import Path
 
 import networks
-import numpy as np
 import programs
-import soundfile
 import streaming
 from figures import Figures
+from speech import DATA, ROOT, read_speech
 
-ROOT = Path(__file__).resolve().parents[2]
-DATA = ROOT.parent / "shared/data"
 KWSCTL = ROOT / "build/kwsctl"
 BUILT_IN = ROOT / "models/commands.tflite"
 FROZEN = DATA / "reference/kws_ref_model.tflite"
@@ -32,19 +28,6 @@ def cpu_name():
     if "cpu family" in facts:
         name += f" (family {facts['cpu family']}, model {facts['model']})"
     return name
-
-
-def read_speech(count):
-    """Read English if the reference data is there, else a synthetic voice reading a licence."""
-    if DATA.is_dir():
-        return np.resize(
-            soundfile.read(DATA / "speech/train-1.opus", count, dtype="int16")[0], count
-        )
-    command = ["espeak-ng", "--stdout", "-f", ROOT / "LICENSES/MIT.txt"]
-    wav = subprocess.run(command, capture_output=True, check=True).stdout
-    voice, rate = soundfile.read(io.BytesIO(wav), dtype="int16")
-    times = np.arange(0, len(voice), rate / programs.RATE)
-    return np.resize(np.interp(times, np.arange(len(voice)), voice).astype(np.int16), count)
 
 
 def main():
