@@ -105,7 +105,8 @@ def test_tuning_sees_the_events_of_kwsctl(tmp_path, threshold, debounce):
     soundfile.write(tmp_path / "a.wav", to_pcm(audio), RATE)
     options = [f"--threshold={threshold}", f"--debounce={debounce}"]
     expected = [
-        (e["keyword"], e["time"]) for e in json_lines("detect", *options, tmp_path / "a.wav")
+        (e["keyword"], e["time"], e["confidence"])
+        for e in json_lines("detect", *options, tmp_path / "a.wav")
     ]
 
     content = (ROOT / "models/commands.tflite").read_bytes()
