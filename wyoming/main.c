@@ -11,6 +11,7 @@
 
 #include "daemon/log.h"
 #include "util/error.h"
+#include "wyoming/confirming.h"
 #include "wyoming/options.h"
 #include "wyoming/server.h"
 #include "wyoming/zeroconf.h"
@@ -44,6 +45,7 @@ static int serve(const struct options *options, const struct config *config,
 	CLEANUP(sd_event_unref) sd_event *loop = NULL;
 	CLEANUP(catalog_free) struct catalog *catalog = catalog_new(config, error);
 	struct service service = { .settings = options->settings, .catalog = catalog };
+	CLEANUP(confirmer_free) struct confirmer *confirmer = NULL;
 	CLEANUP(server_free) struct server *server = NULL;
 	CLEANUP(zeroconf_free) struct zeroconf *zeroconf = NULL;
 	int r;
@@ -51,6 +53,11 @@ static int serve(const struct options *options, const struct config *config,
 	if (!catalog || make_loop(&loop, error) < 0 ||
 	    sockets_open(sockets, options->uri, error) < 0)
 		return -error->code;
+	if (config->phrase_count) {
+		service.confirmer = confirmer = confirming_start(loop, config->confirmer, error);
+		if (!confirmer)
+			return -error->code;
+	}
 	server = server_new(loop, &service, sockets, error);
 	if (server && options->zeroconf)
 		zeroconf = zeroconf_new(loop, options->zeroconf, sockets, error);

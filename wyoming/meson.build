@@ -14,6 +14,7 @@ wyoming_session_sources = files(
   '../daemon/models.c',
 )
 wyoming_sources = wyoming_session_sources + files(
+  'confirming.c',
   'connection.c',
   'main.c',
   'model-folder.c',

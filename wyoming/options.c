@@ -30,10 +30,12 @@ enum {
 
 static const struct option flags[] = {
 	{ "config", required_argument, NULL, OPTION_CONFIG },
+	{ "confirmer", required_argument, NULL, OPTION_SETTING },
 	{ "custom-model-dir", required_argument, NULL, OPTION_MODEL_FOLDER },
 	{ "debug", no_argument, NULL, OPTION_DEBUG },
 	{ "help", no_argument, NULL, OPTION_HELP },
 	{ "idle-timeout", required_argument, NULL, OPTION_IDLE_TIMEOUT },
+	{ "keyword", required_argument, NULL, OPTION_SETTING },
 	{ "max-connections", required_argument, NULL, OPTION_MAX_CONNECTIONS },
 	{ "model", required_argument, NULL, OPTION_SETTING },
 	{ "preload-model", required_argument, NULL, OPTION_PRELOAD_MODEL },
@@ -54,6 +56,8 @@ static const char help[] =
 	"\n"
 	"  --uri URI               tcp://HOST:PORT or unix://PATH; by default " DEFAULT_URI "\n"
 	"  --config FILE           read this in place of " DEFAULT_CONFIG "\n"
+	"  --keyword PHRASE        a phrase to listen for, or PHRASE=PHONEMES; may be repeated\n"
+	"  --confirmer DIR|none    the Whisper model that confirms phrases\n"
 	"  --model MODEL           commands, wake-words, or a model's name or file; may be repeated\n"
 	"  --custom-model-dir DIR  use every model in this folder; may be repeated\n"
 	"  --verifier MODEL        a second model that confirms the first one's keywords, or none\n"

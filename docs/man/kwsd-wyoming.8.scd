@@ -22,6 +22,9 @@ It takes its models, keywords and thresholds from *kwsd.conf*(5), once, at the
 start. The settings of the microphone and the backend do not apply: it follows
 the channel with speech, at no gain, on the CPU.
 
+With typed keywords, all clients share one *kwsd-confirmer*(8). Its state is in
+the log and in *systemctl status*, and a damaged model stops the start.
+
 The protocol has no authentication and no encryption, so only this machine is
 served by default. To serve others, run *systemctl edit kwsd-wyoming.socket*,
 enter the following, and restart that unit:

@@ -18,14 +18,18 @@ WORDS = ["left", "off", "right"]
 NOT_DETECTED = {"type": "not-detected"}
 
 
-def detect(samples, *flags, rate=RATE, subtype="PCM_16"):
-    """What `kwsctl detect` hears, as Wyoming's events."""
+def run_detect(samples, *flags, rate=RATE, subtype="PCM_16"):
     wav = io.BytesIO()
     soundfile.write(wav, samples, rate, subtype, format="WAV")
     flags = flags or ("--model", "commands", "--model", "wake-words")
+    return json_lines("detect", *flags, "-", input=wav.getvalue())
+
+
+def detect(*arguments, **options):
+    """What `kwsctl detect` hears, as Wyoming's events."""
     return [
         {"type": "detection", "name": found["keyword"], "timestamp": found["sample"] // 16}
-        for found in json_lines("detect", *flags, "-", input=wav.getvalue())
+        for found in run_detect(*arguments, **options)
     ]
 
 

@@ -1,0 +1,52 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+#include "wyoming/confirming.h"
+
+#include <string.h>
+#include <systemd/sd-daemon.h>
+
+#include "daemon/log.h"
+#include "util/error.h"
+#include "wyoming/session.h"
+
+/* More than can be answered in time. */
+#define QUEUE_LENGTH 64
+
+static void report_state(const struct confirmer *confirmer)
+{
+	const char *state = confirmer_get_state(confirmer),
+		   *detail = confirmer_get_detail(confirmer);
+	bool trouble = strcmp(state, "slow") == 0 || strcmp(state, "failed") == 0;
+
+	log_limited(trouble ? LOG_WARNING : LOG_INFO, "confirmer %s%s%s", state,
+		    *detail ? ": " : "", detail);
+	sd_notifyf(false, "STATUS=Confirmer %s", state);
+}
+
+static int on_ready(sd_event_source *source, int fd, uint32_t events, void *confirmer)
+{
+	if (confirmer_dispatch(confirmer))
+		report_state(confirmer);
+	return 0;
+}
+
+struct confirmer *confirming_start(sd_event *loop, const char *model, struct kws_error *error)
+{
+	const struct confirmer_settings settings = {
+		.model = model,
+		.timeout_ms = CONFIRMER_LIVE_TIMEOUT_MS,
+		.queue_length = QUEUE_LENGTH,
+		.on_answer = session_take_answer,
+	};
+	CLEANUP(confirmer_free) struct confirmer *confirmer = confirmer_new(&settings, error);
+	int r;
+
+	if (!confirmer || confirmer_wait(confirmer, error) < 0)
+		return NULL;
+	r = sd_event_add_io(loop, NULL, confirmer_get_fd(confirmer), EPOLLIN, on_ready, confirmer);
+	if (r < 0) {
+		kws_error_set(error, -r, "cannot watch the confirmer: %m");
+		return NULL;
+	}
+	report_state(confirmer);
+	return TAKE(confirmer);
+}
