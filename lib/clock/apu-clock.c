@@ -39,10 +39,12 @@ int kws_apu_explain_slow_clock(int fd, unsigned int rate, unsigned int bits,
 	double least = apu_listening_clock(rate, bits) / 1e6;
 
 	if (mhz == 0)
-		return kws_fail(error, EOPNOTSUPP,
-				"the APU's clock is unknown, since its device-tree node has no 'clocks', and listening at %u Hz with %u bits hangs it below %g MHz",
-				rate, bits, least);
-	return kws_fail(error, EOPNOTSUPP,
-			"the APU runs at %.9g MHz, and listening at %u Hz with %u bits needs %g MHz",
-			mhz, rate, bits, least);
+		return kws_fail(
+			error, EOPNOTSUPP,
+			"the APU's clock is unknown, since its device-tree node has no 'clocks', and listening at %u Hz with %u bits hangs it below %g MHz",
+			rate, bits, least);
+	return kws_fail(
+		error, EOPNOTSUPP,
+		"the APU runs at %.9g MHz, and listening at %u Hz with %u bits needs %g MHz", mhz,
+		rate, bits, least);
 }
