@@ -152,9 +152,6 @@ static void give_up_device(struct apu_listen *self, const struct kws_error *erro
 		       "kwsd waits for the APU. Check that the retrosoc_apu module is loaded.");
 	else if (error->code == EBUSY)
 		report(self, STATE_BUSY, error->message, restart_i2s);
-	else if (error->code == EOPNOTSUPP)
-		report(self, STATE_FAILED, error->message,
-		       "Set backend = auto and capture through ALSA: the APU then judges windows as jobs, at any clock.");
 	else
 		report(self, STATE_FAILED, error->message,
 		       "kwsd keeps trying. 'apuctl info' shows the APU's state.");
@@ -203,6 +200,16 @@ static int open_apu(const char *path, void *userdata, struct kws_error *error)
 	return kws_apu_open_ready(path, error);
 }
 
+static int refuse_slow_clock(const struct apu_listen *self, int fd, struct kws_error *error)
+{
+	struct kws_error cause;
+
+	kws_apu_explain_slow_clock(fd, self->settings.rate, self->settings.bits, &cause);
+	return kws_fail(error, cause.code,
+			"%s; set backend = auto and capture through ALSA, which works at any clock",
+			cause.message);
+}
+
 static int start(struct apu_listen *self, struct kws_error *error)
 {
 	int fd = apu_try_each(open_apu, NULL, self->path, error), r;
@@ -218,8 +225,7 @@ static int start(struct apu_listen *self, struct kws_error *error)
 		return 0;
 	}
 	if (errno == EOPNOTSUPP)
-		return kws_apu_explain_slow_clock(fd, self->settings.rate, self->settings.bits,
-						  error);
+		return refuse_slow_clock(self, fd, error);
 	if (errno == EBUSY)
 		return kws_fail(error, EBUSY,
 				"%s cannot start listening while I2S runs or it has other work",

@@ -63,8 +63,8 @@ says why and what to do. If the bus goes away, *kwsd* listens on and reconnects.
 	no audio, so there is no phrase, second model, verifier, *OpenAudio* or meter.
 
 	The APU's clock must be known, and at least 140 MHz for 16000 Hz with 16 bits
-	or 420 MHz for 48000 Hz. retroSoC reaches 72 MHz, where the state is *failed*
-	and says why; use *auto* there.
+	or 420 MHz for 48000 Hz. retroSoC reaches 72 MHz, where *kwsd* refuses to
+	start and says why; use *auto* there.
 
 	I2S is left to its own driver. Start it only once the state is *listening*:
 	I2S that is already running when listening starts hangs the APU until a

@@ -75,7 +75,7 @@ class Guest:
             until [ -s monitor.log ]; do usleep 20000; done
             sleep 10000 <>fifo >/dev/null 2>&1 & echo $! >>pids
             kwsd --bus user --config kwsd.conf >kwsd.log 2>&1 & echo $! >>pids
-            until kwsctl status >/dev/null 2>&1; do kill -0 $! || ! cat kwsd.log; done
+            until kwsctl status >/dev/null 2>&1; do kill -0 $! || exit 1; done
         """)
 
     def stop(self):
@@ -175,10 +175,10 @@ def test_every_clock_gives_the_same_events_and_no_failure(guest, expected, mhz):
 
 def test_apu_listen_says_why_the_clock_will_not_do_and_what_to_use(guest):
     set_clock(guest.machine, 72 * MHZ)
-    guest.start("backend = apu-listen\nrate = 16000")
-    status = guest.wait_for("state", "failed")
-    assert "runs at 72 MHz" in status["problem"] and "needs 140 MHz" in status["problem"]
-    assert "backend = auto" in status["advice"]
+    guest.run("printf 'backend = apu-listen\nrate = 16000' >kwsd.conf; : >kwsd.log")
+    refusal = guest.run("kwsd --bus user --config kwsd.conf", status=1).err
+    assert "runs at 72 MHz" in refusal and "needs 140 MHz" in refusal
+    assert "set backend = auto" in refusal
 
 
 def test_the_cpu_stands_in_until_netlink_tells_of_firmware(guest):
