@@ -86,7 +86,7 @@ def _run(args: argparse.Namespace) -> None:
     if args.command == "phonemes":
         from .phonemes.recipe import run
 
-        work = args.work / f"phonemes-{args.seed}"
+        work = args.work / f"phonemes-{args.seed}-{args.effort:g}"
         run(args.data, args.corpora, args.output, work, args.effort, args.seed)
         return
     if args.command == "commands":

@@ -67,7 +67,7 @@ def _unlike(keywords: Sequence[str], text: str) -> list[str]:
     return [word for word in text.split() if sounds[word] not in taken]
 
 
-def _speak(label: str, text: str, rng: Random) -> Clip:
+def speak(label: str, text: str, rng: Random) -> Clip:
     command = _voice_command(rng)
     if command[0] == "flite":
         command += ["-t", text]
@@ -78,7 +78,7 @@ def _speak(label: str, text: str, rng: Random) -> Clip:
 
 def speak_words(words: Sequence[str], rng: Random) -> list[Clip]:
     return [
-        _speak(word, word + str(rng.choice(["", "", ".", "!", "?"])), rng)
+        speak(word, word + str(rng.choice(["", "", ".", "!", "?"])), rng)
         for word in progress("synthesising words", words)
     ]
 
@@ -96,5 +96,5 @@ def speak_talk(keywords: Sequence[str], sentences: int, rng: Random) -> list[Cli
     for _ in progress("synthesising talk", range(sentences)):
         phrases = (" ".join(rng.choice(words, rng.integers(2, 9))) for _ in range(3))
         text = ", ".join(phrases) + "."
-        clips.append(_speak(text, text, rng))
+        clips.append(speak(text, text, rng))
     return clips

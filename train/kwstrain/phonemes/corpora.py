@@ -3,13 +3,18 @@
 
 import csv
 import re
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from .. import TrainingError
+from .. import Random, TrainingError
 from ..corpus import data_files
 from ..recordings import Clip, read_audio, read_file, stands_out
+from ..synthesis import speak
+from .lexicon import words_of
+
+OPENERS = ("hey", "hey", "hey", "okay", "hi", "hello")
 
 
 class Recording(NamedTuple):
@@ -97,3 +102,15 @@ def read_commands(data: Path) -> Iterator[Clip]:
             word = Path(clip.source).parent.name if clip.label == "unknown" else clip.label
             if stands_out(clip.audio):
                 yield Clip(word, clip.source, clip.audio)
+
+
+def speak_calls(texts: Sequence[str], count: int, rng: Random) -> Iterator[Clip]:
+    """Short calls in synthetic voices. Read books hardly ever hold a "hey"."""
+    seen = Counter(word for text in texts for word in words_of(text))
+    words = [word for word, _ in seen.most_common(5000) if word.isalpha()]
+    for _ in range(count):
+        first = rng.choice(OPENERS) if rng.random() < 0.4 else words[rng.integers(len(words))]
+        call = " ".join(
+            [first, *(words[n] for n in rng.integers(len(words), size=rng.integers(1, 3)))]
+        )
+        yield speak(call, call, rng)

@@ -5,12 +5,14 @@ import torch
 from torch import Tensor, nn
 
 from .. import Bytes
-from . import ROWS_A_FRAME
+from . import BLANK, ROWS_A_FRAME
 from .graph import Graph
 from .network import FIRST_KERNEL, SECOND_KERNEL, STEM, TAPS, Network
 
 # Two frames a run halve the reading of weights, for 20 ms more delay on average.
 FRAMES_A_RUN = 2
+# Where it is unsure the network says blank, which would make all phrases dear in a noisy room.
+BLANK_PENALTY = 1.25  # nats
 
 
 def _folded(kernel: Tensor, norm: nn.BatchNorm1d) -> tuple[Tensor, Tensor]:
@@ -40,6 +42,7 @@ def export(network: Network, scenes: Bytes) -> bytes:
         x = graph.convolve(x, _pointwise(block.project), None, gains=line.gains)
         x = graph.add(graph.slice(line, block.shortcut_tap, FRAMES_A_RUN), x)
     # What all symbols share means nothing, and would only use up the bytes' range.
-    head, bias = _pointwise(network.head), network.head.bias
+    head, bias = _pointwise(network.head), network.head.bias.clone()
+    bias[BLANK] -= BLANK_PENALTY
     x = graph.convolve(x, head - head.mean(dim=0), bias - bias.mean(), gains=torch.ones(len(bias)))
     return graph.serialise(x)

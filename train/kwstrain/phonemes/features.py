@@ -21,7 +21,6 @@ from .lexicon import transcribe
 from .store import read_store
 
 VERSIONS = 4  # the first is the recording as it is
-NOISES = 1600
 
 
 class Utterance(NamedTuple):
@@ -85,12 +84,17 @@ def read_speech(path: Path) -> list[Utterance]:
 
 
 def write_noise(
-    output: Path, beds: Sequence[Clip], sounds: Sequence[Clip], talk: Sequence[Clip], rng: Random
+    output: Path,
+    beds: Sequence[Clip],
+    sounds: Sequence[Clip],
+    talk: Sequence[Clip],
+    count: int,
+    rng: Random,
 ) -> None:
     """Stretches of equal length and level: recorded beds, short sounds, music and made-up noise."""
     frontend, band, samples = Frontend("logmel"), Band(), acoustics.NOISE_SAMPLES
     noises = []
-    for _ in progress("noise", range(NOISES)):
+    for _ in progress("noise", range(count)):
         kind = rng.random()
         if kind < 0.6:
             recorded = acoustics.excerpt(beds if kind < 0.35 else sounds, 2 * samples, rng)

@@ -21,22 +21,31 @@ from .fitting import Training, log_probabilities, phoneme_errors
 
 HELD_OUT = "validation"
 # How often a piece is drawn, for corpora of few voices or few words.
-SHARES = {"an4": 0.5, "arctic": 0.6, "commands": 0.25}
+SHARES = {"an4": 0.5, "arctic": 0.6, "commands": 0.25, "calls": 1.5}
 SENTENCES = ("librispeech", "talk", "common-voice", "common-voice-1")
-STEPS = 9600
-ALIGN_AT = 0.12  # of the steps
+NOISES = 1600
+CALLS = 2400
+STEPS = 8800
+ALIGN_AT = 0.13  # of the steps
 
 
 def _rng(seed: int, stage: str) -> Random:
     return np.random.default_rng([seed, *stage.encode()])
 
 
-def prepare(data: Path, folders: Path, work: Path, seed: int) -> None:
+def _scaled(count: int, effort: float) -> int:
+    return max(round(min(effort, 1) * count), 8)
+
+
+def prepare(data: Path, folders: Path, work: Path, effort: float, seed: int) -> None:
     """Decodes and turns into rows whatever speech and noise there is."""
     sources: dict[str, Callable[[], Iterable[Clip]]] = {
         **{name: functools.partial(corpora.read_corpus, name, folders) for name in corpora.LAYOUTS},
         "talk": lambda: corpora.read_talk(data, "train"),
         "commands": lambda: corpora.read_commands(data),
+        "calls": lambda: corpora.speak_calls(
+            _transcripts(work)[0], _scaled(CALLS, effort), _rng(seed, "voices")
+        ),
         HELD_OUT: lambda: corpora.read_talk(data, "validation"),
     }
     rooms = read_clips(data_files(data, "rooms", "train"))
@@ -58,13 +67,14 @@ def prepare(data: Path, folders: Path, work: Path, seed: int) -> None:
             sounding(beds),
             sounding(read_clips(sounds)) or beds,
             talk,
+            _scaled(NOISES, effort),
             _rng(seed, "noise"),
         )
 
 
 def _aligned(training: Training, utterances: list[Utterance], work: Path) -> list[Piece]:
     name = utterances[0].corpus
-    if name == "commands":
+    if name in ("commands", "calls"):
         return alignment.whole_utterances(utterances)
     path = work / "pieces" / f"{name}.npz"
     if not path.exists():
@@ -113,7 +123,7 @@ def _unheard_talk(work: Path) -> list[Floats]:
 
 
 def run(data: Path, folders: Path, output: Path, work: Path, effort: float, seed: int) -> None:
-    prepare(data, folders, work, seed)
+    prepare(data, folders, work, effort, seed)
     training, scenes = train(work, max(round(effort * STEPS), 1), seed)
     content = export(training.network, scenes.batch(_rng(seed, "ranges")).rows)
 

@@ -1,0 +1,157 @@
+# SPDX-License-Identifier: GPL-2.0-only OR MIT
+"""train/run phonemes and its parts, on corpora that Flite speaks in the published layouts."""
+
+import io
+import subprocess
+
+import numpy as np
+import pytest
+import soundfile
+import torch
+from kwstrain import TrainingError
+from kwstrain.libkws import Frontend, Listener
+from kwstrain.phonemes import SYMBOLS, corpora, rarity
+from kwstrain.phonemes.alignment import best_path
+from kwstrain.phonemes.export import export
+from kwstrain.phonemes.lexicon import transcribe
+from kwstrain.phonemes.network import Network
+from support import RATE, ROOT, json_lines
+
+SENTENCES = [
+    "the kitchen window is open again, and the rain is coming in over the table",
+    "we walked along the river, until the evening brought the fishing boats home",
+    "nobody knows why the yellow parcel was left, or who should pay for the journey",
+]
+
+
+def said(text):
+    command = ["flite", "-voice", "slt", "-t", text, "-o", "/dev/stdout"]
+    return soundfile.read(io.BytesIO(subprocess.check_output(command)), dtype="float32")[0]
+
+
+def write(path, content):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if isinstance(content, str):
+        path.write_text(content)
+    else:
+        soundfile.write(path, content, RATE)
+
+
+def write_pack(path, labelled):
+    ends = np.cumsum([len(audio) for _, audio in labelled])
+    rows = [f"{e - len(a)}\t{e}\t{label}\n" for e, (label, a) in zip(ends, labelled, strict=True)]
+    write(path.with_suffix(".tsv"), "start\tend\tlabel\n" + "".join(rows))
+    write(path, np.concatenate([audio for _, audio in labelled]))
+
+
+@pytest.fixture(scope="module")
+def folders(tmp_path_factory):
+    root, (first, second, third) = tmp_path_factory.mktemp("corpora"), SENTENCES
+    files = {
+        "LibriSpeech/dev-other/1/2/1-2.trans.txt": f"1-2-0000 {first.upper()}\n",
+        "LibriSpeech/dev-other/1/2/1-2-0000.flac": said(first),
+        "ocean/train/wav.scp": "01\tWAVE/01.WAV\n",
+        "ocean/train/text": f"01\t{second}\n",
+        "ocean/WAVE/01.WAV": said(second),
+        "cv1/cv-valid-dev.csv": f'filename,text\ncv-valid-dev/1.mp3,"{third}"\n',
+        "cv1/cv-valid-dev/1.mp3": said(third),
+        "cv/validated.tsv": f"client_id\tpath\tsentence\nx\t1.mp3\t{first}\n",
+        "cv/clips/1.mp3": said(first),
+        "cv/clips/2.mp3": said(second),
+        "arctic/cmuarctic.data": f'( arctic_a0001 "{second}" )\n',
+        "arctic/slt/arctic_a0001.wav": said(second),
+        "an4/etc/an4_train.fileids": "f/an1\n",
+        "an4/etc/an4_train.transcription": f"<s> {third} </s> (an1)\n",
+        "an4/wav/f/an1.wav": said(third),
+    }
+    for name, content in files.items():
+        write(root / name, content)
+    return root
+
+
+def test_each_layout_is_read(folders):
+    first, second, third = SENTENCES
+    texts = {
+        name: [clip.label.strip().lower() for clip in corpora.read_corpus(name, folders)]
+        for name in corpora.LAYOUTS
+    }
+    assert texts == {
+        "common-voice": [first, ""],
+        "common-voice-1": [third],
+        "librispeech": [first],
+        "speechocean": [second],
+        "arctic": [second],
+        "an4": [third],
+    }
+
+
+def test_the_test_set_is_refused(tmp_path):
+    write(tmp_path / "test-clean/1/2/1-2.trans.txt", "1-2-0000 YES\n")
+    with pytest.raises(TrainingError, match="for testing"):
+        list(corpora.read_corpus("librispeech", tmp_path))
+
+
+def test_training_pronounces_as_libkws_does():
+    texts = ["Don’t stop", "I'll fetch Max's cat's café", "snowboy", *SENTENCES[0].split(",")]  # noqa: RUF001
+    for text, shown in zip(texts, json_lines("keyword", *texts), strict=True):
+        assert shown["phonemes"][0].split() == [SYMBOLS[n] for n in sum(transcribe(text), ())]
+
+
+def test_the_best_path_finds_each_phoneme():
+    frames = [0, 5, 5, 0, 7, 0, 7, 9, 0, 0]
+    states, costs = best_path(5 * np.eye(len(SYMBOLS), dtype=np.float32)[frames], [5, 7, 7, 9])
+    assert list(states) == [0, 1, 1, 2, 3, 4, 5, 7, 8, 8]
+    assert not costs.any()
+
+
+def test_libkws_streams_the_export_as_torch_runs_the_network():
+    torch.manual_seed(1)
+    audio, network = said(SENTENCES[0]), Network()
+    rows = Frontend("logmel").rows(audio)[None, :200]
+    with torch.no_grad():
+        for _ in range(150):
+            network(torch.from_numpy(rows))
+        expected = network.eval()(torch.from_numpy(rows))[0].numpy()
+    listener = Listener(export(network, rows), rarity.card(rarity.PROBING))
+    scores = rarity.hear(listener, [audio]).scores.reshape(-1, len(SYMBOLS))[:100].astype(float)
+    centred = [(x - x.mean(axis=1, keepdims=True)).ravel() for x in (expected, scores)]
+    assert np.corrcoef(*centred)[0, 1] > 0.98
+
+
+def test_the_fit_finds_the_rule_behind_the_costs():
+    rng, hours = np.random.default_rng(1), 40
+    worth = rng.uniform(1, 3, len(SYMBOLS))
+    decades = np.log10(np.arange(1, 2000) / hours / rarity.USUAL_FALSE_RATE)
+    phrases = [tuple(rng.integers(1, len(SYMBOLS), rng.integers(3, 15))) for _ in range(300)]
+    costs = {p: worth[list(p)].sum() - 4 + (1 + 0.2 * len(p)) * decades for p in phrases}
+    tables = rarity.fit(costs, hours, SENTENCES)
+    assert (tables.decade, tables.decade_a_phoneme) == pytest.approx((1, 0.2), abs=0.01)
+    assert tables.budget[7, 1:] == pytest.approx(worth[1:], abs=0.05)
+    assert tables.budget[0, 1:] == pytest.approx(worth[1:] - 4, abs=0.1)
+
+
+def test_a_short_run_gives_a_model_and_resumes(folders, tmp_path):
+    data, rng = tmp_path / "data", np.random.default_rng(1)
+    for part in ("train", "validation"):
+        write_pack(data / f"speech/{part}.wav", [(text, said(text)) for text in SENTENCES])
+    write_pack(data / "commands/train.wav", [("yes", said("yes"))])
+    write_pack(data / "noise/train.wav", [("noise", rng.normal(0, 0.1, RATE))])
+    write_pack(data / "rooms/train.wav", [("room", rng.normal(0, 0.1, 800) / np.arange(1, 801))])
+    model = tmp_path / "out/mine.tflite"
+    command = [ROOT / "train/run", "phonemes", data, folders, "-o", model, "--effort=0.0005"]
+
+    def train():
+        result = subprocess.run([*command, "--work", tmp_path], capture_output=True, text=True)
+        assert result.returncode == 0, result.stderr
+        return result.stderr, model.read_bytes(), model.with_suffix(".ini").read_text()
+
+    messages, *files = train()
+    assert "step 5 of 5" in messages
+    recording = data / "speech/train.wav"
+    lenient = ("--keyword", "kitchen window", "--threshold", "0", "--confirmer", "none")
+    events = json_lines("detect", "--model", model, *lenient, recording)
+    assert {event["model"] for event in events} == {str(model)}
+
+    messages, *again = train()
+    assert "step" not in messages
+    assert again == files
