@@ -3,36 +3,19 @@
 
 #include "util/macros.h"
 
-#define NATS(nats) ((int)((nats)*KWS_COST_OF_A_NAT))
-
 /* Every frame costs a little, so that of two matches the tighter wins. */
-#define FRAME_COST NATS(0.03)
-
-/* Sounds that accents and quick speech exchange, and what the exchange costs. */
-static const struct {
-	uint8_t written, said;
-	int16_t cost;
-} variants[] = {
-	{ KWS_AH, KWS_IH, NATS(1) }, { KWS_IH, KWS_AH, NATS(1) }, { KWS_AA, KWS_AO, NATS(1) },
-	{ KWS_AO, KWS_AA, NATS(1) }, { KWS_ER, KWS_AH, NATS(2) }, { KWS_T, KWS_D, NATS(2) },
-};
+#define FRAME_COST (KWS_COST_OF_A_NAT / 32)
 
 void kws_frame_init(struct kws_frame *frame, const int8_t logits[KWS_SYMBOLS], int cost_of_a_step)
 {
-	int costs[KWS_SYMBOLS];
 	int8_t best = INT8_MIN;
 
 	for (int i = 0; i < KWS_SYMBOLS; i++)
 		best = MAX(best, logits[i]);
 	for (int i = 0; i < KWS_SYMBOLS; i++) {
-		costs[i] = FRAME_COST + (best - logits[i]) * cost_of_a_step / 256;
-		frame->steps[i] = (costs[i] << KWS_PATH_AGE_BITS) + 1;
-	}
-	for (size_t i = 0; i < ARRAY_SIZE(variants); i++) {
-		kws_path step =
-			((costs[variants[i].said] + variants[i].cost) << KWS_PATH_AGE_BITS) + 1;
+		int cost = FRAME_COST + (best - logits[i]) * cost_of_a_step / 256;
 
-		frame->steps[variants[i].written] = MIN(frame->steps[variants[i].written], step);
+		frame->steps[i] = (cost << KWS_PATH_AGE_BITS) + 1;
 	}
 }
 

@@ -10,7 +10,7 @@
 
 /* The most that a score can add to a match, in decades of rarity. Weaker ones are not asked about.
  */
-#define KWS_CONFIRMER_LENIENCY 2.2
+#define KWS_CONFIRMER_LENIENCY 2.4
 
 /* Starts as zeros, but for on_event. */
 struct kws_confirmation {

@@ -91,6 +91,23 @@ static int continue_with(struct kws_pronunciations *sounds, const struct kws_pro
 	return 0;
 }
 
+/* "Amelia" has three syllables or four. */
+static void add_slow_ways(struct kws_pronunciations *ways)
+{
+	for (unsigned int i = 0, count = ways->count; i < count; i++) {
+		struct kws_pronunciation way = ways->ways[i];
+
+		for (unsigned int at = 1; at + 1 < way.count; at++) {
+			uint8_t before = way.phonemes[at - 1];
+
+			if ((before == KWS_L || before == KWS_N) && way.phonemes[at] == KWS_Y &&
+			    way.phonemes[at + 1] == KWS_AH)
+				way.phonemes[at] = KWS_IY;
+		}
+		kws_pronunciations_add(ways, &way);
+	}
+}
+
 static int pronounce(struct kws_pronunciations *sounds, const char *name, struct kws_error *error)
 {
 	struct kws_error failure;
@@ -108,6 +125,7 @@ static int pronounce(struct kws_pronunciations *sounds, const char *name, struct
 			r = kws_fail(error, EINVAL,
 				     "no sound is known for '%s'; give it, as in PHRASE=HH EY",
 				     word);
+		add_slow_ways(&ways);
 		r = r ?: continue_with(sounds, &ways, error);
 	}
 	return r == 0 && !sounds->count ? kws_fail(error, EINVAL, "it has no word to say") : r;

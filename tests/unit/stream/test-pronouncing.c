@@ -64,6 +64,7 @@ static void test_words_and_their_variants(void **state)
 	assert_said("close", 0, "K L OW S");
 	assert_said("close", 1, "K L OW Z");
 	assert_said("the end", 1, "DH IY EH N D");
+	assert_said("amelia", 1, "AH M IY L IY AH");
 	assert_said("911", 1, "N AY N W AH N W AH N");
 	assert_said("1,000", 0, "W AH N TH AW Z AH N D");
 }
