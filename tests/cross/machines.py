@@ -11,6 +11,8 @@ from support import BUILD, ROOT
 
 SHARED = ROOT.parent / "shared"
 FROZEN = SHARED / "data/reference/kws_ref_model.tflite"
+# The static builds have no lexicon.
+PHRASE = "turn on the kitchen lights=T ER N AA N DH AH K IH CH AH N L AY T S"
 
 needs_shared = pytest.mark.skipif(
     not SHARED.is_dir(), reason="needs the reference data in ../shared"

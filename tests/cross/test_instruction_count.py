@@ -1,23 +1,25 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 """What a step costs on RV64GC, in instructions. The count is exact, and no time is involved."""
 
+import itertools
 import subprocess
 from collections import Counter
 
 import numpy as np
 import soundfile
-from machines import FROZEN, MACHINES, needs_shared
+from machines import FROZEN, MACHINES, PHRASE, needs_shared
 from support import RATE
 
 STEPS = 3
+SETTLING = 10  # the start, and the windows that are not yet full of sound
 
 
 def count_steps(log):
-    """Instructions by function, from each entry of kws_frontend_compute() to the next.
+    """Instructions by function: up to the first run of the network, then from each to the next.
 
     QEMU lists a block's instructions when it translates it, and then a line each time it runs.
     """
-    sizes, listed, entry, steps = {}, 0, None, [Counter()]
+    sizes, listed, entry, step = {}, 0, None, Counter()
     for line in log:
         if line.startswith(b"0x"):
             listed += 1
@@ -26,25 +28,24 @@ def count_steps(log):
             if listed:
                 sizes[block], listed = listed, 0
             function = b"".join(symbol)
-            if function == b"kws_frontend_compute" and block == (entry := entry or block):
-                steps.append(Counter())
-            steps[-1][function] += sizes[block]
-    # Before them come the start and the first window, with all its 49 frames. After them, the exit.
-    return steps[2:-1]
+            if function == b"kws_instance_run" and block == (entry := entry or block):
+                yield step
+                step = Counter()
+            step[function] += sizes[block]
 
 
-def count(model, folder):
+def count(folder, *options):
     """Noise that grows is the worst case: each step's new peak redoes every logarithm."""
     samples = RATE + (STEPS + 1) * RATE // 10
     noise = np.random.default_rng(1).uniform(-0.5, 0.5, samples) * np.linspace(0, 1, samples)
     soundfile.write(folder / "noise.wav", noise, RATE)
     command = MACHINES["rv64gc"].command(
-        *("kwsctl", "detect", "--no-skip", "--model", model, folder / "noise.wav"),
+        *("kwsctl", "detect", "--no-skip", *options, folder / "noise.wav"),
         qemu=("-d", "in_asm,exec,nochain"),
     )
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as qemu:
-        steps = count_steps(qemu.stderr)
-    assert qemu.returncode == 0
+        steps = list(itertools.islice(count_steps(qemu.stderr), SETTLING, SETTLING + STEPS))
+        qemu.kill()
     assert len(steps) == STEPS
 
     worst = max(steps, key=Counter.total)
@@ -59,8 +60,13 @@ def count(model, folder):
 
 @needs_shared
 def test_frozen_model(tmp_path):
-    assert 1_700_000 < count(FROZEN, tmp_path) <= 5_000_000
+    assert 1_700_000 < count(tmp_path, "--model", FROZEN) <= 5_000_000
 
 
 def test_built_in_model(tmp_path):
-    assert 1_700_000 < count("commands", tmp_path) <= 2 * 5_000_000
+    assert 1_700_000 < count(tmp_path, "--model", "commands") <= 2 * 5_000_000
+
+
+def test_one_phrase(tmp_path):
+    """A step of the phoneme model is 40 ms."""
+    assert 1_700_000 < count(tmp_path, "--keyword", PHRASE, "--confirmer", "none") <= 5_000_000

@@ -2,11 +2,12 @@
 """Every CPU runs without an illegal instruction, and computes the same bytes."""
 
 import json
+import subprocess
 
 import numpy as np
 import pytest
 import soundfile
-from machines import SHARED, needs_shared, on
+from machines import PHRASE, SHARED, needs_shared, on
 from support import RATE, ROOT, kwsctl, speech, to_s16
 
 
@@ -45,6 +46,16 @@ def test_kwsctl_equals_the_plain_kernels_on_the_host(machine, command, recording
     expected = kwsctl(*command.split(), recording, env={"KWS_KERNELS": "plain"}).stdout
     assert expected
     assert machine.run("kwsctl", *command.split(), recording).stdout == expected
+
+
+@on()
+def test_a_phrase_gives_the_events_of_the_host(machine, tmp_path):
+    path, text = tmp_path / "phrase.wav", PHRASE.partition("=")[0]
+    subprocess.run(["flite", "-voice", "slt", "-t", f"Now, {text}.", "-o", path], check=True)
+    command = ("detect", "--json", "--keyword", PHRASE, "--confirmer", "none", path)
+    expected = kwsctl(*command, env={"KWS_KERNELS": "plain"}).stdout
+    assert json.loads(expected)["keyword"] == text
+    assert machine.run("kwsctl", *command).stdout == expected
 
 
 @pytest.mark.parametrize("suite", ["choice", "frontend", "network"])
