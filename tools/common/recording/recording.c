@@ -70,7 +70,7 @@ static int open_decoder(struct recording *self, struct kws_error *error)
 		self->info.length = info.frames;
 	if ((info.format & SF_FORMAT_TYPEMASK) == SF_FORMAT_FLAC)
 		return 0;
-	self->wav = wav_open(self->file, &info, fd, error);
+	self->wav = wav_new(self->file, &info, fd, error);
 	return self->wav ? 0 : -EINVAL;
 }
 

@@ -166,7 +166,7 @@ static sf_count_t endless_tell(void *userdata)
 	return 0;
 }
 
-struct wav *wav_open(SNDFILE *header, const SF_INFO *info, int fd, struct kws_error *error)
+struct wav *wav_new(SNDFILE *header, const SF_INFO *info, int fd, struct kws_error *error)
 {
 	SF_VIRTUAL_IO io = { endless_length, endless_seek, read_samples, NULL, endless_tell };
 	SF_INFO raw = {

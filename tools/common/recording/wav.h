@@ -13,7 +13,7 @@
 struct wav;
 
 /* @header, which was opened on @fd and not read from, stays the caller's, as @fd does. */
-struct wav *wav_open(SNDFILE *header, const SF_INFO *info, int fd, struct kws_error *error);
+struct wav *wav_new(SNDFILE *header, const SF_INFO *info, int fd, struct kws_error *error);
 void wav_free(struct wav *wav);
 
 /* Returns how many frames, and 0 at the end. */
