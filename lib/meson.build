@@ -5,6 +5,7 @@ kws_dependencies = [
   dependency('jansson'),
   dependency('libmd'),
   dependency('soxr'),
+  dependency('speexdsp'),
   dependency('threads'),
   dependency('zlib'),
 ]

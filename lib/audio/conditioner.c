@@ -2,9 +2,13 @@
 /*
  * Input is gathered into blocks of 10 ms, and every stage works on whole blocks. That is what makes
  * the output independent of the caller's buffers.
+ *
+ * Channels that have always been equal, as a sound server's copies are, are worked on once.
  */
 #include <math.h>
+#include <string.h>
 
+#include "audio/channels.h"
 #include "audio/offset.h"
 #include "audio/resampler.h"
 #include "audio/samples.h"
@@ -17,23 +21,34 @@
 #define TAKEOVER 2
 
 struct channel {
+	/* The first channel that has always equalled this one. Only there is the rest in use. */
+	unsigned int original;
 	float *block;
 	struct kws_offset offset;
 	struct kws_speech speech;
+	/* NULL at 16 kHz. Mono output goes through that of the first channel. */
+	struct kws_resampler *resampler;
+	int16_t output[OUTPUT_SAMPLES];
 };
 
 struct kws_conditioner {
 	enum kws_sample_format format;
 	unsigned int rate, channel_count;
+	size_t sample_bytes, frame_bytes;
 	kws_audio_fn on_audio;
 	void *userdata;
 
 	bool follow_speech;
 	unsigned int chosen;
 	float gain;
-	struct kws_resampler *resampler; /* NULL at 16 kHz */
+
+	/* With all channels kept: the output, the reference from 1, and the originals in use. */
+	int16_t *interleaved;
+	unsigned int reference;
+	uint64_t converting;
 
 	size_t block_frames, gathered;
+	uint8_t *frames;
 	float *blocks;
 	struct channel channels[];
 };
@@ -48,9 +63,18 @@ static int check_input(enum kws_sample_format format, unsigned int rate, unsigne
 	if (rate < KWS_MIN_RATE || rate > KWS_MAX_RATE)
 		return kws_fail(error, EINVAL, "a rate of %u Hz is outside the limits of %d to %d",
 				rate, KWS_MIN_RATE, KWS_MAX_RATE);
-	if (channels < 1 || channels > KWS_MAX_CHANNELS)
-		return kws_fail(error, EINVAL, "%u channels are outside the limits of 1 to %d",
-				channels, KWS_MAX_CHANNELS);
+	return kws_check_channels(channels, 0, 0, error);
+}
+
+static int add_resamplers(struct kws_conditioner *self, unsigned int count, struct kws_error *error)
+{
+	for (unsigned int i = 0; i < count && self->rate != KWS_SAMPLE_RATE; i++) {
+		struct channel *channel = &self->channels[i];
+
+		channel->resampler = channel->resampler ?: kws_resampler_new(self->rate, error);
+		if (!channel->resampler)
+			return -EINVAL;
+	}
 	return 0;
 }
 
@@ -74,17 +98,14 @@ struct kws_conditioner *kws_conditioner_new(enum kws_sample_format format, unsig
 	self->follow_speech = true;
 	self->gain = 1;
 	self->block_frames = rate / BLOCKS_PER_SECOND;
+	self->sample_bytes = kws_sample_bytes(format);
+	self->frame_bytes = self->sample_bytes * channels;
+	self->frames = kws_alloc(self->block_frames, self->frame_bytes, error);
 	self->blocks = kws_alloc(channels * self->block_frames, sizeof(float), error);
-	if (!self->blocks)
+	if (!self->frames || !self->blocks || add_resamplers(self, 1, error) < 0)
 		return NULL;
 	for (unsigned int i = 0; i < channels; i++)
 		self->channels[i].block = self->blocks + i * self->block_frames;
-
-	if (rate != KWS_SAMPLE_RATE) {
-		self->resampler = kws_resampler_new(rate, 1, error);
-		if (!self->resampler)
-			return NULL;
-	}
 	return TAKE(self);
 }
 
@@ -92,18 +113,42 @@ void kws_conditioner_free(struct kws_conditioner *self)
 {
 	if (!self)
 		return;
-	kws_resampler_free(self->resampler);
+	for (unsigned int i = 0; i < self->channel_count; i++)
+		kws_resampler_free(self->channels[i].resampler);
+	free(self->interleaved);
+	free(self->frames);
 	free(self->blocks);
 	free(self);
+}
+
+int kws_conditioner_keep_channels(struct kws_conditioner *self, unsigned int reference,
+				  struct kws_error *error)
+{
+	int r = kws_check_channels(self->channel_count, self->follow_speech ? 0 : self->chosen + 1,
+				   reference, error);
+
+	r = r ?: add_resamplers(self, self->channel_count, error);
+	if (r < 0)
+		return r;
+	if (!self->interleaved)
+		self->interleaved =
+			kws_alloc(self->channel_count, sizeof(self->channels[0].output), error);
+	if (!self->interleaved)
+		return -ENOMEM;
+
+	self->reference = reference;
+	if (self->chosen + 1 == reference)
+		self->chosen = reference % self->channel_count;
+	return 0;
 }
 
 int kws_conditioner_set_channel(struct kws_conditioner *self, unsigned int channel,
 				struct kws_error *error)
 {
-	if (channel > self->channel_count)
-		return kws_fail(error, EINVAL, "there is no channel %u; the audio has %u", channel,
-				self->channel_count);
+	int r = kws_check_channels(self->channel_count, channel, self->reference, error);
 
+	if (r < 0)
+		return r;
 	self->follow_speech = !channel;
 	if (channel)
 		self->chosen = channel - 1;
@@ -125,21 +170,144 @@ int kws_conditioner_set_gain(struct kws_conditioner *self, double decibels, stru
 	return 0;
 }
 
+static struct channel *get_original(struct kws_conditioner *self, unsigned int channel)
+{
+	return &self->channels[self->channels[channel].original];
+}
+
+static bool is_kept(const struct kws_conditioner *self, unsigned int channel)
+{
+	return self->follow_speech || channel == self->chosen || channel + 1 == self->reference;
+}
+
+/* The reference is played, not heard, and a gain could only clip it. */
+static float get_gain(const struct kws_conditioner *self, unsigned int channel)
+{
+	return channel + 1 == self->reference ? 1 : self->gain;
+}
+
+/* Convert a piece of @block into the channel's output, and return how many samples that made. */
+static size_t convert(struct channel *channel, const float *block, size_t count, float gain)
+{
+	float resampled[OUTPUT_SAMPLES];
+
+	if (channel->resampler) {
+		count = kws_resampler_run(channel->resampler, block, count, resampled,
+					  OUTPUT_SAMPLES);
+		block = resampled;
+	}
+	kws_samples_narrow(block, count, gain, channel->output);
+	return count;
+}
+
+/* The resamplers in use started together, so each makes as many samples. */
+static size_t convert_kept(struct kws_conditioner *self, size_t count, bool drain)
+{
+	unsigned int channels = self->channel_count;
+	size_t made = 0;
+
+	for (unsigned int i = 0; i < channels; i++) {
+		struct channel *channel = &self->channels[i];
+
+		if (self->converting >> i & 1)
+			made = convert(channel, drain ? NULL : channel->block, count,
+				       get_gain(self, i));
+	}
+	memset(self->interleaved, 0, made * channels * sizeof(int16_t));
+	for (unsigned int i = 0; i < channels; i++) {
+		const int16_t *output = get_original(self, i)->output;
+
+		if (!is_kept(self, i) || !(self->converting >> self->channels[i].original & 1))
+			continue;
+		for (size_t at = 0; at < made; at++)
+			self->interleaved[at * channels + i] = output[at];
+	}
+	return made;
+}
+
+/* Hand on @count frames of the blocks or, to @drain, what the resamplers hold back. */
+static void hand_on(struct kws_conditioner *self, size_t count, bool drain)
+{
+	const float *mono = drain ? NULL : get_original(self, self->chosen)->block;
+	size_t made;
+
+	do {
+		made = self->interleaved ? convert_kept(self, count, drain) :
+					   convert(self->channels, mono, count, self->gain);
+		if (made)
+			self->on_audio(self->interleaved ?: self->channels[0].output, made,
+				       self->userdata);
+		count = 0;
+	} while (made == OUTPUT_SAMPLES);
+}
+
+static void drain_resamplers(struct kws_conditioner *self)
+{
+	uint64_t used = self->interleaved ? self->converting : 1;
+
+	if (self->rate == KWS_SAMPLE_RATE)
+		return;
+	hand_on(self, 0, true);
+	for (unsigned int i = 0; i < self->channel_count; i++) {
+		if (used >> i & 1)
+			kws_resampler_clear(self->channels[i].resampler);
+	}
+}
+
+static bool are_equal(const struct kws_conditioner *self, unsigned int a, unsigned int b)
+{
+	return a + 1 != self->reference && b + 1 != self->reference &&
+	       self->channels[a].original == self->channels[b].original &&
+	       kws_samples_are_equal(self->frames + a * self->sample_bytes,
+				     self->frames + b * self->sample_bytes, self->sample_bytes,
+				     self->frame_bytes, self->gathered);
+}
+
+/* A channel that parts from its original goes on from that one's state. */
+static void part_channels(struct kws_conditioner *self)
+{
+	unsigned int originals[KWS_MAX_CHANNELS];
+	uint64_t needed = 0;
+
+	for (unsigned int i = 0; i < self->channel_count; i++) {
+		unsigned int first = self->channels[i].original;
+
+		while (first < i && (originals[first] != first || !are_equal(self, first, i)))
+			first++;
+		originals[i] = first;
+		needed |= (uint64_t)is_kept(self, i) << first;
+	}
+
+	/* A resampler cannot be copied, so all start again. It happens once for a channel. */
+	if (self->interleaved && needed != self->converting)
+		drain_resamplers(self);
+	self->converting = needed;
+
+	for (unsigned int i = 0; i < self->channel_count; i++) {
+		self->channels[i].offset = get_original(self, i)->offset;
+		self->channels[i].speech = get_original(self, i)->speech;
+		self->channels[i].original = originals[i];
+	}
+}
+
 static void follow_speech(struct kws_conditioner *self)
 {
-	struct channel *present = &self->channels[self->chosen], *best = present;
+	struct channel *present = get_original(self, self->chosen), *best = present;
 
-	for (unsigned int i = 0; i < self->channel_count; i++)
-		kws_speech_measure(&self->channels[i].speech, self->channels[i].block,
-				   self->gathered, self->rate);
 	for (unsigned int i = 0; i < self->channel_count; i++) {
-		if (self->channels[i].speech.score > best->speech.score)
-			best = &self->channels[i];
+		if (self->channels[i].original == i && i + 1 != self->reference)
+			kws_speech_measure(&self->channels[i].speech, self->channels[i].block,
+					   self->gathered, self->rate);
+	}
+	for (unsigned int i = 0; i < self->channel_count; i++) {
+		if (i + 1 != self->reference &&
+		    get_original(self, i)->speech.score > best->speech.score)
+			best = get_original(self, i);
 	}
 	if (best->speech.score <= TAKEOVER * present->speech.score)
 		return;
 
-	for (size_t i = 0; i < self->gathered; i++) {
+	for (size_t i = 0; i < self->gathered && !self->interleaved; i++) {
 		float faded = (float)(i + 1) / self->gathered;
 
 		best->block[i] = faded * best->block[i] + (1 - faded) * present->block[i];
@@ -147,60 +315,42 @@ static void follow_speech(struct kws_conditioner *self)
 	self->chosen = best - self->channels;
 }
 
-static void hand_on(struct kws_conditioner *self, const float *samples, size_t count)
-{
-	int16_t narrow[OUTPUT_SAMPLES];
-
-	kws_samples_narrow(samples, count, self->gain, narrow);
-	if (count)
-		self->on_audio(narrow, count, self->userdata);
-}
-
-/* NULL for @samples drains the filter. */
-static void resample(struct kws_conditioner *self, const float *samples, size_t count)
-{
-	float output[OUTPUT_SAMPLES];
-	size_t made;
-
-	do {
-		made = kws_resampler_run(self->resampler, samples, count, output, OUTPUT_SAMPLES);
-		hand_on(self, output, made);
-		count = 0;
-	} while (made == OUTPUT_SAMPLES);
-}
-
-static void convert_block(struct kws_conditioner *self)
-{
-	if (self->resampler)
-		resample(self, self->channels[self->chosen].block, self->gathered);
-	else
-		hand_on(self, self->channels[self->chosen].block, self->gathered);
-	self->gathered = 0;
-}
-
 static void process_block(struct kws_conditioner *self)
 {
-	for (unsigned int i = 0; i < self->channel_count; i++)
-		kws_offset_remove(&self->channels[i].offset, self->channels[i].block,
-				  self->gathered, self->gain);
-	if (self->follow_speech && self->channel_count > 1)
+	bool whole = self->gathered == self->block_frames;
+
+	part_channels(self);
+	for (unsigned int i = 0; i < self->channel_count; i++) {
+		struct channel *channel = &self->channels[i];
+
+		if (channel->original != i)
+			continue;
+		kws_samples_decode(self->format, self->frames + i * self->sample_bytes,
+				   self->frame_bytes, self->gathered, channel->block);
+		if (whole)
+			kws_offset_remove(&channel->offset, channel->block, self->gathered,
+					  get_gain(self, i));
+		/* The last block may be a sample or two, which would pass for a jump of the offset.
+		 */
+		for (size_t at = 0; !whole && at < self->gathered; at++)
+			channel->block[at] -= channel->offset.removed;
+	}
+	if (whole && self->follow_speech && self->channel_count > 1)
 		follow_speech(self);
-	convert_block(self);
+	hand_on(self, self->gathered, false);
+	self->gathered = 0;
 }
 
 void kws_conditioner_feed(struct kws_conditioner *self, const void *frames, size_t count)
 {
-	size_t sample_bytes = kws_sample_bytes(self->format);
-	size_t frame_bytes = sample_bytes * self->channel_count;
 	const uint8_t *next = frames;
 
 	while (count) {
 		size_t taken = MIN(count, self->block_frames - self->gathered);
 
-		for (unsigned int i = 0; i < self->channel_count; i++)
-			kws_samples_decode(self->format, next + i * sample_bytes, frame_bytes,
-					   taken, self->channels[i].block + self->gathered);
-		next += taken * frame_bytes;
+		memcpy(self->frames + self->gathered * self->frame_bytes, next,
+		       taken * self->frame_bytes);
+		next += taken * self->frame_bytes;
 		count -= taken;
 		self->gathered += taken;
 		if (self->gathered == self->block_frames)
@@ -210,16 +360,7 @@ void kws_conditioner_feed(struct kws_conditioner *self, const void *frames, size
 
 void kws_conditioner_flush(struct kws_conditioner *self)
 {
-	/* The last block may be a sample or two, which would pass for a jump of the offset. */
-	if (self->gathered) {
-		struct channel *channel = &self->channels[self->chosen];
-
-		for (size_t i = 0; i < self->gathered; i++)
-			channel->block[i] -= channel->offset.removed;
-		convert_block(self);
-	}
-	if (self->resampler) {
-		resample(self, NULL, 0);
-		kws_resampler_clear(self->resampler);
-	}
+	if (self->gathered)
+		process_block(self);
+	drain_resamplers(self);
 }

@@ -1,2 +1,4 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-kws_sources += files('conditioner.c', 'offset.c', 'resampler.c', 'samples.c', 'speech.c')
+kws_sources += files(
+  'channels.c', 'conditioner.c', 'echo.c', 'offset.c', 'resampler.c', 'samples.c', 'speech.c',
+)

@@ -12,8 +12,7 @@
 
 static pthread_rwlock_t table_lock = PTHREAD_RWLOCK_INITIALIZER;
 
-struct kws_resampler *kws_resampler_new(unsigned int rate, unsigned int channels,
-					struct kws_error *error)
+struct kws_resampler *kws_resampler_new(unsigned int rate, struct kws_error *error)
 {
 	soxr_quality_spec_t quality = soxr_quality_spec(SOXR_16_BITQ, 0);
 	soxr_runtime_spec_t runtime = soxr_runtime_spec(1);
@@ -23,7 +22,7 @@ struct kws_resampler *kws_resampler_new(unsigned int rate, unsigned int channels
 	/* The filter holds audio back to fill transforms of at least this size. */
 	runtime.log2_min_dft_size = 8;
 	pthread_rwlock_wrlock(&table_lock);
-	soxr = soxr_create(rate, KWS_SAMPLE_RATE, channels, &failure, NULL, &quality, &runtime);
+	soxr = soxr_create(rate, KWS_SAMPLE_RATE, 1, &failure, NULL, &quality, &runtime);
 	pthread_rwlock_unlock(&table_lock);
 	if (!soxr)
 		kws_error_set(error, EINVAL, "resampling from %u Hz: %s", rate, failure);

@@ -77,6 +77,26 @@ void kws_samples_decode(enum kws_sample_format format, const void *from, size_t 
 		to[i] = decode(format, (const uint8_t *)from + i * stride);
 }
 
+static inline bool are_equal(const uint8_t *a, const uint8_t *b, size_t bytes, size_t stride,
+			     size_t count)
+{
+	for (size_t at = 0; at < count * stride; at += stride) {
+		if (memcmp(a + at, b + at, bytes) != 0)
+			return false;
+	}
+	return true;
+}
+
+bool kws_samples_are_equal(const void *a, const void *b, size_t bytes, size_t stride, size_t count)
+{
+	/* With a constant size, memcmp() becomes one instruction. */
+	if (bytes == 2)
+		return are_equal(a, b, 2, stride, count);
+	if (bytes == 4)
+		return are_equal(a, b, 4, stride, count);
+	return are_equal(a, b, bytes, stride, count);
+}
+
 void kws_samples_narrow(const float *from, size_t count, float gain, int16_t *to)
 {
 	/* A float this large has no fraction bits, so adding it rounds; lrintf() is a call. */

@@ -20,6 +20,9 @@ size_t kws_sample_bytes(enum kws_sample_format format);
 void kws_samples_decode(enum kws_sample_format format, const void *from, size_t stride,
 			size_t count, float *to);
 
+/* Whether two runs of @count samples, each of @bytes and @stride bytes apart, are the same. */
+bool kws_samples_are_equal(const void *a, const void *b, size_t bytes, size_t stride, size_t count);
+
 /* Round to nearest and saturate. There is no dither, so that every run gives the same. */
 void kws_samples_narrow(const float *from, size_t count, float gain, int16_t *to);
 

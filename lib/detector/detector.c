@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * The front door. A detector holds the settings, and one stream that does the listening. It turns
- * the stream's positions into its caller's.
+ * The front door. A detector holds the settings, and an array of streams that does the
+ * listening. It turns the array's positions into its caller's.
  */
 #include "detector/detector.h"
 
@@ -11,19 +11,16 @@
 
 DEFINE_CLEANUP(struct kws_detector *, kws_detector_free)
 
+/* Only here are channels merged: a match that a confirmer refuses must not stand for the others. */
 static void publish(const struct kws_event *event, void *userdata)
 {
 	struct kws_detector *self = userdata;
 
+	if (kws_words_absorb(&self->given, event))
+		return;
+	kws_words_add(&self->given, event);
 	self->setup.scoring.counters[KWS_COUNTER_EVENTS]++;
 	self->on_event(event, self->userdata);
-}
-
-static void take_event(const struct kws_event *in_stream, void *userdata)
-{
-	struct kws_detector *self = userdata;
-
-	kws_detector_pass_on(self, in_stream, kws_stream_get_history(self->stream));
 }
 
 struct kws_detector *kws_detector_new(const struct kws_model *model,
@@ -39,8 +36,8 @@ struct kws_detector *kws_detector_new(const struct kws_model *model,
 	self->userdata = userdata;
 	self->confirmation.on_event = publish;
 	self->confirmation.userdata = self;
-	self->stream = kws_stream_new(&self->setup, take_event, self, error);
-	if (!self->stream ||
+	self->array = kws_array_new(&self->setup, kws_detector_pass_on, self, error);
+	if (!self->array ||
 	    ((model || verifier) && kws_detector_add_model(self, model, verifier, error) < 0))
 		return NULL;
 	return TAKE(self);
@@ -50,7 +47,7 @@ void kws_detector_free(struct kws_detector *self)
 {
 	if (!self)
 		return;
-	kws_stream_free(self->stream);
+	kws_array_free(self->array);
 	kws_keywords_truncate(&self->setup.keywords, 0);
 	kws_model_free(self->own_phoneme_model);
 	free(self);
@@ -113,26 +110,44 @@ int kws_detector_add_model(struct kws_detector *self, const struct kws_model *mo
 		return r;
 
 	setup->pairs[index] = (struct kws_pair){ model, verifier };
-	r = add_keywords(setup, index, error) ?: kws_stream_add_lane(self->stream, error);
+	r = add_keywords(setup, index, error) ?: kws_array_add_lane(self->array, error);
 	if (r < 0) {
 		kws_keywords_truncate(&setup->keywords, keyword_count);
 		return r;
 	}
 	setup->model_count++;
 	if (!self->apu_schedule && kws_model_fits_apu(model))
-		self->apu_schedule =
-			kws_windowed_get_schedule(kws_stream_get_scorer(self->stream, index));
+		self->apu_schedule = kws_windowed_get_schedule(
+			kws_stream_get_scorer(kws_array_get_first_stream(self->array), index));
 	return 0;
+}
+
+int kws_detector_set_channels(struct kws_detector *self, unsigned int count, unsigned int reference,
+			      struct kws_error *error)
+{
+	kws_detector_finish(self);
+	return kws_array_set_channels(self->array, count, reference, error);
+}
+
+double kws_detector_get_echo_reduction(const struct kws_detector *self)
+{
+	return kws_array_get_echo_reduction(self->array);
+}
+
+void kws_detector_set_audio_observer(struct kws_detector *self, kws_channels_fn on_audio,
+				     void *userdata)
+{
+	kws_array_set_observer(self->array, on_audio, userdata);
 }
 
 void kws_detector_feed(struct kws_detector *self, const int16_t *samples, size_t count)
 {
-	kws_stream_feed(self->stream, samples, count);
+	kws_array_feed(self->array, samples, count);
 }
 
 void kws_detector_finish(struct kws_detector *self)
 {
-	uint64_t length = kws_stream_finish(self->stream);
+	uint64_t length = kws_array_finish(self->array);
 
 	self->first_sample += length;
 }
@@ -140,6 +155,8 @@ void kws_detector_finish(struct kws_detector *self)
 void kws_detector_restart(struct kws_detector *self, uint64_t sample)
 {
 	kws_detector_finish(self);
+	if (sample != self->first_sample)
+		self->given.count = 0;
 	self->first_sample = sample;
 }
 
@@ -219,7 +236,8 @@ int kws_detector_replay(struct kws_detector *self, unsigned int model, const uin
 	if (model >= self->setup.model_count)
 		return kws_fail(error, EINVAL, "the detector has no model %u", model);
 	kws_detector_restart(self, 0);
-	kws_stream_replay(self->stream, model, positions, values, count);
+	kws_stream_replay(kws_array_get_first_stream(self->array), model, positions, values, count);
+	kws_array_finish(self->array);
 	return 0;
 }
 
@@ -241,7 +259,7 @@ int kws_detector_attach_apu(struct kws_detector *self, const char *path, struct 
 		return kws_fail(error, failure.code, "%s", failure.message);
 
 	kws_schedule_set_apu(self->apu_schedule, apu);
-	kws_stream_advance(self->stream);
+	kws_array_advance(self->array);
 	return apu->fd;
 }
 
@@ -249,7 +267,7 @@ void kws_detector_detach_apu(struct kws_detector *self)
 {
 	if (self->apu_schedule)
 		kws_schedule_set_apu(self->apu_schedule, NULL);
-	kws_stream_advance(self->stream);
+	kws_array_advance(self->array);
 }
 
 int kws_detector_dispatch(struct kws_detector *self, bool wait, struct kws_error *error)
@@ -259,6 +277,6 @@ int kws_detector_dispatch(struct kws_detector *self, bool wait, struct kws_error
 	if (!self->apu_schedule)
 		return 0;
 	r = kws_schedule_dispatch(self->apu_schedule, wait, error);
-	kws_stream_advance(self->stream);
+	kws_array_advance(self->array);
 	return r;
 }

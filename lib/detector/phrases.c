@@ -57,8 +57,7 @@ static double get_leniency(const struct kws_detector *self)
 
 static int keep_sound_for_candidates(struct kws_detector *self, struct kws_error *error)
 {
-	return kws_history_reserve(kws_stream_get_history(self->stream), KEPT_FOR_CANDIDATES,
-				   error);
+	return kws_array_keep_history(self->array, KEPT_FOR_CANDIDATES, error);
 }
 
 static int add_new(struct kws_detector *self, const struct kws_phrase *phrase,
@@ -79,7 +78,7 @@ static int add_new(struct kws_detector *self, const struct kws_phrase *phrase,
 	keyword = kws_keywords_add(&self->setup.keywords, &entry, error);
 	if (!keyword)
 		return -ENOMEM;
-	r = kws_stream_add_keyword(self->stream, keyword, error);
+	r = kws_array_add_keyword(self->array, keyword, error);
 	if (r < 0)
 		kws_keywords_remove(&self->setup.keywords, keyword);
 	else
@@ -121,7 +120,7 @@ int kws_detector_remove_phrase(struct kws_detector *self, const char *text, stru
 	if (!keyword)
 		return kws_fail(error, ENOENT, "there is no phrase '%s'", name);
 
-	kws_stream_remove_keyword(self->stream, keyword);
+	kws_array_remove_keyword(self->array, keyword);
 	kws_confirmation_drop(&self->confirmation, keyword->name);
 	kws_keywords_remove(&self->setup.keywords, keyword);
 	self->phrase_count--;
@@ -148,22 +147,26 @@ void kws_detector_confirm(struct kws_detector *self, uint64_t id, double score)
 	kws_confirmation_answer(&self->confirmation, id, score);
 }
 
-void kws_detector_pass_on(struct kws_detector *self, const struct kws_event *in_stream,
-			  const struct kws_history *history)
+void kws_detector_pass_on(const struct kws_event *in_array, void *detector)
 {
-	const struct kws_keyword *phrase = find_phrase(self, in_stream->keyword);
-	int64_t end =
-		MIN((int64_t)in_stream->sample + AFTER_MATCH, MIN(history->position, history->end));
-	int64_t oldest = MAX(history->position - (int64_t)history->kept, end - LONGEST_CANDIDATE);
-	int64_t start = MAX((int64_t)in_stream->start - BEFORE_MATCH, MAX(oldest, 0));
-	struct kws_event event = *in_stream;
+	struct kws_detector *self = detector;
+	const struct kws_keyword *phrase = find_phrase(self, in_array->keyword);
+	struct kws_event event = *in_array;
+	const int16_t *samples = NULL;
+	size_t count;
 
 	event.sample += self->first_sample;
 	event.start += self->first_sample;
 	/* A model's word may be spelt like a phrase. */
-	if (!phrase || phrase->name != event.keyword)
+	if (!phrase || phrase->name != event.keyword) {
 		kws_confirmation_pass(&self->confirmation, &event);
-	else
-		kws_confirmation_ask(&self->confirmation, &event, phrase->threshold,
-				     kws_history_get(history, start), MAX(end - start, 0));
+		return;
+	}
+	/* What another channel has given already needs no confirming. */
+	if (kws_words_absorb(&self->given, &event))
+		return;
+	count = kws_array_get_audio(
+		self->array, event.channel, (int64_t)in_array->start - BEFORE_MATCH,
+		(int64_t)in_array->sample + AFTER_MATCH, LONGEST_CANDIDATE, &samples);
+	kws_confirmation_ask(&self->confirmation, &event, phrase->threshold, samples, count);
 }

@@ -3,28 +3,29 @@
 #ifndef KWS_DETECTOR_STATE_H
 #define KWS_DETECTOR_STATE_H
 
+#include "detector/array.h"
 #include "detector/confirmation.h"
-#include "detector/stream.h"
+#include "detector/words.h"
 
 struct kws_detector {
 	struct kws_setup setup;
 	kws_event_fn on_event;
 	void *userdata;
 
-	struct kws_stream *stream;
+	struct kws_array *array;
 	uint64_t first_sample;		   /* the caller's position for the stream's start */
 	struct kws_schedule *apu_schedule; /* of the first model that fits the APU, or NULL */
 
 	struct kws_model *own_phoneme_model; /* NULL unless the detector opened it itself */
 	unsigned int phrase_count;
 	struct kws_confirmation confirmation;
+	struct kws_words given;
 };
 
 /* Its number among the setup's models, or -1. */
 int kws_detector_find_phoneme_model(const struct kws_detector *detector);
 
-/* Take an event of the stream that has @history to the caller, by way of the confirmer. */
-void kws_detector_pass_on(struct kws_detector *detector, const struct kws_event *in_stream,
-			  const struct kws_history *history);
+/* Take an event of the array to the caller, by way of the confirmer. */
+void kws_detector_pass_on(const struct kws_event *in_array, void *detector);
 
 #endif

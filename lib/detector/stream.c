@@ -60,12 +60,17 @@ static void clear_lane(struct lane *lane)
 		lane->decoder->kind->destroy(lane->decoder);
 }
 
+void kws_stream_remove_last_lane(struct kws_stream *stream)
+{
+	clear_lane(&stream->lanes[--stream->lane_count]);
+}
+
 void kws_stream_free(struct kws_stream *stream)
 {
 	if (!stream)
 		return;
 	while (stream->lane_count)
-		clear_lane(&stream->lanes[--stream->lane_count]);
+		kws_stream_remove_last_lane(stream);
 	kws_features_free(stream->features);
 	free(stream);
 }
@@ -172,15 +177,30 @@ static void decode(struct kws_stream *stream, const struct kws_scores *scores)
 	decoder->kind->take(decoder, scores);
 }
 
+int64_t kws_stream_get_horizon(const struct kws_stream *stream)
+{
+	int64_t horizon = INT64_MAX;
+
+	for (unsigned int i = 0; i < stream->lane_count; i++) {
+		const struct kws_scorer *scorer = stream->lanes[i].scorer;
+		const struct kws_decoder *decoder = stream->lanes[i].decoder;
+
+		if (!stream->lanes[i].keyword_count)
+			continue;
+		horizon = MIN(horizon, scorer->kind->get_horizon(scorer));
+		if (decoder->kind->get_horizon)
+			horizon = MIN(horizon, decoder->kind->get_horizon(decoder));
+	}
+	return horizon;
+}
+
 void kws_stream_advance(struct kws_stream *stream)
 {
 	const struct kws_setup *setup = stream->setup;
-	int64_t horizon = INT64_MAX;
 	struct kws_scores scores;
 
 	for (unsigned int i = 0; i < stream->lane_count; i++) {
 		struct kws_scorer *scorer = stream->lanes[i].scorer;
-		struct kws_decoder *decoder = stream->lanes[i].decoder;
 
 		if (!stream->lanes[i].keyword_count)
 			continue;
@@ -190,11 +210,8 @@ void kws_stream_advance(struct kws_stream *stream)
 			if (setup->on_scores)
 				setup->on_scores(&scores, setup->scores_userdata);
 		}
-		horizon = MIN(horizon, scorer->kind->get_horizon(scorer));
-		if (decoder->kind->get_horizon)
-			horizon = MIN(horizon, decoder->kind->get_horizon(decoder));
 	}
-	kws_queue_release(&stream->queue, horizon);
+	kws_queue_release(&stream->queue, kws_stream_get_horizon(stream));
 }
 
 /* With @samples NULL, it feeds silence. */
@@ -208,23 +225,29 @@ void kws_stream_feed(struct kws_stream *stream, const int16_t *samples, size_t c
 	}
 }
 
-uint64_t kws_stream_finish(struct kws_stream *stream)
+void kws_stream_end(struct kws_stream *stream)
 {
 	int64_t length = stream->history->position;
 
-	if (!length)
-		return 0;
+	if (!length || stream->history->end != KWS_NO_END)
+		return;
 
 	stream->history->end = length;
 	kws_stream_feed(stream, NULL, TAIL_SAMPLES);
 	for (unsigned int i = 0; i < stream->lane_count; i++)
 		stream->lanes[i].decoder->kind->finish(stream->lanes[i].decoder);
 	kws_queue_release(&stream->queue, INT64_MAX);
+}
 
+void kws_stream_finish(struct kws_stream *stream)
+{
+	if (!stream->history->position)
+		return;
+
+	kws_stream_end(stream);
 	kws_features_restart(stream->features);
 	for (unsigned int i = 0; i < stream->lane_count; i++)
 		stream->lanes[i].scorer->kind->restart(stream->lanes[i].scorer);
-	return length;
 }
 
 void kws_stream_replay(struct kws_stream *stream, unsigned int model, const uint64_t *positions,

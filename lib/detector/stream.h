@@ -34,6 +34,7 @@ void kws_stream_free(struct kws_stream *stream);
 
 /* Add a lane for the first of the setup's models that has none, with that model's keywords. */
 int kws_stream_add_lane(struct kws_stream *stream, struct kws_error *error);
+void kws_stream_remove_last_lane(struct kws_stream *stream);
 struct kws_scorer *kws_stream_get_scorer(struct kws_stream *stream, unsigned int model);
 
 /* For keywords that join or leave a lane later. A lane without keywords rests. */
@@ -45,8 +46,12 @@ struct kws_history *kws_stream_get_history(struct kws_stream *stream);
 void kws_stream_feed(struct kws_stream *stream, const int16_t *samples, size_t count);
 /* Decode whatever scores are ready. Feeding does so; an APU's answer calls for it too. */
 void kws_stream_advance(struct kws_stream *stream);
-/* Give the last events, and begin again at position 0. Returns the number of samples it had. */
-uint64_t kws_stream_finish(struct kws_stream *stream);
+/* The lowest sample that a later event can have, or INT64_MAX. */
+int64_t kws_stream_get_horizon(const struct kws_stream *stream);
+/* Give the last events. The history stays, but nothing more can be fed. */
+void kws_stream_end(struct kws_stream *stream);
+/* End it if need be, and begin again at position 0. */
+void kws_stream_finish(struct kws_stream *stream);
 
 /* As kws_detector_replay(), on a stream that has no samples. */
 void kws_stream_replay(struct kws_stream *stream, unsigned int model, const uint64_t *positions,

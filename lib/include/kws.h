@@ -167,6 +167,14 @@ unsigned int kws_conditioner_get_channel(const struct kws_conditioner *condition
 int kws_conditioner_set_gain(struct kws_conditioner *conditioner, double decibels,
 			     struct kws_error *error);
 
+/*
+ * Hand on interleaved frames with all of the input's channels, in place of mono, for
+ * kws_detector_set_channels(). Call it before feeding. If one channel was set, the others are
+ * zeros. @reference, unless it is 0, is always kept, gets no gain and is never followed.
+ */
+int kws_conditioner_keep_channels(struct kws_conditioner *conditioner, unsigned int reference,
+				  struct kws_error *error);
+
 /* Take interleaved frames. Audio is handed on in blocks of about 10 ms. */
 void kws_conditioner_feed(struct kws_conditioner *conditioner, const void *frames, size_t count);
 /* End the stream: hand on what is held back. What is fed next shares no sample with it. */
@@ -212,6 +220,7 @@ struct kws_event {
 	enum kws_backend backend; /* what ran the model (not the verifier) */
 	const char *model;	  /* the name of the model (not the verifier) */
 	uint64_t start;		  /* the keyword was said between this position and @sample */
+	unsigned int channel;	  /* on which it was heard, from 1 */
 };
 
 typedef void (*kws_event_fn)(const struct kws_event *event, void *userdata);
@@ -273,7 +282,39 @@ int kws_detector_set_confirmer(struct kws_detector *detector, kws_candidate_fn o
  */
 void kws_detector_confirm(struct kws_detector *detector, uint64_t id, double score);
 
-/* Take 16 kHz mono samples. Events do not depend on how the stream is cut into buffers. */
+/*
+ * End the stream, and take frames of @count interleaved channels from now on. Each channel is
+ * judged, and a word that several hear gives one event. Channels that are equal, or zeros, cost no
+ * more than one; memory for another is taken when it first differs. Only one channel's windows go
+ * to an APU, and an observer sees those of all.
+ *
+ * @reference, unless it is 0, is the channel, from 1, that carries what the device plays. Its echo
+ * is cancelled in the others, and a keyword that it holds itself gives no event. For that, events
+ * wait 0.3 s while it plays. After a failure the detector has the channels that it had.
+ */
+int kws_detector_set_channels(struct kws_detector *detector, unsigned int count,
+			      unsigned int reference, struct kws_error *error);
+/*
+ * By how many decibels cancelling has made the latest 5 s of playback quieter, on the channel where
+ * it did best. NAN until this stream has had so much playback.
+ */
+double kws_detector_get_echo_reduction(const struct kws_detector *detector);
+
+/* @count samples of each channel. Equal ones may share a pointer; NULL stands for zeros. */
+typedef void (*kws_channels_fn)(const int16_t *const *channels, unsigned int channel_count,
+				size_t count, void *userdata);
+
+/*
+ * Show @on_audio, which may be NULL, the audio as the models hear it, before its events: without
+ * the echo, and with zeros for the reference.
+ */
+void kws_detector_set_audio_observer(struct kws_detector *detector, kws_channels_fn on_audio,
+				     void *userdata);
+
+/*
+ * Take @count frames at 16 kHz, which are mono unless kws_detector_set_channels() said otherwise.
+ * Events do not depend on how the stream is cut into buffers.
+ */
 void kws_detector_feed(struct kws_detector *detector, const int16_t *samples, size_t count);
 
 /*

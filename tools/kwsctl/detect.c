@@ -20,7 +20,7 @@ DEFINE_CLEANUP(struct kws_detector *, kws_detector_free)
 
 struct detection {
 	struct models models;
-	const char *backend, *channel, *gain, *debounce, *release, *confirmer;
+	const char *backend, *channel, *reference, *gain, *debounce, *release, *confirmer;
 	char *thresholds[MAX_THRESHOLDS];
 	size_t threshold_count;
 	bool json, no_skip, stats;
@@ -39,13 +39,13 @@ static void print_event(const struct kws_event *event, void *userdata)
 
 	clear_progress();
 	if (detection->json) {
-		print_json(json_pack("{ss sf sf sI sf ss so so sf}", "keyword", event->keyword,
-				     "confidence", event->confidence, "time", time, "sample",
-				     (json_int_t)event->sample, "level",
-				     round(event->level * 10) / 10, "backend",
-				     kws_backend_get_name(event->backend), "file",
-				     json_text(detection->path), "model", json_text(event->model),
-				     "start", (double)event->start / KWS_SAMPLE_RATE));
+		print_json(json_pack(
+			"{ss sf sf sI sf ss so so sf si}", "keyword", event->keyword, "confidence",
+			event->confidence, "time", time, "sample", (json_int_t)event->sample,
+			"level", round(event->level * 10) / 10, "backend",
+			kws_backend_get_name(event->backend), "file", json_text(detection->path),
+			"model", json_text(event->model), "start",
+			(double)event->start / KWS_SAMPLE_RATE, "channel", event->channel));
 		return;
 	}
 
@@ -56,6 +56,14 @@ static void print_event(const struct kws_event *event, void *userdata)
 		printf("  %s", kws_text_escape(path, sizeof(path), event->model));
 	putchar('\n');
 	fflush(stdout);
+}
+
+static int set_channels(unsigned int count, unsigned int reference, void *userdata,
+			struct kws_error *error)
+{
+	struct detection *detection = userdata;
+
+	return kws_detector_set_channels(detection->detector, count, reference, error);
 }
 
 /* A recording can wait for the APU, so no window is ever late. */
@@ -129,6 +137,11 @@ static int apply_flags(const struct detection *detection, struct playback *playb
 	    kws_parse_integer(detection->channel, 1, KWS_MAX_CHANNELS, &number, &error))
 		return bad_flag("channel", detection->channel, &error);
 	playback->channel = number;
+	number = 0;
+	if (strcmp(detection->reference, "none") != 0 &&
+	    kws_parse_integer(detection->reference, 1, KWS_MAX_CHANNELS, &number, &error))
+		return bad_flag("reference-channel", detection->reference, &error);
+	playback->reference = number;
 	if (kws_parse_decibels(detection->gain, &playback->gain, &error))
 		return bad_flag("gain", detection->gain, &error);
 
@@ -170,6 +183,7 @@ static void print_stats(const struct kws_detector *detector)
 static int detect_in_files(struct detection *detection, char **paths)
 {
 	struct playback playback = { .pcm = detection->pcm,
+				     .on_channels = set_channels,
 				     .on_audio = detect_in_samples,
 				     .userdata = detection };
 	int status = apply_flags(detection, &playback), r;
@@ -202,6 +216,7 @@ static void read_flags(const struct command *command, int argc, char **argv,
 		{ "verifier", required_argument, NULL, 'v' },
 		{ "backend", required_argument, NULL, 'b' },
 		{ "channel", required_argument, NULL, 'c' },
+		{ "reference-channel", required_argument, NULL, 'e' },
 		{ "gain", required_argument, NULL, 'g' },
 		{ "debounce", required_argument, NULL, 'd' },
 		{ "release", required_argument, NULL, 'r' },
@@ -217,6 +232,7 @@ static void read_flags(const struct command *command, int argc, char **argv,
 		['o'] = &detection->confirmer,
 		['b'] = &detection->backend,
 		['c'] = &detection->channel,
+		['e'] = &detection->reference,
 		['g'] = &detection->gain,
 		['d'] = &detection->debounce,
 		['r'] = &detection->release,
@@ -245,7 +261,9 @@ static void read_flags(const struct command *command, int argc, char **argv,
 
 static int run(const struct command *command, int argc, char **argv)
 {
-	struct detection detection = { .backend = "auto", .channel = "auto", .gain = "0" };
+	struct detection detection = {
+		.backend = "auto", .channel = "auto", .reference = "none", .gain = "0"
+	};
 	CLEANUP(models_close) struct models *models = &detection.models;
 	CLEANUP(kws_detector_free) struct kws_detector *detector = NULL;
 	CLEANUP(confirming_free) struct confirming *confirming = NULL;
@@ -286,10 +304,11 @@ const struct command command_detect = {
 		"  --debounce N           windows in a row that make an event\n"
 		"  --release N            windows without a word before it can fire again\n"
 		"  --channel N            auto (the default), or a channel, counted from 1\n"
+		"  --reference-channel N  the channel with what the device plays, to cancel it\n"
 		"  --gain DB              amplify the audio\n"
 		"  --no-skip              run the model on silence and steady noise too\n"
 		"  --stats                end with counts of windows, on standard error\n"
 		"  --json                 an object a line: keyword, confidence, time, sample,\n"
-		"                         level, backend, file, model, start\n" HEADERLESS_HELP,
+		"                         level, backend, file, model, start, channel\n" HEADERLESS_HELP,
 	.run = run,
 };

@@ -59,10 +59,16 @@ static struct kws_conditioner *new_conditioner(const struct recording_info *info
 		kws_conditioner_new(KWS_FORMAT_FLOAT, info->rate, info->channels,
 				    playback->on_audio, playback->userdata, error);
 
-	if (conditioner && !kws_conditioner_set_channel(conditioner, playback->channel, error) &&
-	    !kws_conditioner_set_gain(conditioner, playback->gain, error))
-		return TAKE(conditioner);
-	return NULL;
+	if (!conditioner ||
+	    kws_conditioner_set_channel(conditioner, playback->channel, error) < 0 ||
+	    kws_conditioner_set_gain(conditioner, playback->gain, error) < 0)
+		return NULL;
+	if (playback->on_channels &&
+	    (kws_conditioner_keep_channels(conditioner, playback->reference, error) < 0 ||
+	     playback->on_channels(info->channels, playback->reference, playback->userdata, error) <
+		     0))
+		return NULL;
+	return TAKE(conditioner);
 }
 
 static void pass_verbatim(const struct playback *playback, float *frames, size_t count)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
-/* A recording to 16 kHz mono samples, with progress on a terminal. */
+/* A recording to 16 kHz samples, with progress on a terminal. */
 #ifndef KWSCTL_PLAYBACK_H
 #define KWSCTL_PLAYBACK_H
 
@@ -9,8 +9,11 @@ struct playback {
 	struct headerless pcm;
 	/* Leave 16 kHz mono unconditioned. */
 	bool verbatim;
-	unsigned int channel;
+	unsigned int channel, reference;
 	double gain;
+	/* If set, it is called first, and the audio keeps its channels. Otherwise that is mono. */
+	int (*on_channels)(unsigned int count, unsigned int reference, void *userdata,
+			   struct kws_error *error);
 	kws_audio_fn on_audio;
 	void *userdata;
 };

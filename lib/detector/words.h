@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/* The latest events, kept to recognise the same word when another channel tells of it. */
+#ifndef KWS_DETECTOR_WORDS_H
+#define KWS_DETECTOR_WORDS_H
+
+#include "kws.h"
+
+/* The reference may give a word this much later than its echo does. */
+#define KWS_VETO_WAIT (KWS_SAMPLE_RATE * 3 / 10)
+
+/* Starts as zeros. It holds no pointer, since a keyword may be removed. */
+struct kws_words {
+	struct kws_word {
+		uint32_t keyword, model; /* checksums of the names */
+		int64_t sample;
+		uint64_t channels; /* a bit for each that has told of it */
+	} latest[32];
+	uint64_t count;
+};
+
+void kws_words_add(struct kws_words *words, const struct kws_event *event);
+
+/*
+ * Whether another channel gave this word just now. A channel tells of each word once, so a word
+ * that is said twice still gives two events.
+ */
+bool kws_words_absorb(struct kws_words *words, const struct kws_event *event);
+
+/* Whether @event may be the echo of one of these words. */
+bool kws_words_are_echoed(struct kws_words *words, const struct kws_event *event);
+
+#endif
