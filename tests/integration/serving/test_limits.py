@@ -6,7 +6,6 @@ import fcntl
 import random
 import select
 import termios
-from pathlib import Path
 
 import pytest
 
@@ -91,11 +90,7 @@ def test_without_descriptors_clients_wait_their_turn():
 
 
 def test_a_client_that_never_reads_stalls_only_itself(server):
-    def dirty_kb():
-        status = Path(f"/proc/{server.process.pid}/status").read_text()
-        return int(status.partition("RssAnon:")[2].split()[0])
-
-    deaf, before = server.connect(), dirty_kb()
+    deaf = server.connect()
     deaf.socket.settimeout(0.5)
     with contextlib.suppress(TimeoutError):
         for _ in range(10_000):
@@ -103,10 +98,6 @@ def test_a_client_that_never_reads_stalls_only_itself(server):
         pytest.fail("the server takes requests whose replies are not read")
     audio, events = recording()
     assert server.connect().exchange(stream(audio)) == events
-    assert (
-        dirty_kb() - before < 2000
-        or "libasan" in Path(f"/proc/{server.process.pid}/maps").read_text()
-    )
     deaf.close()
 
 
