@@ -11,6 +11,10 @@ from support import RATE, ROOT, output, speech, to_s16
 
 FILES = """
     bin/apuctl bin/kwsctl bin/kwsd
+    bin/kwsd-confirmer bin/kwsd-confirmer-download bin/kwsd-wyoming
+    lib/systemd/system/kwsd-wyoming.service lib/systemd/system/kwsd-wyoming.socket
+    share/kwsd/avahi/kwsd-wyoming.service
+    share/man/man8/kwsd-confirmer.8 share/man/man8/kwsd-wyoming.8
     include/kws.h
     {libdir}/libkws.a {libdir}/libkws.so {libdir}/libkws.so.1 {libdir}/pkgconfig/libkws.pc
     lib/systemd/system/kwsd.service lib/systemd/user/kwsd.service

@@ -2,13 +2,18 @@
 """Installing, upgrading and removing on a running system."""
 
 import os
+import re
 
 import pytest
-from guest import NAME, WORDS, as_user
+from confirming import small
+from guest import NAME, RECORDING, WORDS, as_user, eventually
 from kernels import output
+from serving.rig import event, stream
 from support import BUILD, ROOT
 
-EVERYTHING = "kwsd libkws1 libkws-dev retrosoc-apu-dkms retrosoc-apu-firmware"
+EVERYTHING = (
+    "kwsd kwsd-confirmer kwsd-wyoming libkws1 libkws-dev retrosoc-apu-dkms retrosoc-apu-firmware"
+)
 # Found by name, since what dpkg knows of it removes anyway.
 TRACES = (
     "find /boot /etc /usr/bin /usr/include /usr/lib /usr/share /usr/src /var"
@@ -29,6 +34,8 @@ def guest(boot, packages, tmp_path_factory):
     files = {
         "/next.deb": folder / "next.deb",
         "/staged": folder / "staged/usr/local",
+        "/opt/whisper": small.write(folder / "whisper"),
+        "/request": stream(RECORDING.tobytes()) + event("ping") + b"the end\n",
         "/finish-install": ROOT / "systemd/finish-install",
     }
     with boot(None, files=files) as guest:
@@ -52,6 +59,20 @@ def test_the_library_packages_build_a_program(root):
     build = "cc -o /tmp/embed /usr/share/doc/kwsd/examples/embed.c $(pkg-config --libs libkws)"
     heard = output("chroot", root, "sh", "-ec", f"{build}; /tmp/embed </speech.raw")
     assert [line.split()[0] for line in heard.splitlines()] == WORDS
+
+
+def test_the_sandboxes_let_wyoming_serve_and_the_confirmer_run(guest):
+    guest.restart("model = commands\nkeywords = hey oven\nconfirmer = /opt/whisper\n")
+    guest.run("systemctl stop kwsd-wyoming.service")
+    # The malformed last line makes the server close the connection.
+    client = "bash -c 'exec 3<>/dev/tcp/127.0.0.1/10400; cat /request >&3; cat <&3'"
+    replies = guest.out(client)
+    assert [name for name in re.findall(r'"name":"(.*?)"', replies) if name in WORDS] == WORDS
+    assert '"pong"' in replies
+    assert "Confirmer ready" in guest.out("systemctl show --property=StatusText kwsd-wyoming")
+
+    niceness = "for pid in $(pidof kwsd-confirmer); do cut -d' ' -f19 /proc/$pid/stat; done"
+    eventually(lambda: guest.out(niceness).split() == ["10", "10"], "both confirmers")
 
 
 def test_an_upgrade_keeps_an_edited_configuration(guest):
