@@ -6,17 +6,8 @@ import os
 import sys
 from pathlib import Path
 
-from . import TrainingError, corpus, libkws, pipeline, say
+from . import TrainingError, corpus, libkws, say
 from .files import CACHE
-
-COMMANDS = pipeline.Recipe(steps=60_000, learning_rate=6e-3, false_an_hour=1.5, in_sentences=False)
-KEYWORDS = pipeline.Recipe(
-    steps=5000,
-    learning_rate=5e-4,
-    false_an_hour=0.25,
-    in_sentences=True,
-    start_from=libkws.PROJECT / "models" / "commands.tflite",
-)
 
 
 def _model_path(text: str) -> Path:
@@ -89,10 +80,12 @@ def _run(args: argparse.Namespace) -> None:
         work = args.work / f"phonemes-{args.seed}-{args.effort:g}"
         run(args.data, args.corpora, args.output, work, args.effort, args.seed)
         return
+    from . import pipeline
+
     if args.command == "commands":
-        recipe, audio = COMMANDS, corpus.commands_corpus(args.data)
+        recipe, audio = pipeline.COMMANDS, corpus.commands_corpus(args.data)
     else:
-        recipe, audio = KEYWORDS, corpus.keywords_corpus(args.recordings, args.data)
+        recipe, audio = pipeline.KEYWORDS, corpus.keywords_corpus(args.recordings, args.data)
     pipeline.run(audio, pipeline.Job(recipe, args.output, args.work, args.effort, args.seed))
 
 

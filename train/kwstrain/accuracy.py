@@ -17,9 +17,9 @@ import soxr
 
 from . import RATE, Floats, TrainingError, amplitude, say
 from .corpus import COMMANDS
-from .libkws import BUILD, to_pcm
+from .libkws import BUILD, Event, to_pcm
 from .recordings import read_audio, read_file, word_bounds
-from .streams import Event, Spoken, judge
+from .streams import Spoken, judge
 
 WAKE_WORDS = ("computer", "jarvis")
 NO_NOISE = 200  # dB

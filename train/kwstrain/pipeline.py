@@ -12,7 +12,7 @@ from . import WINDOW_ROWS, Random, acoustics, say, synthesis, tuning
 from .batches import Mined, Mixer
 from .corpus import Audio, Corpus
 from .files import write_atomically
-from .libkws import Frontend, Model
+from .libkws import PROJECT, Frontend, Model
 from .material import load_or_render, sample, scaled
 from .recordings import Clip
 
@@ -26,6 +26,16 @@ class Recipe:
     false_an_hour: float  # the limit on held-out talk
     in_sentences: bool  # whether a keyword counts with talk right beside it
     start_from: Path | None = None
+
+
+COMMANDS = Recipe(steps=60_000, learning_rate=6e-3, false_an_hour=1.5, in_sentences=False)
+KEYWORDS = Recipe(
+    steps=5000,
+    learning_rate=5e-4,
+    false_an_hour=0.25,
+    in_sentences=True,
+    start_from=PROJECT / "models" / "commands.tflite",
+)
 
 
 @dataclass(frozen=True)

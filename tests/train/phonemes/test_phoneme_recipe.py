@@ -2,6 +2,7 @@
 """train/run phonemes and its parts, on corpora that Flite speaks in the published layouts."""
 
 import io
+import re
 import subprocess
 
 import numpy as np
@@ -12,7 +13,7 @@ from kwstrain import TrainingError
 from kwstrain.libkws import Frontend, Listener
 from kwstrain.phonemes import SYMBOLS, corpora, rarity
 from kwstrain.phonemes.alignment import best_path
-from kwstrain.phonemes.export import export
+from kwstrain.phonemes.export import BLANK_PENALTY, export
 from kwstrain.phonemes.lexicon import transcribe
 from kwstrain.phonemes.network import Network
 from support import RATE, ROOT, json_lines
@@ -112,10 +113,11 @@ def test_libkws_streams_the_export_as_torch_runs_the_network():
         for _ in range(150):
             network(torch.from_numpy(rows))
         expected = network.eval()(torch.from_numpy(rows))[0].numpy()
+    expected[:, 0] -= BLANK_PENALTY
     listener = Listener(export(network, rows), rarity.card(rarity.PROBING))
     scores = rarity.hear(listener, [audio]).scores.reshape(-1, len(SYMBOLS))[:100].astype(float)
     centred = [(x - x.mean(axis=1, keepdims=True)).ravel() for x in (expected, scores)]
-    assert np.corrcoef(*centred)[0, 1] > 0.98
+    assert np.corrcoef(*centred)[0, 1] > 0.99
 
 
 def test_the_fit_finds_the_rule_behind_the_costs():
@@ -146,7 +148,7 @@ def test_a_short_run_gives_a_model_and_resumes(folders, tmp_path):
         return result.stderr, model.read_bytes(), model.with_suffix(".ini").read_text()
 
     messages, *files = train()
-    assert "step 5 of 5" in messages
+    assert re.search(r"step (\d+) of \1:", messages)
     recording = data / "speech/train.wav"
     lenient = ("--keyword", "kitchen window", "--threshold", "0", "--confirmer", "none")
     events = json_lines("detect", "--model", model, *lenient, recording)

@@ -44,7 +44,7 @@ class Batch(NamedTuple):
 
 
 def power(rows: Bytes) -> Floats:
-    return POWER_OF_BYTE[rows.view(np.uint8) ^ 0x80]
+    return np.asarray(POWER_OF_BYTE[rows.view(np.uint8) ^ 0x80])
 
 
 def loudness(powers: Floats) -> float:

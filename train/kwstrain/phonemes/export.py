@@ -25,9 +25,9 @@ def _pointwise(layer: nn.Linear) -> Tensor:
     return layer.weight[:, :, None, None]
 
 
-@torch.no_grad()
 def export(network: Network, scenes: Bytes) -> bytes:
     """Quantises, with `scenes` [n, rows, bands] to find the activations' ranges."""
+    network.requires_grad_(False)
     graph = Graph(scenes, FRAMES_A_RUN * ROWS_A_FRAME)
     x = graph.delay_line(graph.input, FIRST_KERNEL[0] - ROWS_A_FRAME)
     first = network.first.weight.view(STEM, 1, *FIRST_KERNEL)

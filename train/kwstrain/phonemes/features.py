@@ -68,7 +68,9 @@ def write_speech(store: Path, output: Path, rooms: Sequence[Clip], rng: Random) 
             speeds.append(speed / 50)
             versions.append(frontend.rows(_version(clip.audio, speed / 50, rooms, rng)))
     rows, ends = np.concatenate(versions), np.cumsum([len(version) for version in versions])
-    save_arrays(output, {"texts": texts, "speeds": np.float32(speeds), "rows": rows, "ends": ends})
+    save_arrays(
+        output, {"texts": texts, "speeds": np.array(speeds, np.float32), "rows": rows, "ends": ends}
+    )
 
 
 def read_speech(path: Path) -> list[Utterance]:

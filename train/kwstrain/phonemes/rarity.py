@@ -98,7 +98,9 @@ def _pairs(phones: Phones) -> Reals:
 
 def _parts(texts: Sequence[str]) -> Reals:
     """The budget is a weighted sum of these: each phoneme, the start, and a pair's surprise."""
-    counts = 0.5 + sum(_pairs(sum(transcribe(text), ())) for text in texts)
+    counts = np.full((len(SYMBOLS),) * 2, 0.5)
+    for text in texts:
+        counts += _pairs(sum(transcribe(text), ()))
     counts[BLANK] = counts.sum(axis=0)
     parts = np.zeros((len(SYMBOLS) + 1, *counts.shape))
     for phone in range(1, len(SYMBOLS)):
