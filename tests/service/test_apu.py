@@ -17,6 +17,7 @@ ALONE = "verifier = none\nskip-quiet = no\n"
 @pytest.fixture(scope="module")
 def guest(boot):
     with boot(Apu()) as guest:
+        guest.control("latency 1")
         yield guest
 
 
