@@ -8,6 +8,7 @@ import subprocess
 
 import pytest
 from support import BUILD, ROOT
+from test_completion import offered
 
 from .rig import DEADLINE, PROGRAM, Server, event, stream
 from .test_protocol import recording
@@ -113,3 +114,9 @@ def test_thresholds_apply_to_a_stream_with_some_of_the_models():
         asked = event("detect", names=["left", "off"])
         assert server.connect().exchange(asked, stream(audio)) == events[1:2]
         assert "off" not in server.log()
+
+
+def test_bash_offers_every_flag_that_the_manual_has():
+    page = (ROOT / "docs/man/kwsd-wyoming.8.scd").read_text()
+    assert offered("kwsd-wyoming --") == set(re.findall(r"\*(--[a-z-]+)\*", page))
+    assert "wake-words" in offered("kwsd-wyoming --model ")
