@@ -1,11 +1,38 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 #include "loop.h"
 
+#include <signal.h>
 #include <time.h>
 
 #include "util/error.h"
 
 #define ACCURACY (10 * MILLISECOND)
+
+int loop_new(sd_event **loop, sd_event_signal_handler_t on_hangup, void *userdata,
+	     struct kws_error *error)
+{
+	sigset_t handled;
+	int r;
+
+	sigemptyset(&handled);
+	sigaddset(&handled, SIGTERM);
+	sigaddset(&handled, SIGINT);
+	if (on_hangup)
+		sigaddset(&handled, SIGHUP);
+	sigprocmask(SIG_SETMASK, &handled, NULL);
+	signal(SIGPIPE, SIG_IGN);
+
+	r = sd_event_new(loop);
+	if (r >= 0)
+		r = sd_event_add_signal(*loop, NULL, SIGTERM, NULL, NULL);
+	if (r >= 0)
+		r = sd_event_add_signal(*loop, NULL, SIGINT, NULL, NULL);
+	if (r >= 0 && on_hangup)
+		r = sd_event_add_signal(*loop, NULL, SIGHUP, on_hangup, userdata);
+	if (r >= 0)
+		r = sd_event_set_watchdog(*loop, true);
+	return r < 0 ? kws_fail(error, -r, "cannot make the event loop: %m") : 0;
+}
 
 uint64_t now_usec(void)
 {

@@ -6,9 +6,18 @@
 #include <systemd/sd-event.h>
 
 #include "kws.h"
+#include "util/macros.h"
 
 #define MILLISECOND UINT64_C(1000)
 #define SECOND (1000 * MILLISECOND)
+
+/*
+ * A loop that ends on SIGTERM and SIGINT, and serves systemd's watchdog. @on_hangup may be NULL.
+ * Call it before any thread starts, since that inherits the mask of signals.
+ */
+int loop_new(sd_event **loop, sd_event_signal_handler_t on_hangup, void *userdata,
+	     struct kws_error *error);
+DEFINE_CLEANUP(sd_event *, sd_event_unref)
 
 uint64_t now_usec(void);
 

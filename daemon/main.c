@@ -7,18 +7,16 @@
  * one event loop, except the calls on a sound device, which source/reader.c makes in a thread.
  */
 #include <malloc.h>
-#include <signal.h>
 #include <systemd/sd-daemon.h>
 
 #include "bus.h"
 #include "interface.h"
 #include "log.h"
+#include "loop.h"
 #include "source/pcm.h"
 #include "source/reader.h"
 #include "supervision.h"
 #include "util/error.h"
-
-DEFINE_CLEANUP(sd_event *, sd_event_unref)
 
 struct daemon {
 	struct spotter *spotter;
@@ -54,39 +52,16 @@ static int on_hangup(sd_event_source *source, const struct signalfd_siginfo *inf
 	return 0;
 }
 
-static int make_loop(sd_event **loop, struct daemon *daemon)
-{
-	sigset_t handled;
-	int r;
-
-	/* Before any thread starts, since it inherits the mask. */
-	sigemptyset(&handled);
-	sigaddset(&handled, SIGTERM);
-	sigaddset(&handled, SIGINT);
-	sigaddset(&handled, SIGHUP);
-	sigprocmask(SIG_SETMASK, &handled, NULL);
-	signal(SIGPIPE, SIG_IGN);
-
-	r = sd_event_new(loop);
-	if (r >= 0)
-		r = sd_event_add_signal(*loop, NULL, SIGTERM, NULL, NULL);
-	if (r >= 0)
-		r = sd_event_add_signal(*loop, NULL, SIGINT, NULL, NULL);
-	if (r >= 0)
-		r = sd_event_add_signal(*loop, NULL, SIGHUP, on_hangup, daemon);
-	return r < 0 ? r : sd_event_set_watchdog(*loop, true);
-}
-
 static int run(const struct options *options, struct kws_error *error)
 {
 	CLEANUP(sd_event_unref) sd_event *loop = NULL;
 	CLEANUP(spotter_free) struct spotter *spotter = NULL;
 	CLEANUP(bus_free) struct bus *bus = NULL;
 	struct daemon daemon;
-	int r = make_loop(&loop, &daemon);
+	int r = loop_new(&loop, on_hangup, &daemon, error);
 
 	if (r < 0)
-		return kws_fail(error, -r, "cannot make the event loop: %m");
+		return r;
 	spotter = spotter_new(loop, options, error);
 	if (spotter)
 		bus = bus_new(loop, spotter, options->user_bus, error);

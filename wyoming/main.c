@@ -6,38 +6,15 @@
  *
  * It is a program of its own so that kwsd, which has the microphone, needs no network.
  */
-#include <signal.h>
 #include <systemd/sd-daemon.h>
 
 #include "daemon/log.h"
+#include "daemon/loop.h"
 #include "util/error.h"
 #include "wyoming/confirming.h"
 #include "wyoming/options.h"
 #include "wyoming/server.h"
 #include "wyoming/zeroconf.h"
-
-DEFINE_CLEANUP(sd_event *, sd_event_unref)
-
-static int make_loop(sd_event **loop, struct kws_error *error)
-{
-	sigset_t handled;
-	int r;
-
-	sigemptyset(&handled);
-	sigaddset(&handled, SIGTERM);
-	sigaddset(&handled, SIGINT);
-	sigprocmask(SIG_SETMASK, &handled, NULL);
-	signal(SIGPIPE, SIG_IGN);
-
-	r = sd_event_new(loop);
-	if (r >= 0)
-		r = sd_event_add_signal(*loop, NULL, SIGTERM, NULL, NULL);
-	if (r >= 0)
-		r = sd_event_add_signal(*loop, NULL, SIGINT, NULL, NULL);
-	if (r >= 0)
-		r = sd_event_set_watchdog(*loop, true);
-	return r < 0 ? kws_fail(error, -r, "cannot make the event loop: %m") : 0;
-}
 
 static int serve(const struct options *options, const struct config *config,
 		 struct sockets *sockets, struct kws_error *error)
@@ -50,7 +27,7 @@ static int serve(const struct options *options, const struct config *config,
 	CLEANUP(zeroconf_free) struct zeroconf *zeroconf = NULL;
 	int r;
 
-	if (!catalog || make_loop(&loop, error) < 0 ||
+	if (!catalog || loop_new(&loop, NULL, NULL, error) < 0 ||
 	    sockets_open(sockets, options->uri, error) < 0)
 		return -error->code;
 	if (config->phrase_count) {
