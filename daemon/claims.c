@@ -22,6 +22,7 @@ struct claims {
 	struct kws_detector *detector;
 	const struct kws_keywords *keywords;
 	unsigned int configured_count;
+	double threshold;
 };
 
 static void claim_free(struct claim *claim)
@@ -73,6 +74,8 @@ static int meet(struct claims *claims, const char *name, const char *text, struc
 				"there is no keyword '%s', and backend apu-listen takes no phrases",
 				name);
 	r = kws_detector_add_phrase(claims->detector, text, error);
+	if (r >= 0 && !known && claims->threshold != CONFIG_THRESHOLD_UNSET)
+		return kws_detector_set_threshold(claims->detector, name, claims->threshold, error);
 	if (r == -EEXIST)
 		return kws_fail(error, EEXIST, "the phrase '%s' is there already with other sounds",
 				name);
@@ -166,13 +169,15 @@ bool claims_drop(struct claims *claims, const char *client)
 }
 
 void claims_attach(struct claims *claims, struct kws_detector *detector,
-		   const struct kws_keywords *keywords, unsigned int configured_count)
+		   const struct kws_keywords *keywords, unsigned int configured_count,
+		   double threshold)
 {
 	unsigned int unmet = 0;
 
 	claims->detector = detector;
 	claims->keywords = keywords;
 	claims->configured_count = configured_count;
+	claims->threshold = threshold;
 	for (const struct claim *claim = claims->first; claim; claim = claim->next) {
 		meet(claims, claim->name, claim->text, NULL);
 		unmet += !kws_keywords_find(keywords, claim->name);

@@ -19,9 +19,11 @@ void claims_free(struct claims *claims);
 /*
  * Move to the keywords of new settings, and add the phrases that they lack to @detector. With
  * apu-listen that is NULL. A claim that cannot be met is logged, and kept for the next settings.
+ * @threshold is that of struct config, and applies to each phrase that is added.
  */
 void claims_attach(struct claims *claims, struct kws_detector *detector,
-		   const struct kws_keywords *keywords, unsigned int configured_count);
+		   const struct kws_keywords *keywords, unsigned int configured_count,
+		   double threshold);
 
 /*
  * @text is as for kws_detector_add_phrase(). Returns the name that the keyword's events have, or

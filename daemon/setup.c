@@ -105,7 +105,8 @@ void setup_dispatch(struct setup *setup)
 
 void setup_meet_claims(struct setup *setup, struct claims *claims)
 {
-	claims_attach(claims, setup->detector, setup->keywords, setup->configured_count);
+	claims_attach(claims, setup->detector, setup->keywords, setup->configured_count,
+		      setup->config->threshold);
 }
 
 bool setup_has_same_source(const struct setup *a, const struct setup *b)

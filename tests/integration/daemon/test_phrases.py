@@ -167,6 +167,16 @@ def test_a_phrase_survives_every_reload(rig, client, microphone):
     assert LIGHTS in heard(client, microphone, LIGHTS)
 
 
+def test_the_configured_threshold_applies_to_added_phrases(rig, microphone):
+    client = rig.start(config="threshold = 0.6")
+    client.call("AddKeyword", "s", LIGHTS)
+    assert rig.status()["phrases"][LIGHTS]["threshold"] == 0.6
+    for threshold, more in ((0.7, ""), (0.8, "model = wake-words")):
+        rig.config.write_text(f"threshold = {threshold}\n{more}")
+        client.call("Reload")
+        assert rig.status()["phrases"][LIGHTS]["threshold"] == threshold
+
+
 def test_a_configured_keyword_serves_and_is_not_removed(rig, microphone, word, spoken):
     client = rig.start("--model", "commands", "--keyword", LIGHTS)
     for text in (word, LIGHTS):
