@@ -75,6 +75,15 @@ def test_the_sandboxes_let_wyoming_serve_and_the_confirmer_run(guest):
     eventually(lambda: guest.out(niceness).split() == ["10", "10"], "both confirmers")
 
 
+def test_the_service_finds_the_confirmers_model_where_root_downloads_it(guest):
+    guest.restart("keywords = hey oven\n")
+    guest.wait_for(confirmer="absent")
+    guest.run("mkdir -p /usr/local/share/kwsd; ln -s /opt/whisper /usr/local/share/kwsd/confirmer")
+    guest.wait_for(confirmer="ready")
+    guest.run("rm /usr/local/share/kwsd/confirmer; rmdir /usr/local/share/kwsd")
+    guest.restart()
+
+
 def test_an_upgrade_keeps_an_edited_configuration(guest):
     guest.configure("[thresholds]\nyes = 0.25\n")
     before = guest.unit("MainPID")

@@ -14,6 +14,9 @@ ACTIONS = [
     "SetThreshold sd yes 0.5",
     "OpenAudio tu 0 0",
     "GetCounters",
+    "AddKeyword s kitchen",
+    "GetPhrases",
+    "GetConfirmer",
 ]
 BUS = "org.freedesktop.DBus /org/freedesktop/DBus org.freedesktop.DBus"
 
@@ -62,6 +65,19 @@ def test_anyone_reads_the_state(guest):
     assert status["backend"] == "cpu"
     assert "counters" not in status
     assert "Detected" in guest.out(as_user("outsider", f"busctl introspect {OBJECT}"))
+
+
+def test_a_members_phrase_is_hidden_from_others_and_ends_with_its_command(guest):
+    with guest.subscriber("outsider") as outsider:
+        pid = guest.out(as_user("member", "kwsctl wait 'open sesame' >/dev/null 2>&1 & echo $!"))
+        eventually(lambda: "open sesame" in guest.status()["phrases"], "the phrase")
+        guest.run("kwsctl reload; kwsctl pause; kwsctl resume")
+        outsider.wait_for_state("paused")
+        assert "Phrases" not in outsider.text()
+        seen = outsider.text() + guest.out(as_user("outsider", "kwsctl status --json"))
+    assert "sesame" not in seen + guest.out("journalctl -u kwsd")
+    guest.run(f"kill {pid}")
+    guest.wait_for(phrases={})
 
 
 @pytest.mark.parametrize("user", ["outsider", "member"])
