@@ -10,6 +10,15 @@ _kws_offer() {
 	done
 }
 
+# The keywords of the running kwsd, quoted for the shell.
+_kws_list_keywords() {
+	local keyword
+	"$path" status 2>/dev/null | sed -n 's/^Keywords: *\(.*[0-9]\)$/\1, /p' |
+		sed 's/ [01]\.[0-9][0-9], /\n/g' | while IFS= read -r keyword; do
+		[[ -z $keyword ]] || printf '%q\n' "$keyword"
+	done
+}
+
 # _kws_offer_values PROGRAM OPTION CURRENT
 _kws_offer_values() {
 	local values=()
@@ -31,6 +40,7 @@ _kws_offer_values() {
 	apuctl:--device) mapfile -t values < <(compgen -G '/dev/apu[0-9]*') ;;
 	apuctl:--bits) values=(16 24) ;;
 	apuctl:--rate) values=(16000 48000 96000) ;;
+	kwsctl:--after) mapfile -t values < <(_kws_list_keywords) ;;
 	*:--bus) values=(system user) ;;
 	kwsctl:--format) values=(S16_LE S24_3LE S24_LE S32_LE FLOAT_LE U8) ;;
 	*:--frontend) values=(mfcc logmel micro) ;;
@@ -40,12 +50,19 @@ _kws_offer_values() {
 }
 
 _kws_complete() {
-	local cur prev words cword split command=() names help
+	local cur prev words cword split command=() names help i
 	_init_completion -s -n : || return
 	local path=${words[0]} program=${words[0]##*/}
 	__expand_tilde_by_ref path
 	# It has no commands either, and the same values for the same options.
 	[[ $program != kwsd-wyoming ]] || program=kwsd
+
+	for ((i = 2; i < cword; i++)); do
+		if [[ ${words[1]} == on && ${words[i]} == -- ]]; then
+			_command_offset $((i + 1))
+			return
+		fi
+	done
 
 	[[ $program == kwsd || $cword == 1 ]] || command=("${words[1]}")
 	help=$("$path" "${command[@]}" --help 2>/dev/null) || return
@@ -63,6 +80,10 @@ _kws_complete() {
 		_kws_offer "$cur" "${names[@]}"
 	elif [[ $cword == 2 && $prev == model ]]; then
 		_kws_offer "$cur" info check convert
+	elif [[ $program:${words[1]} =~ ^kwsctl:(wait|on|monitor|threshold)$ ]]; then
+		compopt +o default 2>/dev/null
+		mapfile -t names < <(_kws_list_keywords)
+		_kws_offer "$cur" "${names[@]}"
 	fi
 }
 

@@ -145,8 +145,50 @@ Each takes *--bus* *system*|*user*. Without it, kwsctl uses the bus that has
 kwsd, trying the user's first. On the system bus all but *status* need root or
 the kwsd group.
 
+*wait*, *on* and *record* add a _phrase_ that kwsd lacks, for as long as they run.
+They wait for kwsd to start, outlive its restart, and fail if the bus goes away.
+A word that two models hear counts once.
+
+*wait* [*--json*] [*--timeout* _seconds_] _phrase_...
+	Wait until one of the phrases is said, and print it. *--json* prints the
+	event, as *monitor* does.
+
+*on* [*--json*] _phrase_... *--* _command_ [_argument_...]
+	Run _command_ each time that one of the phrases is said. It runs without a
+	shell, with *KWS_KEYWORD*, *KWS_CONFIDENCE* and *KWS_SEQUENCE* (the event's
+	number) in its environment. One command runs at a time. Up to 4 events wait
+	for it, in order, and more are dropped with a message. *--json* prints each
+	event when its command has ended, with the exit *status*, or null if it was
+	not run.
+
+*record* [_option_...] *--after* _phrase_ _file_|*-*
+	Wait for _phrase_, and write what is said next as 16 kHz mono WAV. *--after*
+	may be repeated. The recording starts 0.3 s before the event of a phrase, and
+	0.5 s before that of a model's word, so it may hold the keyword's last
+	sounds. It is written when it has ended.
+
+	*--limit* _seconds_ is its greatest length: 15 by default, and up to 600.
+	*--timeout* _seconds_ limits the wait for the phrase. *--json* prints the
+	event, with *file*, *first_sample*, *seconds* and *end*; with *-* it goes to
+	standard error. *end* is *pause* (0.8 s without speech), *no speech* (in
+	4 s), *limit*, *stalled* (no audio came for 3 s) or *cut* (kwsd was paused,
+	stopped or lost audio). After *cut* the file is written, and the exit status
+	is 1.
+
+*threshold* [*--json*] [_keyword_] _confidence_
+	Set the confidence that _keyword_ needs, or that all need, until the next
+	reload or restart. It is from 0 to 1, and 1 turns a keyword off.
+
+*reload* [*--json*]
+	Make kwsd read its settings and models again. If one is bad, this says why,
+	and the running settings stay. Here and for *threshold*, *--json* prints the
+	*models* and *thresholds* that result.
+
 *status* [*--json*]
-	Show whether kwsd can hear and, if not, why and what to do.
+	Show whether kwsd can hear and, if not, why and what to do. The JSON has the
+	properties of *org.kwsd.Spotter1*(5), with names such as *backend_reason*.
+	For root and the group it also has *counters*, *phrases*, *confirmer* and
+	*confirmer_detail*.
 
 *monitor* [*--json*] [*--count* _number_] [_keyword_...]
 	Print keywords as they are heard: all, or those named. With *--count*, exit
@@ -171,7 +213,7 @@ the kwsd group.
 
 # EXIT STATUS
 
-0 on success, 1 on failure, 2 on bad usage.
+0 on success, 1 on failure, 2 on bad usage, and 124 when *--timeout* has passed.
 
 # EXAMPLES
 
@@ -179,9 +221,13 @@ Listen to a microphone without the daemon:
 
 	arecord -q -f S16_LE -r 16000 | kwsctl detect -
 
-Wait for one word:
+Ask a question, and act on the answer:
 
-	kwsctl monitor --count 1 stop
+	test "$(kwsctl wait --timeout 10 yes no)" = yes && echo agreed
+
+Run a command for each phrase:
+
+	kwsctl on "lights on" -- mosquitto_pub -t kitchen/lights -m on
 
 # SEE ALSO
 

@@ -77,6 +77,8 @@ def test_values_are_those_of_help(command, option):
         ("kwsctl detect --json --ver", {"--verifier"}),
         ("kwsctl detect --json ", set()),
         ("kwsctl nonsense --", set()),
+        ("kwsctl record --a", {"--after"}),
+        ("kwsd --confirmer n", {"none"}),
     ],
 )
 def test_partial_words(line, words):

@@ -9,6 +9,7 @@ extern const struct command command_model, command_firmware, command_bench;
 
 /* These talk to kwsd, and exist only in a build with the daemon. */
 extern const struct command command_monitor, command_status, command_pause, command_resume;
-extern const struct command command_meter;
+extern const struct command command_meter, command_threshold, command_reload;
+extern const struct command command_wait, command_on, command_record;
 
 #endif

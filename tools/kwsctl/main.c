@@ -6,7 +6,9 @@ static const struct command *const commands[] = {
 	&command_detect, &command_keyword, &command_classify, &command_features,
 	&command_model, &command_firmware, &command_bench,
 #if HAVE_DAEMON
-	&command_monitor, &command_status, &command_pause, &command_resume, &command_meter,
+	&command_wait, &command_on, &command_record, &command_monitor,
+	&command_status, &command_meter, &command_pause, &command_resume,
+	&command_threshold, &command_reload,
 #endif
 	NULL,
 };

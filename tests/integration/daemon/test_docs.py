@@ -7,11 +7,12 @@ import shutil
 import signal
 import subprocess
 
+import numpy as np
 import pytest
 import soundfile
 from support import BUILD, RATE, ROOT, speech, to_s16
 
-from .clips import clip
+from .clips import clip, said, sentence, silence
 from .waiting import DEADLINE, wait_for
 
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("models/*.md")])
@@ -35,6 +36,7 @@ ELSEWHERE = {
     r"(pip install|vela) ": ("tests/interop/vela.py", "--accelerator-config"),
     r"tosa-converter-for-tflite |model-converter ": ("tests/interop/convert.py", "tosa-flatbuffer"),
     r"examples/utterance.py ": ("tests/integration/daemon/test_tools.py", "utterance.py"),
+    r"examples/transcribe.sh ": ("tests/integration/daemon/test_verbs.py", "transcribe.sh"),
     r"kwsd ": ("tests/integration/daemon/test_promises.py", '"--model"'),
 }
 
@@ -111,6 +113,19 @@ def start(rig, line):
     return shell
 
 
+def say_until_it_acts(rig, microphone, shell, phrase):
+    def has_acted():
+        if rig.client.call("GetPhrases")[0] and not rig.client.properties()["AudioReaders"]:
+            microphone.play(np.concatenate([said(phrase), silence(0.3), sentence("thank you")]))
+        return shell.poll() == 0 or any(log.read_text() for log in rig.folder.glob("*.log"))
+
+    wait_for(has_acted, f"'{phrase}' to act")
+    if shell.poll() is None:
+        os.killpg(shell.pid, signal.SIGKILL)
+    for log in rig.folder.glob("*.log"):
+        log.unlink()
+
+
 @pytest.mark.parametrize("page", filter(runnable, PAGES), ids=lambda page: page.name)
 def test_commands(request, page, rig, home, microphone):
     if "kws_ref_model.tflite" in "".join(runnable(page)):
@@ -121,8 +136,12 @@ def test_commands(request, page, rig, home, microphone):
             microphone.play(speech("stop", gap=3))
             assert b"stop" in shell.stdout.readline()
             continue
-        if "monitor" in line:
-            rig.start()
+        # The threshold is low, since the docs' phrases are short and the voice is synthetic.
+        if re.match(r"kwsctl (wait|on|record|monitor|threshold|reload)\b", line):
+            assert rig.client.sees_daemon() or rig.start(config="threshold = 0.3")
+        if verb := re.match(r'kwsctl (wait|on|record) .*?"(.*?)"', line):
+            say_until_it_acts(rig, microphone, start(rig, line), verb[2])
+            continue
         shell = start(rig, line)
         if "monitor" in line:
             wait_for(lambda s=shell: microphone.play(clip("stop")) < 0 or s.poll() is not None)

@@ -98,8 +98,12 @@ static int take_refusal(sd_bus_error *refusal, int r, const char *method, struct
 		r = kws_fail(error, EACCES, "permission denied: this takes root or the kwsd group");
 	else if (sd_bus_error_has_name(refusal, KWSD_ERROR_PAUSED))
 		r = kws_fail(error, EAGAIN, "%s", refusal->message);
-	else if (sd_bus_error_has_name(refusal, SD_BUS_ERROR_NAME_HAS_NO_OWNER))
+	else if (sd_bus_error_has_names(refusal, SD_BUS_ERROR_NAME_HAS_NO_OWNER,
+					SD_BUS_ERROR_SERVICE_UNKNOWN, SD_BUS_ERROR_NO_REPLY))
 		r = kws_fail(error, ESRCH, "kwsd has stopped");
+	else if (sd_bus_error_has_names(refusal, SD_BUS_ERROR_INVALID_ARGS,
+					KWSD_ERROR_BAD_SETTINGS))
+		r = kws_fail(error, EINVAL, "%s", refusal->message);
 	else if (r < 0)
 		r = kws_fail(error, -r, "%s of " KWSD_BUS_NAME ": %s", method,
 			     refusal->message ?: strerror(-r));
@@ -264,4 +268,9 @@ double status_get_threshold(const json_t *status, const char *keyword)
 const char *json_member_text(const json_t *object, const char *key)
 {
 	return json_string_value(json_object_get(object, key)) ?: "";
+}
+
+double json_member_number(const json_t *object, const char *key)
+{
+	return json_number_value(json_object_get(object, key));
 }

@@ -18,6 +18,7 @@ enum bus_choice {
 
 /* clang-format off */
 #define OPTION_BUS { "bus", required_argument, NULL, 'b' }
+#define OPTION_JSON { "json", no_argument, NULL, 'j' }
 /* clang-format on */
 #define HELP_BUS "  --bus BUS    system or user; by default whichever has kwsd, the user's first\n"
 
@@ -35,8 +36,8 @@ sd_bus *client_connect(enum bus_choice choice, struct kws_error *error);
 /* Connect to a bus on which kwsd runs. If there is none, the error says what is known of why. */
 sd_bus *client_find(enum bus_choice choice, struct kws_error *error);
 
-/* Call a method of kwsd's, or GetAll. The error is EACCES if the bus's policy refuses it, and
- * EAGAIN during a pause. */
+/* Call a method of kwsd's, or GetAll. The error is EACCES if the bus's policy refuses it,
+ * EAGAIN during a pause, and ESRCH if kwsd is gone. */
 int client_call(sd_bus *bus, const char *method, sd_bus_message **reply, struct kws_error *error,
 		const char *types, ...);
 
@@ -54,5 +55,7 @@ double status_get_threshold(const json_t *status, const char *keyword);
 
 /* A member of an object, or "" if it is not a string. */
 const char *json_member_text(const json_t *object, const char *key);
+/* The same for a number, or 0. */
+double json_member_number(const json_t *object, const char *key);
 
 #endif

@@ -2,10 +2,15 @@
 kwsctl_dependencies += libsystemd
 kwsctl_sources += files(
   'client.c',
+  'endpoint.c',
   'meter-view.c',
   'meter.c',
   'monitor.c',
+  'on.c',
   'pause.c',
+  'record.c',
   'scope.c',
+  'settings.c',
   'status.c',
+  'watch.c',
 )

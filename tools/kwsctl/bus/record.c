@@ -1,0 +1,267 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/*
+ * kwsctl record. The audio is opened well before the keyword, for the endpoint to learn from, and
+ * the recording is cut from it. It is written at the end, so that its header has the true length.
+ */
+#include <endian.h>
+#include <libgen.h>
+#include <poll.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "common/output.h"
+#include "endpoint.h"
+#include "model/model.h"
+#include "util/file.h"
+#include "watch.h"
+
+#define SAMPLES_A_MS (KWS_SAMPLE_RATE / 1000)
+#define DEFAULT_LIMIT 15
+#define MAX_LIMIT 600
+#define MAX_PHRASES 64
+
+#define NOISE_MS 1500
+#define MAX_LEAD_MS 4000
+/* How far before its event a keyword may have ended. A phrase's end is known better. */
+#define PHRASE_LEAD_MS 300
+#define WORD_LEAD_MS 500
+#define STALL_MS 3000
+
+#define HEADER_BYTES 44
+
+struct recorder {
+	const char *path;
+	double limit;
+	bool as_json;
+};
+
+struct recording {
+	uint64_t first; /* the position of its first sample */
+	size_t count, room;
+	uint8_t *wav;
+	const char *end; /* why it ended */
+};
+
+/* Returns 1 for a whole block, 0 if the audio stalls, and -1 at its end. */
+static int read_block(int fd, int16_t block[ENDPOINT_BLOCK])
+{
+	const size_t size = ENDPOINT_BLOCK * sizeof(*block);
+
+	for (size_t filled = 0; filled < size;) {
+		ssize_t got;
+
+		if (poll(&(struct pollfd){ fd, POLLIN, 0 }, 1, STALL_MS) == 0)
+			return 0;
+		got = read(fd, (char *)block + filled, size - filled);
+		if (got <= 0)
+			return -1;
+		filled += got;
+	}
+	return 1;
+}
+
+static void keep(struct recording *recording, const int16_t *block, uint64_t position)
+{
+	for (size_t i = 0; i < ENDPOINT_BLOCK && recording->count < recording->room; i++) {
+		uint16_t sample = htole16(block[i]);
+
+		if (position + i >= recording->first)
+			memcpy(recording->wav + HEADER_BYTES + sizeof(sample) * recording->count++,
+			       &sample, sizeof(sample));
+	}
+}
+
+/* @position is that of the stream's first sample. Returns why it ended. */
+static const char *take_audio(struct recording *recording, int fd, uint64_t position,
+			      struct endpoint *endpoint)
+{
+	for (; recording->count < recording->room; position += ENDPOINT_BLOCK) {
+		int16_t block[ENDPOINT_BLOCK];
+		int r = read_block(fd, block);
+		enum endpoint_verdict verdict;
+
+		if (r <= 0)
+			return r ? "cut" : "stalled";
+		keep(recording, block, position);
+		verdict = endpoint_add(endpoint, block);
+		if (verdict != ENDPOINT_GOES_ON)
+			return verdict == ENDPOINT_ENDED ? "pause" : "no speech";
+	}
+	return "limit";
+}
+
+static int record(struct recording *recording, const json_t *event, sd_bus *bus,
+		  struct kws_error *error)
+{
+	CLEANUP(sd_bus_message_unref) sd_bus_message *reply = NULL;
+	CLEANUP(free) struct endpoint *endpoint = NULL;
+	bool is_phrase = strcmp(json_member_text(event, "model"), KWS_PHONEME_MODEL) == 0;
+	uint64_t lead = (is_phrase ? PHRASE_LEAD_MS : WORD_LEAD_MS) * SAMPLES_A_MS;
+	uint64_t sequence = json_member_number(event, "sequence"), position;
+	uint64_t end = json_member_number(event, "sample");
+	uint64_t start = json_member_number(event, "start") * KWS_SAMPLE_RATE;
+	uint32_t lead_ms = MIN((end - start) / SAMPLES_A_MS + NOISE_MS, MAX_LEAD_MS);
+	int fd, r = client_call(bus, "OpenAudio", &reply, error, "tu", sequence, lead_ms);
+
+	if (r < 0)
+		return r;
+	/* The message owns the descriptor. */
+	r = sd_bus_message_read(reply, "ht", &fd, &position);
+	if (r < 0)
+		return kws_fail(error, -r, "cannot read kwsd's audio: %m");
+
+	endpoint = endpoint_new(MAX(start, position) - position, end - position, error);
+	if (!endpoint)
+		return -ENOMEM;
+	recording->first = end - MIN(lead, end - position);
+	recording->end = take_audio(recording, fd, position, endpoint);
+	return 0;
+}
+
+/* Returns the size of the whole file. */
+static size_t put_header(struct recording *recording)
+{
+	uint32_t bytes = recording->count * sizeof(int16_t);
+	const uint32_t format[] = { htole32(16), htole32(1 | 1 << 16), /* PCM, one channel */
+				    htole32(KWS_SAMPLE_RATE), htole32(2 * KWS_SAMPLE_RATE),
+				    htole32(2 | 16 << 16) /* bytes a frame, bits a sample */ };
+	void *at = mempcpy(recording->wav, "RIFF", 4);
+
+	at = mempcpy(at, &(uint32_t){ htole32(HEADER_BYTES - 8 + bytes) }, 4);
+	at = mempcpy(at, "WAVEfmt ", 8);
+	at = mempcpy(at, format, sizeof(format));
+	at = mempcpy(at, "data", 4);
+	memcpy(at, &(uint32_t){ htole32(bytes) }, 4);
+	return HEADER_BYTES + bytes;
+}
+
+static bool is_stdout(const char *path)
+{
+	return strcmp(path, "-") == 0;
+}
+
+static int save(const struct recorder *recorder, struct recording *recording,
+		struct kws_error *error)
+{
+	size_t size = put_header(recording);
+
+	if (!is_stdout(recorder->path))
+		return kws_file_write(recorder->path, recording->wav, size, error);
+	if (fwrite(recording->wav, size, 1, stdout) != 1 || fflush(stdout))
+		return kws_fail(error, errno, "standard output: %m");
+	return 0;
+}
+
+static void print_summary(const struct recorder *recorder, const struct recording *recording,
+			  json_t *event)
+{
+	json_object_update_new(event,
+			       json_pack("{so sI sf ss}", "file", json_text(recorder->path),
+					 "first_sample", (json_int_t)recording->first, "seconds",
+					 (double)recording->count / KWS_SAMPLE_RATE, "end",
+					 recording->end));
+	if (!is_stdout(recorder->path)) {
+		print_json(json_incref(event));
+	} else {
+		json_dumpf(event, stderr, JSON_REAL_PRECISION(15));
+		fputc('\n', stderr);
+	}
+}
+
+static int record_and_save(const struct recorder *recorder, json_t *event, sd_bus *bus)
+{
+	struct recording recording = { .room = recorder->limit * KWS_SAMPLE_RATE };
+	struct kws_error error;
+	CLEANUP(free)
+	uint8_t *wav = kws_alloc(1, HEADER_BYTES + recording.room * sizeof(int16_t), &error);
+
+	recording.wav = wav;
+	if (!wav || record(&recording, event, bus, &error) < 0 ||
+	    save(recorder, &recording, &error) < 0)
+		return report_error(&error);
+	if (recorder->as_json)
+		print_summary(recorder, &recording, event);
+
+	if (strcmp(recording.end, "cut") == 0)
+		return report(
+			"the recording is incomplete: kwsd was paused, stopped or lost audio");
+	if (!recorder->as_json && strcmp(recording.end, "limit") == 0)
+		report("the recording has ended at its limit of %g s", recorder->limit);
+	if (!recorder->as_json && strcmp(recording.end, "stalled") == 0)
+		report("the recording has ended because no more audio came");
+	return EXIT_SUCCESS;
+}
+
+static void on_event(json_t *event, sd_bus *bus, void *userdata)
+{
+	sd_event_exit(sd_bus_get_event(bus), record_and_save(userdata, event, bus));
+}
+
+/* Before the wait, so that nobody speaks in vain. */
+static int check_output(const char *path)
+{
+	CLEANUP(free) char *copy = strdup(path);
+	struct stat status;
+
+	if (is_stdout(path))
+		return isatty(STDOUT_FILENO) ?
+			       report("WAV does not go to a terminal; name a file") :
+			       0;
+	if (stat(path, &status) < 0 || S_ISREG(status.st_mode))
+		return copy && access(dirname(copy), W_OK) == 0 ? 0 : report("%s: %m", path);
+	return report("%s is not a regular file; for a pipe, give - as the file", path);
+}
+
+static int run_record(const struct command *command, int argc, char **argv)
+{
+	static const struct option options[] = {
+		OPTION_BUS,
+		OPTION_JSON,
+		OPTION_TIMEOUT,
+		{ "after", required_argument, NULL, 'a' },
+		{ "limit", required_argument, NULL, 'l' },
+		{ 0 },
+	};
+	struct recorder recorder = { .limit = DEFAULT_LIMIT };
+	char *phrases[MAX_PHRASES];
+	struct watch_settings settings = { BUS_EITHER, phrases, .acts = true, .on_event = on_event,
+					   .userdata = &recorder };
+	int option;
+
+	while ((option = command_next_option(command, argc, argv, options)) != -1) {
+		if (option == 'b')
+			settings.bus = parse_bus(command, optarg);
+		else if (option == 'j')
+			recorder.as_json = true;
+		else if (option == 't')
+			settings.timeout =
+				parse_seconds(command, "--timeout", optarg, WATCH_MAX_TIMEOUT);
+		else if (option == 'l')
+			recorder.limit = parse_seconds(command, "--limit", optarg, MAX_LIMIT);
+		else if (settings.keyword_count < MAX_PHRASES)
+			phrases[settings.keyword_count++] = optarg;
+		else
+			return command_misused(command, "more phrases than the limit of %d",
+					       MAX_PHRASES);
+	}
+	if (!settings.keyword_count || optind != argc - 1)
+		return command_misused(command, "expected --after with a phrase, and one file");
+	recorder.path = argv[optind];
+	return check_output(recorder.path) ?: watch_run(&settings);
+}
+
+const struct command command_record = {
+	.name = "record",
+	.arguments = "[OPTION...] --after PHRASE FILE|-",
+	.summary = "Record what is said after a phrase, up to the end of speech",
+	.help = HELP_PHRASES
+	"\n"
+	"The recording is a 16 kHz mono WAV file. It ends after 0.8 s without speech,\n"
+	"or after 4 s if nothing is said.\n\n"
+	"  --after P    the phrase to wait for; it may be repeated\n"
+	"  --limit S    record for at most S seconds; the default is 15\n" HELP_TIMEOUT HELP_BUS
+	"  --json       print the event, the length and why it ended; with -, on\n"
+	"               standard error\n",
+	.run = run_record,
+};
