@@ -36,8 +36,9 @@ class Replayer(PhraseListener):
     """Runs the model once, then searches for one phrase at a time, so none silences another."""
 
     def __init__(self, path):
-        super().__init__([])
+        super().__init__(["any"])  # the model runs only while there is a phrase
         self.heard = self.listen(*soundfile.blocks(path, 60 * RATE, dtype="float32"))
+        self.remove_phrase("any")
 
     def events(self, phrase):
         self.add_phrase(phrase)
