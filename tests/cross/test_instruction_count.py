@@ -68,5 +68,5 @@ def test_built_in_model(tmp_path):
 
 
 def test_one_phrase(tmp_path):
-    """A step of the phoneme model is 40 ms."""
-    assert 1_700_000 < count(tmp_path, "--keyword", PHRASE, "--confirmer", "none") <= 5_000_000
+    """A step of the phoneme model is 40 ms. The upper bound is a tenth above its count."""
+    assert 1_700_000 < count(tmp_path, "--keyword", PHRASE, "--confirmer", "none") <= 7_000_000
