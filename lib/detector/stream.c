@@ -9,6 +9,8 @@
 
 /* A model decides up to this long after a word, so this much silence follows a stream. */
 #define TAIL_SAMPLES (KWS_SAMPLE_RATE / 2)
+/* A phrase is decided after its end. Its level is measured from up to this far back. */
+#define LOOK_BACK (KWS_SAMPLE_RATE * 3 / 2)
 
 struct lane {
 	struct kws_scorer *scorer;
@@ -22,7 +24,9 @@ struct kws_stream {
 	struct kws_history *history;
 	struct lane lanes[KWS_MAX_MODELS];
 	unsigned int lane_count;
-	enum kws_backend backend; /* of the scores that are being decoded */
+	/* Of the scores that are being decoded. */
+	enum kws_backend backend;
+	int64_t scored;
 	struct kws_queue queue;
 };
 
@@ -80,11 +84,13 @@ static void on_hit(const struct kws_hit *hit, void *userdata)
 	struct kws_stream *stream = userdata;
 	const struct kws_history *history = stream->history;
 	int64_t end = CLAMP(hit->end, 0, history->end);
+	/* Bounded by the scores, since what the history still holds varies with the buffers. */
+	int64_t measured = CLAMP(hit->end, stream->scored - LOOK_BACK, stream->scored);
 	const struct kws_event event = {
 		.keyword = hit->keyword->name,
 		.confidence = hit->confidence,
 		.sample = end,
-		.level = history->position ? kws_history_get_level(history, hit->end) : NAN,
+		.level = history->position ? kws_history_get_level(history, measured) : NAN,
 		.backend = stream->backend,
 		.model = stream->setup->pairs[hit->keyword->model].model->name,
 		.start = CLAMP(hit->start, 0, end),
@@ -106,8 +112,11 @@ static int open_lane(struct kws_stream *stream, struct lane *lane, struct kws_er
 	struct kws_setup *setup = stream->setup;
 	const struct kws_pair *pair = &setup->pairs[stream->lane_count];
 	enum kws_decoder_id id = pair->model->card.decoder;
-	int r = 0;
+	size_t kept = KWS_WINDOW_SAMPLES + KWS_STEP_SAMPLES + LOOK_BACK;
+	int r = id == KWS_DECODER_SEARCH ? kws_history_reserve(stream->history, kept, error) : 0;
 
+	if (r < 0)
+		return r;
 	lane->scorer = lane_kinds[id].scorer->create(pair->model, pair->verifier, stream->features,
 						     &setup->scoring, error);
 	if (lane->scorer)
@@ -174,6 +183,7 @@ static void decode(struct kws_stream *stream, const struct kws_scores *scores)
 	struct kws_decoder *decoder = stream->lanes[scores->model].decoder;
 
 	stream->backend = scores->backend;
+	stream->scored = scores->position;
 	decoder->kind->take(decoder, scores);
 }
 
@@ -234,6 +244,7 @@ void kws_stream_end(struct kws_stream *stream)
 
 	stream->history->end = length;
 	kws_stream_feed(stream, NULL, TAIL_SAMPLES);
+	stream->scored = stream->history->position;
 	for (unsigned int i = 0; i < stream->lane_count; i++)
 		stream->lanes[i].decoder->kind->finish(stream->lanes[i].decoder);
 	kws_queue_release(&stream->queue, INT64_MAX);

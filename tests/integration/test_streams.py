@@ -252,3 +252,21 @@ def test_the_published_models_hear_their_words_and_no_others(shared, tmp_path):
         assert detect([event["model"]], audio) == [event]
     alone = record(tmp_path / "alone.wav", trimmed("okay nabu"))
     assert len(detect([folder / "okay_nabu.json"], alone)) == 1
+
+
+def test_a_phrases_level_is_that_of_the_second_before_it():
+    phrase = "turn on the kitchen lights"
+    said = speech(phrase, gap=1)
+    # A fading hum is loudest at the start of any second, so a later second has another level.
+    hum = np.sin(2 * np.pi * 50 * np.arange(len(said)) / RATE) * np.linspace(0.6, 0, len(said))
+    samples = to_s16(said + hum)
+    flags = ["--keyword", phrase, "--confirmer", "none"]
+    form = ["--format", "s16", "--rate", str(RATE), "--channels", "1", "-"]
+    (event,) = json_lines("detect", *flags, *form, input=samples.tobytes())
+    steps = samples[event["sample"] - RATE : event["sample"]].reshape(10, -1) / 32768
+    assert event["level"] == pytest.approx(10 * np.log10((steps**2).mean(1).max()), abs=0.06)
+
+
+def test_phrases_have_no_verifier():
+    flags = ["--keyword", "hey oven", "--verifier", "commands"]
+    assert "--verifier needs a --model" in refusal("detect", *flags, os.devnull)

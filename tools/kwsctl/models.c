@@ -34,6 +34,9 @@ int models_open(struct models *models, struct kws_error *error)
 	}
 	if (!verifier || !verifier[0] || strcmp(verifier, "none") == 0)
 		return 0;
+	if (!models->count)
+		return kws_fail(error, EINVAL,
+				"--verifier needs a --model as its gate; phrases take --confirmer");
 	models->verifier = kws_model_open(verifier, error);
 	return models->verifier ? 0 : -error->code;
 }
