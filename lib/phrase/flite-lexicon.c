@@ -24,7 +24,8 @@ static const struct {
 } others[] = {
 	{ "the", "DH IY" },	  { "to", "T AH" },	     { "read", "R IY D" },
 	{ "either", "AY DH ER" }, { "route", "R AW T" },     { "data", "D AE T AH" },
-	{ "zero", "Z IY R OW" },  { "led", "EH L IY D IY" },
+	{ "zero", "Z IY R OW" },  { "led", "EH L IY D IY" }, { "ai", "EY AY" },
+	{ "wi", "W AY" },	  { "isnt", "IH Z AH N T" }, { "dr", "D AA K T ER" },
 };
 
 /* The lexicon has no apostrophes, and would read "I'll" as "ill". */
@@ -126,16 +127,13 @@ static int look_up_letters(const char *word, struct kws_pronunciations *ways,
 {
 	static const char *const parts[] = { NULL, "n", "v" };
 	bool is_word = word[1] == '\0' || in_lex(lexicon, word, NULL, NULL);
+	bool only_spelt = false;
 	int r = 0;
 
 	/* Letters such as "tv" are spelt. Some real words look as odd, so both ways are kept. */
-	if (!is_word && !us_aswd(word)) {
-		r = spell(word, ways, error);
-		if (r == 0 && !strpbrk(word, "aeiouy"))
-			return 0;
-		r = 0;
-	}
-	for (size_t i = 0; i < ARRAY_SIZE(parts) && r == 0; i++) {
+	if (!is_word && !us_aswd(word))
+		only_spelt = spell(word, ways, error) == 0 && !strpbrk(word, "aeiouy");
+	for (size_t i = 0; i < ARRAY_SIZE(parts) && r == 0 && !only_spelt; i++) {
 		struct kws_pronunciation way = { 0 };
 
 		r = append_word(&way, word, parts[i], error);

@@ -11,6 +11,7 @@ static const char unaccented[] = "aaaaaaaceeeeiiiidnooooo?ouuuuy?saaaaaaaceeeeii
 				 "aaaaaaccccccccddddeeeeeeeeeegggggggghhhhiiiiiiiiii??jjkkklllllll"
 				 "lllnnnnnnnnnooooooeerrrrrrssssssssttttttuuuuuuuuuuuuwwyyyzzzzzzs";
 
+#define MINUS_SIGN 0x2212
 #define LONGEST_SIGN sizeof(" percent ")
 static const struct {
 	uint32_t code;
@@ -61,6 +62,8 @@ static char simplify(uint32_t code)
 /* What a sign is read as, given its neighbours; NULL if it is not read. */
 static const char *read_sign(uint32_t code, char before, const char *after)
 {
+	if (before == ' ' && (code == '-' || code == MINUS_SIGN) && is_digit(*after))
+		return " minus ";
 	if (is_digit(before) && code == '.' && is_digit(*after))
 		return " point ";
 	if (is_digit(before) && code == ',' && strspn(after, "0123456789") == 3)
@@ -87,6 +90,7 @@ char *kws_words_split(const char *text, struct kws_error *error)
 {
 	CLEANUP(free) char *words = kws_alloc(strlen(text) + 1, LONGEST_SIGN, error);
 	char *end = words;
+	bool in_fraction = false;
 
 	while (words && *text) {
 		const char *character = text, *sign;
@@ -94,6 +98,7 @@ char *kws_words_split(const char *text, struct kws_error *error)
 		char before = end > words ? end[-1] : ' ', plain = simplify(code);
 
 		sign = read_sign(code, before, text);
+		in_fraction = code == '.' ? !!sign : in_fraction && is_digit(code);
 		if (sign) {
 			end = stpcpy(end, sign + (*sign && before == ' '));
 			continue;
@@ -107,7 +112,8 @@ char *kws_words_split(const char *text, struct kws_error *error)
 		}
 		if (plain == '\'' && !(is_letter(before) && is_letter(simplify(*text))))
 			plain = ' ';
-		if ((is_letter(before) && is_digit(plain)) ||
+		/* The digits after a point are said one by one. */
+		if ((is_letter(before) && is_digit(plain)) || (is_digit(before) && in_fraction) ||
 		    (is_digit(before) && is_letter(plain) && !ends_ordinal(character)))
 			*end++ = ' ';
 		if (plain && (plain != ' ' || before != ' '))

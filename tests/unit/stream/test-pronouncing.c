@@ -41,6 +41,10 @@ static void test_typing_does_not_change_the_sounds(void **state)
 		{ "second floor", "2ND floor" },
 		{ "r two d two", "R2D2" },
 		{ "one point five", "1.5" },
+		{ "one point two five for twelve", "1.25 for 12" },
+		{ "minus five degrees", "-5°" },
+		{ "to minus five", "to \u22125" },
+		{ "room five six", "room-5 - 6" },
 		{ "salt and pepper", "salt&pepper" },
 		{ "fifty percent", "50 %" },
 		{ "t v on", "TV on" },
@@ -65,6 +69,10 @@ static void test_words_and_their_variants(void **state)
 	assert_said("close", 1, "K L OW Z");
 	assert_said("the end", 1, "DH IY EH N D");
 	assert_said("amelia", 1, "AH M IY L IY AH");
+	assert_said("hey AI", 1, "HH EY EY AY");
+	assert_said("Wi-Fi", 1, "W AY F AY");
+	assert_said("isn't", 1, "IH Z AH N T");
+	assert_said("Dr. Who", 1, "D AA K T ER HH UW");
 	assert_said("911", 1, "N AY N W AH N W AH N");
 	assert_said("1,000", 0, "W AH N TH AW Z AH N D");
 }
