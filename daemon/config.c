@@ -143,6 +143,17 @@ static int set_channel(const struct assignment *a)
 	return set_count(a, 1, KWS_MAX_CHANNELS, &a->config->audio.channel);
 }
 
+static int set_reference(const struct assignment *a)
+{
+	long number = 0;
+
+	if (!kws_setting_is(a->value, "none") &&
+	    kws_parse_integer(a->value, 1, KWS_MAX_CHANNELS, &number, a->error) < 0)
+		return -EINVAL;
+	a->config->audio.reference = number;
+	return 0;
+}
+
 static int set_format(const struct assignment *a)
 {
 	a->config->audio.format = CONFIG_FORMAT_AUTO;
@@ -313,7 +324,7 @@ static const struct {
 	{ "backend", set_backend },	  { "threshold", set_threshold },
 	{ "debounce", set_debounce },	  { "release", set_release },
 	{ "skip-quiet", set_skip_quiet }, { "keywords", set_keywords },
-	{ "confirmer", set_confirmer },
+	{ "confirmer", set_confirmer },	  { "reference-channel", set_reference },
 };
 
 static int assign(const struct assignment *a, const char *key)
@@ -429,9 +440,14 @@ bool config_has_same_phrases(const struct config *a, const struct config *b)
 	return same;
 }
 
+unsigned int audio_config_get_least_channels(const struct audio_config *config)
+{
+	return MAX(config->channel, config->reference ? MAX(config->reference, 2) : 1);
+}
+
 bool audio_config_equal(const struct audio_config *a, const struct audio_config *b)
 {
 	return strcmp(a->device, b->device) == 0 && a->any_device == b->any_device &&
 	       a->rate == b->rate && a->channels == b->channels && a->channel == b->channel &&
-	       a->format == b->format && a->gain == b->gain;
+	       a->reference == b->reference && a->format == b->format && a->gain == b->gain;
 }

@@ -18,7 +18,8 @@ struct audio_config {
 	char device[CONFIG_DEVICE_SIZE];
 	bool any_device; /* if @device is absent, any other that can capture will do */
 	unsigned int rate, channels, channel;
-	int format; /* an enum kws_sample_format */
+	unsigned int reference; /* 0 if there is none */
+	int format;		/* an enum kws_sample_format */
 	double gain;
 };
 
@@ -70,6 +71,8 @@ int config_set(struct config *config, const char *key, const char *value, struct
 char *phrase_spell_out(const struct kws_phrase *phrase);
 
 bool config_has_same_phrases(const struct config *a, const struct config *b);
+/* How many channels hold both the one to listen to and the reference. */
+unsigned int audio_config_get_least_channels(const struct audio_config *config);
 bool audio_config_equal(const struct audio_config *a, const struct audio_config *b);
 
 /* ALSA's name for a format; NULL past the last. */

@@ -100,6 +100,7 @@ static int reply_with_counters(sd_bus_message *call, const struct status *status
 		{ "clipped_samples", audio->clipped_samples },
 		{ "peak", audio->peak },
 		{ "channel", audio->channel },
+		{ "reference_channel", status->reference_channel },
 		{ "overruns", audio->overruns },
 		{ "reopens", audio->reopens },
 		{ "windows", status->windows[KWS_COUNTER_WINDOWS] },
@@ -125,6 +126,9 @@ static int reply_with_counters(sd_bus_message *call, const struct status *status
 		r = sd_bus_message_open_container(reply, 'a', "{st}");
 	for (size_t i = 0; i < ARRAY_SIZE(counters) && r >= 0; i++)
 		r = sd_bus_message_append(reply, "{st}", counters[i].name, counters[i].value);
+	if (r >= 0 && !isnan(status->echo_reduction))
+		r = sd_bus_message_append(reply, "{st}", "echo_reduction",
+					  (uint64_t)MAX(status->echo_reduction, 0));
 	if (r >= 0)
 		r = sd_bus_message_close_container(reply);
 	return r < 0 ? r : sd_bus_send(NULL, reply, NULL);
@@ -171,14 +175,15 @@ int interface_emit_event(sd_bus *connection, const struct kws_event *event, uint
 {
 	char model[PATH_MAX];
 
-	/* The level comes last, so that it is left out where there is none. */
-	return sd_bus_emit_signal(
-		connection, KWSD_BUS_PATH, KWSD_BUS_INTERFACE, "Detected", "sda{sv}",
-		event->keyword, event->confidence, isnan(event->level) ? 6 : 7, "sequence", "t",
-		sequence, "sample", "t", event->sample, "start", "t", event->start,
-		"monotonic_usec", "t", time, "model", "s",
-		kws_text_escape(model, sizeof(model), event->model), "backend", "s",
-		kws_backend_get_name(event->backend), "level", "d", round(event->level * 10) / 10);
+	/* The level and channel come last, so that they are left out where there is no audio. */
+	return sd_bus_emit_signal(connection, KWSD_BUS_PATH, KWSD_BUS_INTERFACE, "Detected",
+				  "sda{sv}", event->keyword, event->confidence,
+				  isnan(event->level) ? 6 : 8, "sequence", "t", sequence, "sample",
+				  "t", event->sample, "start", "t", event->start, "monotonic_usec",
+				  "t", time, "model", "s",
+				  kws_text_escape(model, sizeof(model), event->model), "backend",
+				  "s", kws_backend_get_name(event->backend), "level", "d",
+				  round(event->level * 10) / 10, "channel", "u", event->channel);
 }
 
 int interface_emit_change(sd_bus *connection, enum status_change change)

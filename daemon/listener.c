@@ -6,6 +6,7 @@
  */
 #include "listener.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -32,6 +33,7 @@ struct listener {
 	struct claims *claims;
 	struct confirming *confirming;
 
+	unsigned int channels; /* of the source, or 0 until it has opened */
 	bool running;
 	bool discarding; /* events are dropped */
 	struct source_status status;
@@ -63,7 +65,7 @@ static void on_event(const struct kws_event *event, void *userdata)
 	if (listener->source && get_kind(listener)->get_time)
 		time = get_kind(listener)->get_time(listener->source, event->sample);
 	named.model = setup_name_model(listener->setup, event);
-	tap_mark(listener->tap, ++listener->events, event->sample);
+	tap_mark(listener->tap, ++listener->events, event);
 	listener->hooks->on_event(&named, listener->events, time, listener->userdata);
 }
 
@@ -101,12 +103,38 @@ static void report_closed(struct listener *listener, enum state state, const cha
 	on_status(&status, listener);
 }
 
-static void on_audio(const int16_t *samples, size_t count, void *userdata)
+static int set_channels(struct setup *setup, unsigned int count, struct kws_error *error)
+{
+	struct kws_detector *detector = setup_get_detector(setup);
+
+	if (!detector || !count)
+		return 0;
+	return kws_detector_set_channels(detector, count, setup_get_source(setup)->audio.reference,
+					 error);
+}
+
+static int on_channels(unsigned int count, void *userdata, struct kws_error *error)
 {
 	struct listener *listener = userdata;
 
-	tap_write(listener->tap, samples, count);
-	kws_detector_feed(setup_get_detector(listener->setup), samples, count);
+	listener->channels = count;
+	return set_channels(listener->setup, count, error);
+}
+
+static void on_audio(const int16_t *frames, size_t count, unsigned int liveliest, void *userdata)
+{
+	struct listener *listener = userdata;
+
+	tap_suggest_channel(listener->tap, liveliest);
+	kws_detector_feed(setup_get_detector(listener->setup), frames, count);
+}
+
+static void on_cleaned_audio(const int16_t *const *channels, unsigned int channel_count,
+			     size_t count, void *userdata)
+{
+	struct listener *listener = userdata;
+
+	tap_write(listener->tap, channels, channel_count, count);
 }
 
 static void on_idle(void *userdata)
@@ -171,6 +199,7 @@ static int open_source(struct listener *listener, bool patient, uint64_t deadlin
 {
 	static const struct source_hooks hooks = {
 		.on_status = on_status,
+		.on_channels = on_channels,
 		.on_audio = on_audio,
 		.on_idle = on_idle,
 		.on_gap = on_gap,
@@ -189,13 +218,18 @@ static void close_source(struct listener *listener, uint64_t deadline)
 	tap_break(listener->tap, false);
 	if (listener->source)
 		get_kind(listener)->close(TAKE(listener->source), deadline);
+	listener->channels = 0;
 }
 
 static struct setup *load(struct listener *listener, struct config *config, struct kws_error *error)
 {
 	const struct setup_owner owner = { listener->loop, on_event, on_backend, listener };
+	struct setup *setup = setup_new(config, &owner, error);
 
-	return setup_new(config, &owner, error);
+	if (setup && setup_get_detector(setup))
+		kws_detector_set_audio_observer(setup_get_detector(setup), on_cleaned_audio,
+						listener);
+	return setup;
 }
 
 static void serve_phrases(struct listener *listener)
@@ -224,6 +258,10 @@ static int change_over(struct listener *listener, struct setup **other, struct k
 	/* The running detector holds the last second of audio, and so any word in progress. */
 	if (same_source && setup_adopt_settings(listener->setup, *other))
 		return 0;
+
+	/* The source stays open, so it will not tell the new detector of its channels. */
+	if (same_source && set_channels(*other, listener->channels, error) < 0)
+		return -error->code;
 
 	end_stream(listener, false);
 	confirming_settle(listener->confirming);
@@ -376,6 +414,17 @@ int listener_open_audio(struct listener *listener, const char *client, uint64_t 
 	return tap_open(listener->tap, client, sequence, lead_ms, start, error);
 }
 
+static void describe_channels(const struct listener *listener, struct status *status)
+{
+	status->echo_reduction = NAN;
+	if (!status->audio.channel || !setup_get_detector(listener->setup))
+		return;
+	status->audio.channel = tap_get_channel(listener->tap);
+	status->reference_channel = setup_get_source(listener->setup)->audio.reference;
+	status->echo_reduction =
+		kws_detector_get_echo_reduction(setup_get_detector(listener->setup));
+}
+
 void listener_get_status(const struct listener *listener, struct status *status)
 {
 	char *device = status->source.device;
@@ -389,6 +438,7 @@ void listener_get_status(const struct listener *listener, struct status *status)
 	};
 	memcpy(status->windows, listener->earlier_windows, sizeof(status->windows));
 	health_get_counters(listener->health, &status->audio);
+	describe_channels(listener, status);
 	setup_describe(listener->setup, status);
 	confirming_describe(listener->confirming, status);
 

@@ -33,6 +33,7 @@ kwsd_sources = files(
   'status.c',
   'supervision.c',
   'tap.c',
+  'tracks.c',
 )
 
 meson.add_install_script('install-config', files('kwsd.conf'),

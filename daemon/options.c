@@ -21,6 +21,7 @@ enum {
 
 static const struct option flags[] = {
 	{ "device", required_argument, NULL, OPTION_OVERRIDE },
+	{ "reference-channel", required_argument, NULL, OPTION_OVERRIDE },
 	{ "model", required_argument, NULL, OPTION_OVERRIDE },
 	{ "keyword", required_argument, NULL, OPTION_OVERRIDE },
 	{ "confirmer", required_argument, NULL, OPTION_OVERRIDE },
@@ -42,7 +43,9 @@ static const char help[] =
 	"                    ~/.config/" FILE_NAME " on the user bus\n"
 	"  --bus BUS         system (the default) or user\n"
 	"  --device PCM      the ALSA device, as 'arecord -L' lists it\n"
-	"  --model MODEL     a model's name or file; repeat it to listen with several\n"
+	"  --reference-channel N\n"
+	"                    the channel that carries what the device plays, to cancel it\n"
+	"  --model MODEL     commands, wake-words, or a name or file; it may be repeated\n"
 	"  --keyword PHRASE  a phrase to listen for, or PHRASE=PHONEMES; it may be repeated.\n"
 	"                    Unless a model is set too, only the phrases are heard\n"
 	"  --confirmer DIR   the Whisper model that confirms phrases, or none; the default\n"

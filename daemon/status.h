@@ -54,6 +54,8 @@ struct status {
 	unsigned int audio_readers;
 
 	struct audio_counters audio;
+	unsigned int reference_channel;	      /* 0 if there is none */
+	double echo_reduction;		      /* in dB, or NAN */
 	uint64_t windows[KWS_COUNTER_EVENTS]; /* by enum kws_counter, over all reloads */
 	uint64_t events, apu_failures, slow_readers;
 };

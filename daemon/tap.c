@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * Stored and live audio come from one ring, so there is no seam between them, and a reader costs
- * only its position in that ring.
+ * Stored and live audio come from the same ring, so there is no seam between them, and a reader
+ * costs only its position in that ring.
  *
  * A reader can tell that it was cut off because a Unix socket closed with unread data resets its
  * peer. Each socket is given one such byte, which is read only when the stream ends in order.
@@ -14,18 +14,19 @@
 #include <sys/socket.h>
 
 #include "loop.h"
+#include "tracks.h"
 #include "util/error.h"
 
 #define SAMPLE_BYTES sizeof(int16_t)
-#define RING_BYTES (TAP_HISTORY_SECONDS * SAMPLE_BYTES * KWS_SAMPLE_RATE)
 /* More than the history holds even if every model fires twice a second. */
-#define MARKS (TAP_HISTORY_SECONDS * 2 * KWS_MAX_MODELS)
+#define MARKS (TRACK_SECONDS * 2 * KWS_MAX_MODELS)
 
 /* Positions here count bytes, since a socket may take half a sample. */
 struct reader {
 	struct tap *tap;
 	sd_event_source *socket; /* NULL in a free slot */
 	uint64_t sent;
+	unsigned int channel; /* 0 to follow the tap's */
 	char client[32];
 };
 
@@ -39,8 +40,10 @@ struct tap {
 	uint64_t cut_count;
 
 	uint64_t marks[MARKS], last_sequence;
+	uint8_t marked_channels[MARKS];
 	uint64_t stream_start, written;
-	uint8_t ring[RING_BYTES];
+	struct tracks tracks;
+	unsigned int event_channel, suggested_channel; /* the first is 0 if there is none */
 };
 
 static void end_stream(struct reader *reader, bool in_order)
@@ -57,17 +60,18 @@ static void end_stream(struct reader *reader, bool in_order)
 static void send_backlog(struct reader *reader)
 {
 	struct tap *tap = reader->tap;
+	const uint8_t *ring = tracks_get(&tap->tracks, reader->channel ?: tap_get_channel(tap));
 
-	if (tap->written - reader->sent > RING_BYTES) {
+	if (tap->written - reader->sent > TRACK_BYTES) {
 		tap->cut_count++;
 		end_stream(reader, false);
 		return;
 	}
 
 	while (reader->sent < tap->written) {
-		size_t at = reader->sent % RING_BYTES;
-		ssize_t sent = send(sd_event_source_get_io_fd(reader->socket), tap->ring + at,
-				    MIN(tap->written - reader->sent, RING_BYTES - at),
+		size_t at = reader->sent % TRACK_BYTES;
+		ssize_t sent = send(sd_event_source_get_io_fd(reader->socket), ring + at,
+				    MIN(tap->written - reader->sent, TRACK_BYTES - at),
 				    MSG_DONTWAIT | MSG_NOSIGNAL);
 
 		if (sent < 0 && errno != EAGAIN) {
@@ -90,17 +94,14 @@ static int on_socket(sd_event_source *source, int fd, uint32_t ready, void *user
 	return 0;
 }
 
-void tap_write(struct tap *tap, const int16_t *samples, size_t count)
+void tap_write(struct tap *tap, const int16_t *const *channels, unsigned int channel_count,
+	       size_t count)
 {
-	while (count) {
-		size_t at = tap->written % RING_BYTES;
-		size_t part = MIN(count, (RING_BYTES - at) / SAMPLE_BYTES);
-
-		memcpy(tap->ring + at, samples, part * SAMPLE_BYTES);
-		tap->written += part * SAMPLE_BYTES;
-		samples += part;
-		count -= part;
-	}
+	tracks_write(&tap->tracks, tap->written, channels, channel_count, count);
+	tap->written += count * SAMPLE_BYTES;
+	if (tap->event_channel > channel_count ||
+	    (tap->event_channel && !channels[tap->event_channel - 1]))
+		tap->event_channel = 0;
 }
 
 void tap_flush(struct tap *tap)
@@ -111,10 +112,21 @@ void tap_flush(struct tap *tap)
 	}
 }
 
-void tap_mark(struct tap *tap, uint64_t sequence, uint64_t sample)
+void tap_mark(struct tap *tap, uint64_t sequence, const struct kws_event *event)
 {
-	tap->marks[sequence % MARKS] = sample * SAMPLE_BYTES;
+	tap->marks[sequence % MARKS] = event->sample * SAMPLE_BYTES;
+	tap->marked_channels[sequence % MARKS] = tap->event_channel = event->channel;
 	tap->last_sequence = sequence;
+}
+
+unsigned int tap_get_channel(const struct tap *tap)
+{
+	return tap->event_channel ?: MAX(tap->suggested_channel, 1);
+}
+
+void tap_suggest_channel(struct tap *tap, unsigned int channel)
+{
+	tap->suggested_channel = channel;
 }
 
 void tap_break(struct tap *tap, bool lost)
@@ -125,6 +137,8 @@ void tap_break(struct tap *tap, bool lost)
 			end_stream(reader, !lost && reader->sent == tap->written);
 	}
 	tap->stream_start = tap->written;
+	tap->event_channel = 0;
+	tracks_clear(&tap->tracks);
 }
 
 static int find_start(const struct tap *tap, uint64_t sequence, unsigned int lead_ms,
@@ -145,13 +159,13 @@ static int find_start(const struct tap *tap, uint64_t sequence, unsigned int lea
 
 	if (tap->last_sequence - sequence < MARKS && mark > tap->stream_start) {
 		*start = mark - MIN(lead, mark - tap->stream_start);
-		if (tap->written - *start <= RING_BYTES)
+		if (tap->written - *start <= TRACK_BYTES)
 			return 0;
 	}
 	return kws_fail(error, ESTALE,
 			"the audio of event %" PRIu64
 			" is gone: kwsd keeps %d s, and nothing from before a pause or gap",
-			sequence, TAP_HISTORY_SECONDS);
+			sequence, TRACK_SECONDS);
 }
 
 static struct reader *find_slot(struct tap *tap, const char *client, struct kws_error *error)
@@ -204,6 +218,8 @@ int tap_open(struct tap *tap, const char *client, uint64_t sequence, unsigned in
 		return -EDQUOT;
 
 	*reader = (struct reader){ .tap = tap, .sent = first };
+	if (sequence)
+		reader->channel = tap->marked_channels[sequence % MARKS];
 	snprintf(reader->client, sizeof(reader->client), "%s", client);
 	r = connect_reader(reader, tap->loop);
 	if (r < 0)

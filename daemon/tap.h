@@ -7,7 +7,6 @@
 
 #include "kws.h"
 
-#define TAP_HISTORY_SECONDS 8
 #define TAP_MAX_LEAD_MS 4000
 #define TAP_MAX_READERS 64
 #define TAP_MAX_READERS_A_CLIENT 4
@@ -19,19 +18,27 @@ struct tap *tap_new(sd_event *loop, void (*on_change)(void *userdata), void *use
 		    struct kws_error *error);
 void tap_free(struct tap *tap);
 
-/* Keep a block of audio. It reaches the readers with the next tap_flush(). */
-void tap_write(struct tap *tap, const int16_t *samples, size_t count);
+/* Keep what a kws_channels_fn is given. It reaches the readers with the next tap_flush(). */
+void tap_write(struct tap *tap, const int16_t *const *channels, unsigned int channel_count,
+	       size_t count);
 void tap_flush(struct tap *tap);
 
-/* Remember an event's sample. Sequence numbers count up from 1. */
-void tap_mark(struct tap *tap, uint64_t sequence, uint64_t sample);
+/* Remember an event's sample and channel. Sequence numbers count up from 1. */
+void tap_mark(struct tap *tap, uint64_t sequence, const struct kws_event *event);
+
+/*
+ * The channel for readers that start without an event. It is that of the latest event until that
+ * falls silent, and otherwise the one that was last suggested.
+ */
+unsigned int tap_get_channel(const struct tap *tap);
+void tap_suggest_channel(struct tap *tap, unsigned int channel);
 
 /* Forget the past and end every stream: in order, or as cut off if audio was @lost. */
 void tap_break(struct tap *tap, bool lost);
 
 /*
- * Return a descriptor that starts @lead_ms before an event or, with @sequence 0, now. The position
- * of its first sample goes in *@start. Errors are EINVAL, ESTALE and EDQUOT.
+ * Return a descriptor that starts @lead_ms before an event, on its channel, or with @sequence 0
+ * now. The position of its first sample goes in *@start. Errors are EINVAL, ESTALE and EDQUOT.
  */
 int tap_open(struct tap *tap, const char *client, uint64_t sequence, unsigned int lead_ms,
 	     uint64_t *start, struct kws_error *error);

@@ -36,6 +36,7 @@
         may also be "phonemes".
       - level (d): The loudest 100 ms in the second before sample, in dBFS. It is missing with
         apu-listen.
+      - channel (u): The channel that heard it, from 1. It is missing with apu-listen.
       - backend (s): What ran the model: cpu, apu or apu-listen.
     -->
     <signal name="Detected">
@@ -170,7 +171,8 @@
       @sample: The position of the first sample, as in Detected.
 
       Get the audio that kwsd hears, from the stored past and on live, with no gap between the
-      two. A lead that reaches past the opening of the device or a gap is cut short there.
+      two. A lead that reaches past the opening of the device or a gap is cut short there. It is
+      the event's channel throughout, without the echo of a reference channel.
 
       The stream gives end of file on Pause, on a change of device and when kwsd exits. If the
       reader falls 8 s behind what its socket holds, the device loses audio or kwsd crashes, reading
@@ -211,7 +213,11 @@
       These describe the device since it was last opened:
 
       - peak: The largest sample, up to 32768.
-      - channel: The channel that is heard now, from 1, or 0 if no ALSA device is open.
+      - channel: The channel that OpenAudio gives without an event, from 1, or 0 if no ALSA device
+        is open. It is that of the latest event, or else the one that sounds most like speech.
+      - reference_channel: The channel whose echo is cancelled, or 0.
+      - echo_reduction: By how many whole decibels that made the latest 5 s of playback quieter. It
+        is missing until so much has played.
       - stated_rate: The rate that the device says it has, in Hz.
       - measured_rate: The rate at which it has delivered in the last 4 s. It is 0 for a file or
         FIFO, and while the audio comes unevenly.

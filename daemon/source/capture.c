@@ -38,6 +38,7 @@ struct capture {
 	struct reader *reader;
 	sd_event_source *news;
 	struct kws_conditioner *conditioner; /* NULL while the device is closed */
+	unsigned int channels;
 	struct source_status status;
 
 	uint64_t opened_at;		/* a position in the stream */
@@ -81,12 +82,19 @@ static void report_no_answer(struct capture *capture)
 		       "kwsd waits for it. If this lasts, restart the sound server or, if there is none, plug the microphone in again.");
 }
 
-static void on_audio(const int16_t *samples, size_t count, void *userdata)
+static void on_audio(const int16_t *frames, size_t count, void *userdata)
 {
 	struct capture *capture = userdata;
+	unsigned int channel = kws_conditioner_get_channel(capture->conditioner);
+	int16_t samples[KWS_STEP_SAMPLES / 4];
 
-	health_take_samples(capture->owner.health, samples, count);
-	capture->owner.hooks->on_audio(samples, count, capture->owner.userdata);
+	for (size_t done = 0, part; done < count; done += part) {
+		part = MIN(count - done, ARRAY_SIZE(samples));
+		for (size_t i = 0; i < part; i++)
+			samples[i] = frames[(done + i) * capture->channels + channel - 1];
+		health_take_samples(capture->owner.health, samples, part);
+	}
+	capture->owner.hooks->on_audio(frames, count, channel, capture->owner.userdata);
 }
 
 static void end_stream(struct capture *capture, enum source_gap gap)
@@ -154,10 +162,13 @@ static int take_opening(struct capture *capture, const struct device_form *form,
 						   on_audio, capture, error);
 	if (!capture->conditioner ||
 	    kws_conditioner_set_channel(capture->conditioner, config->channel, error) < 0 ||
-	    kws_conditioner_set_gain(capture->conditioner, config->gain, error) < 0) {
+	    kws_conditioner_set_gain(capture->conditioner, config->gain, error) < 0 ||
+	    kws_conditioner_keep_channels(capture->conditioner, config->reference, error) < 0 ||
+	    capture->owner.hooks->on_channels(form->channels, capture->owner.userdata, error) < 0) {
 		kws_error_prefix(error, "device %s", form->name);
 		return -error->code;
 	}
+	capture->channels = form->channels;
 	health_note_open(capture->owner.health, form, config->gain);
 	capture->opened_at = health_get_position(capture->owner.health);
 

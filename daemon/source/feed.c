@@ -113,7 +113,9 @@ static int choose_form(const struct route *route, const struct audio_config *con
 
 	form->format = format != CONFIG_FORMAT_AUTO ? format : KWS_FORMAT_S16_LE;
 	form->rate = route->rate ?: config->rate ?: KWS_SAMPLE_RATE;
-	form->channels = route->channels ?: config->channels ?: MAX(config->channel, 1);
+	form->channels = route->channels	  ?:
+				 config->channels ?:
+						    audio_config_get_least_channels(config);
 	form->capacity = form->rate / (KWS_SAMPLE_RATE / KWS_STEP_SAMPLES);
 	if (form->channels > KWS_MAX_CHANNELS || form->rate < KWS_MIN_RATE ||
 	    form->rate > KWS_MAX_RATE)

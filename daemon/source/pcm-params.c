@@ -44,11 +44,16 @@ static int choose_channels(snd_pcm_t *pcm, snd_pcm_hw_params_t *params, struct d
 	snd_pcm_hw_params_get_channels_min(params, &least);
 	snd_pcm_hw_params_get_channels_max(params, &most);
 	all = is_server ? MIN(most, SERVER_CHANNELS) : most <= MOST_REAL_CHANNELS ? most : 1;
-	form->channels = config->channels ?: MAX(config->channel, all);
+	form->channels = config->channels ?: MAX(audio_config_get_least_channels(config), all);
 	if (snd_pcm_hw_params_set_channels_min(pcm, params, &form->channels) == 0 &&
 	    snd_pcm_hw_params_set_channels_first(pcm, params, &form->channels) == 0 &&
 	    (!config->channels || form->channels == config->channels))
 		return 0;
+	if (!config->channels && config->reference && config->channel <= most)
+		return kws_fail(
+			error, EINVAL,
+			"it offers %u to %u channels, so not a microphone and reference-channel = %u",
+			least, most, config->reference);
 	return kws_fail(error, EINVAL, "it offers %u to %u channels, so not %s = %u", least, most,
 			config->channels ? "channels" : "channel",
 			config->channels ?: config->channel);

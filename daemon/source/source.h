@@ -26,8 +26,11 @@ enum source_gap {
 struct source_hooks {
 	/* The same status may come again. */
 	void (*on_status)(const struct source_status *status, void *userdata);
-	/* A block of 16 kHz audio. */
-	kws_audio_fn on_audio;
+	/* The audio that follows has @count channels. */
+	int (*on_channels)(unsigned int count, void *userdata, struct kws_error *error);
+	/* Frames at 16 kHz, and the channel that sounds most like speech. */
+	void (*on_audio)(const int16_t *frames, size_t count, unsigned int liveliest,
+			 void *userdata);
 	/* No more audio follows for now. */
 	void (*on_idle)(void *userdata);
 	void (*on_gap)(enum source_gap gap, void *userdata);

@@ -35,6 +35,9 @@ says why and what to do. If the bus goes away, *kwsd* listens on and reconnects.
 	Override the setting of that name, also after a reload. *--model* may be
 	repeated, up to 64 times; together these replace the file's list.
 
+*--reference-channel* _number_|*none*
+	The channel that carries what the device plays, so that its echo is cancelled.
+
 *--keyword* _phrase_
 	A phrase to listen for; a comma in it is only punctuation. It may be repeated,
 	up to 512 times; together these replace the file's *keywords*. Unless a model

@@ -40,13 +40,21 @@ default.
 
 *channels* = _count_|auto
 	How many to capture, up to 64. With auto, all that the device has if that is
-	8 or fewer, and otherwise the fewest that include *channel*. A sound server
+	8 or fewer, and otherwise the fewest that include *channel* and
+	*reference-channel*. A sound server
 	is asked for 16, so that it mixes none of its source's channels; the others
 	are then copies or silence. PulseAudio gives channels that have no position
 	(aux0 and up) from number 9 on.
 
 *channel* = _number_|auto
-	The one to listen to, from 1. With auto, whichever has the speech.
+	The one to listen to, from 1. With auto, each is judged, and a word gives one
+	event, which names its channel.
+
+*reference-channel* = _number_|none
+	The channel that carries what the device plays, as microphone arrays and
+	ALSA's loopback give it. Its echo is cancelled in the others, and a keyword
+	that it holds itself gives no event. It must not be a microphone, or that
+	would happen to every word. The default is none.
 
 *gain* = _decibels_
 	From -60 to 60, with or without "dB"; the default is 0.

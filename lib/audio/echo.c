@@ -10,8 +10,8 @@
 #include "util/error.h"
 
 #define BLOCKS_PER_SECOND (KWS_SAMPLE_RATE / KWS_ECHO_BLOCK)
-/* The delay of playback and the room's reverberation must both fit in 400 ms. */
-#define TAIL_BLOCKS (BLOCKS_PER_SECOND * 2 / 5)
+/* The delay of playback and the room's reverberation must both fit in 0.8 s. */
+#define TAIL_BLOCKS (BLOCKS_PER_SECOND * 4 / 5)
 /* An RMS of 8 steps of S16, which is more than the noise of an idle converter. */
 #define IDLE_POWER 64
 #define MEASURED_BLOCKS (5 * BLOCKS_PER_SECOND)

@@ -5,7 +5,8 @@
 
 #include "kws.h"
 
-#define KWS_ECHO_BLOCK 320
+/* 50 ms. Long blocks make a long echo cheap, and these delay no window. */
+#define KWS_ECHO_BLOCK 800
 
 struct kws_echo;
 

@@ -19,7 +19,8 @@
  * serves one thread at a time. A callback may call only the _get_ functions of the object that
  * invoked it.
  *
- * The library prints nothing, and it allocates only when an object is made or added to.
+ * The library prints nothing, and it allocates only when an object is made or added to, or
+ * when a channel first differs from the others.
  */
 #ifndef KWS_H
 #define KWS_H

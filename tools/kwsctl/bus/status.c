@@ -10,6 +10,8 @@
 #define FEWEST_AUDIBLE_SAMPLES (KWS_SAMPLE_RATE / 10)
 /* The share of samples from which clipping or loss is worth a warning. */
 #define NOTABLE_SHARE 0.001
+/* In dB. A working canceller reaches this within its first seconds. */
+#define LEAST_ECHO_REDUCTION 1
 #define NOTABLE_RATE_ERROR 0.1
 
 static double count(const json_t *counters, const char *name)
@@ -55,6 +57,9 @@ static void add_warnings(json_t *status, const json_t *counters)
 		  "The audio clips as kwsd amplifies it. Lower gain in kwsd.conf." },
 		{ count(counters, "recent_lost_samples") > notable,
 		  "Audio was lost to overruns just now: kwsd was held up, or gets too little CPU time." },
+		{ json_object_get(counters, "echo_reduction") &&
+			  count(counters, "echo_reduction") < LEAST_ECHO_REDUCTION,
+		  "Echo cancelling achieved nothing during the latest playback. Unless the microphone cannot hear the speaker, check that reference-channel carries what is played, no later than its echo, and that neither clips." },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(checks); i++) {
@@ -137,6 +142,17 @@ static void print_phrases(const json_t *status)
 		print_field("Confirmer:", confirmer, json_member_text(status, "confirmer_detail"));
 }
 
+static void print_echo(const json_t *counters)
+{
+	if (!count(counters, "reference_channel"))
+		return;
+	printf("%-10s reference on channel %.0f, ", "Echo:", count(counters, "reference_channel"));
+	if (json_object_get(counters, "echo_reduction"))
+		printf("reduced by %.0f dB\n", count(counters, "echo_reduction"));
+	else
+		puts("which has played too little to tell; nothing is cancelled while it is silent");
+}
+
 static void print_counters(const json_t *counters)
 {
 	printf("%-10s %.0f\n", "Events:", count(counters, "events"));
@@ -186,6 +202,7 @@ static void print_status(const json_t *status)
 		return;
 	}
 	print_counters(counters);
+	print_echo(counters);
 	if (!count(counters, "events") && count(counters, "peak") &&
 	    !json_member_text(status, "problem")[0])
 		puts("\nNo keyword yet. 'kwsctl meter' shows how near each one comes as you speak.");
