@@ -5,14 +5,16 @@
 
 #include "util/error.h"
 
-/* Parsed JSON can be fifty times its text, so a longer line is not kept parsed while data comes. */
+/* Parsed JSON can be fifty times its text, so a longer line is never kept parsed. */
 #define SHORT_LINE 512
 
 struct framing {
 	/* The line and the data, as far as they have come. The line's length is 0 until it ends. */
 	char *text;
 	size_t used, room, line_length;
+	/* It outlives its event, since the chunks of a stream mostly repeat one line. */
 	json_t *header;
+	size_t header_length;
 	size_t data_length, payload_left;
 };
 
@@ -80,7 +82,10 @@ static int read_line(struct framing *framing, struct kws_error *error)
 	const json_t *data;
 	int r;
 
-	framing->header = parse_object(framing->text, framing->line_length, "header", error);
+	if (!framing->header)
+		framing->header =
+			parse_object(framing->text, framing->line_length, "header", error);
+	framing->header_length = framing->line_length;
 	if (!framing->header)
 		return -EBADMSG;
 	if (!json_is_string(json_object_get(framing->header, "type")))
@@ -112,7 +117,8 @@ static int finish_event(struct framing *framing, struct piece *piece, struct kws
 	json_object_update_missing(piece->data, in_header);
 	piece->type = json_incref(json_object_get(framing->header, "type"));
 
-	json_decref(TAKE(framing->header));
+	if (framing->line_length > SHORT_LINE)
+		json_decref(TAKE(framing->header));
 	framing->used = framing->line_length = 0;
 	return 0;
 }
@@ -127,6 +133,9 @@ static ssize_t take_line(struct framing *framing, const uint8_t *input, size_t s
 	if (framing->used + size > FRAMING_MAX_JSON)
 		return kws_fail(error, EMSGSIZE, "the header is over the limit of %d bytes",
 				FRAMING_MAX_JSON);
+	if (framing->header &&
+	    (size != framing->header_length || memcmp(framing->text, input, size) != 0))
+		json_decref(TAKE(framing->header));
 	r = append(framing, input, size, error);
 	if (r == 0 && end) {
 		framing->line_length = framing->used;

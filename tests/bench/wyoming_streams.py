@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 """How many live streams one core holds: kwsd-wyoming, and pymicro-wakeword behind `wyoming`.
 
-Both get the same speech over loopback, in chunks of 64 ms that take turns between the streams,
+Both get the same speech over loopback, in chunks that take turns between the streams,
 and run the same three models. Streams a core are seconds of audio for a second of the server's CPU.
 """
 
@@ -26,7 +26,7 @@ from wyoming.wake import Detection
 FOLDER = Path(pymicro_wakeword.__file__).parent / "models"
 MODELS = [FOLDER / f"{name}.json" for name in ("alexa", "hey_jarvis", "okay_nabu")]
 TALK = "Alexa. Turn on the light in the kitchen, and tell me what the weather is like today."
-CHUNK, SECONDS = 1024, 6
+SECONDS = 6
 
 
 class Peer(AsyncEventHandler):
@@ -91,12 +91,12 @@ def play(stack, port, count, chunks):
     assert all(client.exchange() for client in clients[:-1]), "a stream missed its word"
 
 
-def measure(start, count):
+def measure(start, count, chunk_ms):
     """Streams a core, and KB a stream. A first stream takes what is paid only once."""
     audio = read_aloud(TALK)[: RATE * SECONDS].tobytes()
     chunks = [
-        event("audio-chunk", audio[at : at + 2 * CHUNK], **MONO, timestamp=at // 32)
-        for at in range(0, len(audio), 2 * CHUNK)
+        event("audio-chunk", audio[at : at + 32 * chunk_ms], **MONO, timestamp=at // 32)
+        for at in range(0, len(audio), 32 * chunk_ms)
     ]
     with start() as (pid, port), contextlib.ExitStack() as stack:
         play(stack, port, 1, chunks)
@@ -107,31 +107,32 @@ def measure(start, count):
 
 
 def main():
+    """A satellite sends chunks of 64 ms, and Home Assistant of 10 ms."""
+    servers = {"kwsd-wyoming": start_ours, "pymicro-wakeword": start_peer}
+    cases = [(name, 30, chunk_ms) for chunk_ms in (64, 10) for name in servers]
+    cases.append(("kwsd-wyoming", 300, 64))
+    runs = [{case: measure(servers[case[0]], *case[1:]) for case in cases} for _ in range(3)]
     figures = Figures()
-    runs = [
-        (measure(start_ours, 30), measure(start_peer, 30), measure(start_ours, 300))
-        for _ in range(3)
-    ]
-    titles = {
-        "ours_30": "kwsd-wyoming, 30 at once",
-        "peer_30": "pymicro-wakeword, 30 at once",
-        "ours_300": "kwsd-wyoming, 300 at once",
-    }
 
     def rows(unit, column):
         return [
-            figures.spread(f"{key}_{unit}", title, [run[row][column] for run in runs])
-            for row, (key, title) in enumerate(titles.items())
+            figures.spread(
+                "{}_{}_{}ms_".format(*case) + unit,
+                "{}, {} at once, chunks of {} ms".format(*case),
+                [run[case][column] for run in runs],
+            )
+            for case in cases
         ]
 
     figures.heading("Wyoming, three models: live streams that one core holds")
-    few, peer, many = rows("streams", 0)
-    figures.target("streams", "kwsd-wyoming", many, least=300)
-    figures.target("streams_ratio", "kwsd-wyoming / the peer, both at 30", few / peer, least=10)
+    few, peer, few_short, peer_short, many = rows("streams", 0)
+    figures.target("streams", "kwsd-wyoming, at the least", min(few, few_short, many), least=300)
+    figures.target("ratio_64ms", "kwsd-wyoming / the peer, 64 ms", few / peer, least=10)
+    figures.target("ratio_10ms", "kwsd-wyoming / the peer, 10 ms", few_short / peer_short, least=10)
     figures.row("tenfold_time", "CPU for 300 / for 30", 10 * few / many)
 
     figures.heading("Dirty memory for each stream: KB")
-    few, _, many = rows("kb", 1)
+    few, *_, many = rows("kb", 1)
     figures.target("stream_kb", "kwsd-wyoming", many, most=300)
     figures.row("tenfold_memory", "Memory for 300 / for 30", 10 * many / few)
     figures.finish()
