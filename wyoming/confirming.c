@@ -40,7 +40,7 @@ struct confirmer *confirming_start(sd_event *loop, const char *model, struct kws
 	CLEANUP(confirmer_free) struct confirmer *confirmer = confirmer_new(&settings, error);
 	int r;
 
-	if (!confirmer || confirmer_wait(confirmer, error) < 0)
+	if (!confirmer || (confirmer_wait(confirmer, error) < 0 && model))
 		return NULL;
 	r = sd_event_add_io(loop, NULL, confirmer_get_fd(confirmer), EPOLLIN, on_ready, confirmer);
 	if (r < 0) {

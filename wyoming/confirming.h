@@ -7,7 +7,7 @@
 
 #include "confirmer/client.h"
 
-/* It waits until the model is loaded, so that a damaged one stops the start. */
+/* It waits until the model is loaded. Only a @model that is named, not NULL, can stop the start. */
 struct confirmer *confirming_start(sd_event *loop, const char *model, struct kws_error *error);
 
 #endif

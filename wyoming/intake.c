@@ -8,6 +8,8 @@
 #include "wyoming/timeline.h"
 
 #define MAX_WIDTH 4
+/* Each costs as much as a stream. Of more, the one with speech is followed. */
+#define MAX_JUDGED_CHANNELS 8
 #define MAX_TIMESTAMP 0x1p62
 
 struct format {
@@ -66,6 +68,16 @@ static int read_count(const json_t *data, const char *key, unsigned int least, u
 	return 0;
 }
 
+static unsigned int count_judged(struct format format)
+{
+	return format.channels && format.channels <= MAX_JUDGED_CHANNELS ? format.channels : 1;
+}
+
+unsigned int intake_get_channels(const struct intake *intake)
+{
+	return count_judged(intake->format);
+}
+
 static int change_format(struct intake *intake, struct format format, struct kws_error *error)
 {
 	/* As in a WAV file, only single bytes are unsigned. */
@@ -78,6 +90,11 @@ static int change_format(struct intake *intake, struct format format, struct kws
 
 	if (!conditioner)
 		return -error->code;
+	if (count_judged(format) == format.channels &&
+	    kws_conditioner_keep_channels(conditioner, 0, error) < 0) {
+		kws_conditioner_free(conditioner);
+		return -error->code;
+	}
 	intake_flush(intake);
 	kws_conditioner_free(intake->conditioner);
 	intake->conditioner = conditioner;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
-/* A stream's bytes, cut anywhere and in a format that may change, to 16 kHz mono samples. */
+/* A stream's bytes, cut anywhere and in a format that may change, to frames at 16 kHz. */
 #ifndef WYOMING_INTAKE_H
 #define WYOMING_INTAKE_H
 
@@ -14,6 +14,8 @@ void intake_free(struct intake *intake);
 
 /* Take the rate, width, channels and timestamp of an audio-start or audio-chunk. */
 int intake_describe(struct intake *intake, const json_t *data, struct kws_error *error);
+/* Of the frames that are handed on from now on. */
+unsigned int intake_get_channels(const struct intake *intake);
 /* These two need a description first. The size is that of a tenth of a second. */
 size_t intake_get_portion(const struct intake *intake);
 void intake_feed(struct intake *intake, const uint8_t *bytes, size_t size);

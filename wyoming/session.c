@@ -29,6 +29,7 @@ struct session {
 	struct intake *intake;
 	struct kws_detector *detector;
 	uint64_t position;
+	unsigned int channels;	 /* that the detector takes */
 	unsigned int candidates; /* that the confirmer has */
 	bool detected, stopped;
 };
@@ -76,6 +77,14 @@ static bool on_candidate(const struct kws_candidate *candidate, void *userdata)
 	return taken;
 }
 
+static int match_channels(struct session *session, struct kws_error *error)
+{
+	if (session->channels == intake_get_channels(session->intake))
+		return 0;
+	session->channels = intake_get_channels(session->intake);
+	return kws_detector_set_channels(session->detector, session->channels, 0, error);
+}
+
 static int start_detector(struct session *session, struct kws_error *error)
 {
 	const struct service *service = session->service;
@@ -84,6 +93,9 @@ static int start_detector(struct session *session, struct kws_error *error)
 		catalog_new_detector(service->catalog, selection_get_models(session->selection),
 				     on_event, session, error);
 	if (!session->detector)
+		return -error->code;
+	session->channels = 1;
+	if (match_channels(session, error) < 0)
 		return -error->code;
 	kws_detector_restart(session->detector, session->position);
 	if (!service->confirmer || !confirmer_look(service->confirmer))
@@ -137,7 +149,7 @@ static int handle_chunk(struct session *session, json_t *data, struct kws_error 
 	if (!session->detector && start_detector(session, error) < 0)
 		return -error->code;
 	session->payload_is_audio = true;
-	return intake_describe(session->intake, data, error);
+	return intake_describe(session->intake, data, error) ?: match_channels(session, error);
 }
 
 static int handle_start(struct session *session, json_t *data, struct kws_error *error)

@@ -19,11 +19,13 @@ Home Assistant send it audio, and it answers with the keywords that
 *kwsd*(8). It runs in the foreground on one thread, and logs to standard error.
 
 It takes its models, keywords and thresholds from *kwsd.conf*(5), once, at the
-start. The settings of the microphone and the backend do not apply: it follows
-the channel with speech, at no gain, on the CPU.
+start. The settings of the microphone and the backend do not apply: it runs on
+the CPU, at no gain. Up to 8 channels are each judged, as in *kwsctl detect*. Of
+more, only the one with speech is.
 
 With typed keywords, all clients share one *kwsd-confirmer*(8). Its state is in
-the log and in *systemctl status*, and a damaged model stops the start.
+the log and in *systemctl status*. A damaged model stops the start if it was named;
+if the default one is damaged, the phoneme model decides alone.
 
 The protocol has no authentication and no encryption, so only this machine is
 served by default. To serve others, run *systemctl edit kwsd-wyoming.socket*,

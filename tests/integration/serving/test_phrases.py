@@ -92,7 +92,15 @@ def test_a_model_that_is_downloaded_later_serves_the_next_stream():
         assert client.exchange(stream(said().tobytes())) == [{"type": "not-detected"}] * 2
 
 
-def test_a_damaged_model_stops_the_start(tmp_path):
+def test_a_damaged_default_model_leaves_the_first_stage(tmp_path):
+    (small.write(tmp_path / "kwsd/confirmer") / "model.safetensors").write_bytes(b"")
+    with Server(*PHRASES, variables={"XDG_DATA_HOME": tmp_path}) as server:
+        server.wait_for_log("confirmer failed: .*model.safetensors: empty")
+        replies = server.connect().exchange(stream(said().tobytes()))
+    assert replies == detect(said(), *PHRASES, "--confirmer", "none")
+
+
+def test_a_damaged_model_that_is_named_stops_the_start(tmp_path):
     (small.write(tmp_path) / "model.safetensors").write_bytes(b"")
     status, line = refusal(*PHRASES, "--confirmer", tmp_path)
     assert (status, line) == (1, f"{tmp_path}/model.safetensors: empty, or not a safetensors file")

@@ -81,6 +81,18 @@ def test_any_format(server, rate, width, channels):
     assert server.connect().exchange(audio) == events
 
 
+def test_up_to_eight_channels_are_each_judged_and_more_are_followed(server):
+    first, second = to_s16(speech("left")), to_s16(speech("off"))
+    length = min(len(first), len(second))
+    frames = np.stack([first[:length], second[:length] // 4], axis=1)
+    events = detect(frames)
+    assert sorted(found["name"] for found in events) == ["left", "off"]
+    client = server.connect()
+    assert client.exchange(stream(frames.tobytes(), channels=2)) == events
+    many = np.pad(frames, ((0, 0), (7, 0))).tobytes()
+    assert [found["name"] for found in client.exchange(stream(many, channels=9))] == ["left"]
+
+
 def test_the_format_may_change_and_no_start_is_needed(server):
     audio, events = recording()
     before = chunks(bytes(2 * 48000 * 4), rate=48000, channels=2)
