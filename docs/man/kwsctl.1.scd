@@ -35,7 +35,7 @@ fields. Every command takes *--help*.
 	JSON fields are *keyword*, *confidence* (0 to 1), *time* and *sample* (by
 	when the keyword had been said, in seconds and in 16 kHz samples), *start*
 	(the earliest that it began, in seconds), *level* (the loudest 100 ms of the
-	last second, in dBFS), *model*, *backend* and *file*.
+	last second, in dBFS), *model*, *channel*, *backend* and *file*.
 
 *classify* [*--model* _model_] [*--json*] [*--features*] _file_
 	Judge each consecutive second alone. With *--features*, _file_ holds
@@ -97,7 +97,12 @@ are given all three of these options.
 	5. Neither applies to a microWakeWord model.
 
 *--channel* *auto*|_number_
-	The channel to listen to, from 1. *auto* follows the speech.
+	The channel to listen to, from 1. With *auto*, each is judged, and a word
+	gives one event.
+
+*--reference-channel* *none*|_number_
+	The channel that carries what the device played. Its echo is cancelled in the
+	others, and a keyword that it holds itself gives no event.
 
 *--gain* _decibels_
 	Amplify the audio, by -60 to 60 dB.

@@ -8,6 +8,9 @@
 
 /* Two channels that hear one word fire within this time of each other. */
 #define SAME_WORD (KWS_SAMPLE_RATE * 8 / 10)
+/* And two that disagree on it within this. A sure one is believed: two people may be talking. */
+#define SAME_MOMENT (KWS_SAMPLE_RATE * 4 / 10)
+#define SURE 0.9
 /* An echo fires within this time after the reference, the delay of playback included. */
 #define ECHO_DELAY KWS_SAMPLE_RATE
 
@@ -17,6 +20,7 @@ static struct kws_word describe(const struct kws_event *event)
 		.keyword = crc32(0, (const Bytef *)event->keyword, strlen(event->keyword)),
 		.model = crc32(0, (const Bytef *)event->model, strlen(event->model)),
 		.sample = event->sample,
+		.confidence = event->confidence,
 		.channels = (uint64_t)1 << (event->channel - 1),
 	};
 }
@@ -34,6 +38,19 @@ static struct kws_word *recall(struct kws_words *words, unsigned int age)
 	return &words->latest[(words->count - 1 - age) % ARRAY_SIZE(words->latest)];
 }
 
+static bool is_misheard(struct kws_words *words, const struct kws_word *word)
+{
+	const struct kws_word *given;
+
+	for (unsigned int age = 0; (given = recall(words, age)); age++) {
+		if (given->model == word->model && !(given->channels & word->channels) &&
+		    llabs(word->sample - given->sample) <= SAME_MOMENT &&
+		    word->confidence < MIN(given->confidence, SURE))
+			return true;
+	}
+	return false;
+}
+
 bool kws_words_absorb(struct kws_words *words, const struct kws_event *event)
 {
 	const struct kws_word word = describe(event);
@@ -44,11 +61,11 @@ bool kws_words_absorb(struct kws_words *words, const struct kws_event *event)
 			continue;
 		if (given->channels & word.channels ||
 		    llabs(word.sample - given->sample) > SAME_WORD)
-			return false;
+			break;
 		given->channels |= word.channels;
 		return true;
 	}
-	return false;
+	return is_misheard(words, &word);
 }
 
 bool kws_words_are_echoed(struct kws_words *words, const struct kws_event *event)

@@ -13,6 +13,7 @@ struct kws_words {
 	struct kws_word {
 		uint32_t keyword, model; /* checksums of the names */
 		int64_t sample;
+		double confidence;
 		uint64_t channels; /* a bit for each that has told of it */
 	} latest[32];
 	uint64_t count;
@@ -22,7 +23,8 @@ void kws_words_add(struct kws_words *words, const struct kws_event *event);
 
 /*
  * Whether another channel gave this word just now. A channel tells of each word once, so a word
- * that is said twice still gives two events.
+ * that is said twice still gives two events. A doubtful word that comes with a surer one on another
+ * channel is taken for that one, misheard.
  */
 bool kws_words_absorb(struct kws_words *words, const struct kws_event *event);
 

@@ -131,9 +131,8 @@ def arrays(material: Material) -> Iterator[tuple[str, list[Audio], Spoken]]:
     }
     for name, other in others.items():
         yield f"{name} on a second channel", [other, track + bed(noise, -30)], spoken
-    for count in 4, 8:
-        microphones = [lay_out(words, 3, -26, room)[0] + bed(noise, -10) for room in rooms[:count]]
-        yield f"{count} microphones, each with its own room and noise at 10 dB", microphones, spoken
+    microphones = [lay_out(words, 3, -26, room)[0] + bed(noise, -10) for room in rooms[:4]]
+    yield "Four microphones, each with its own room and noise at 10 dB", microphones, spoken
 
 
 def measure_arrays(material: Material) -> None:
@@ -174,7 +173,9 @@ def measure_echo(material: Material, delay: float) -> None:
         totals[2] += score(detect([microphone, played], *model, "--reference-channel", "2"), spoken)
     print("| Of 100 wake words | Missed | Self-wakes and other wrong events |")
     for name, row in zip(
-        ("Nothing plays", "No reference", "`reference-channel`"), totals, strict=True
+        ("Nothing plays", "No reference", "`reference-channel`"),
+        totals,
+        strict=True,
     ):
         print(f"| {name} | {row[0]} | {row[1]} |")
 

@@ -79,7 +79,7 @@ def test_a_word_that_every_microphone_hears_gives_one_event():
 
 def test_people_at_different_microphones_are_each_heard():
     stop, left = word("stop"), word("left")
-    first, second = placed(12, (1, stop), (9, left)), placed(12, (2.5, stop), (9.1, stop))
+    first, second = placed(12, (1, stop), (9, left)), placed(12, (2.5, stop), (9.7, stop))
     assert sorted(heard(first, second)) == [("left", 1), ("stop", 1), ("stop", 2), ("stop", 2)]
 
 

@@ -7,6 +7,7 @@ unit_tests += {
   'frontend': files('test-frontend.c'),
   'quiet': files('test-quiet.c'),
   'resampler': files('test-resampler.c'),
+  'words': files('test-words.c'),
   'search': files('test-search.c'),
   'settings': files('test-settings.c'),
 }
