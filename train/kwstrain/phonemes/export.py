@@ -30,7 +30,7 @@ def export(network: Network, scenes: Bytes) -> bytes:
     network.requires_grad_(False)
     graph = Graph(scenes, FRAMES_A_RUN * ROWS_A_FRAME)
     x = graph.delay_line(graph.input, FIRST_KERNEL[0] - ROWS_A_FRAME)
-    first = network.first.weight.view(STEM, 1, *FIRST_KERNEL)
+    first = network.first_filters().view(STEM, 1, *FIRST_KERNEL)
     x = graph.convolve(x, *_folded(first, network.first_norm), (ROWS_A_FRAME, 2), relu=True)
     x = graph.delay_line(x, SECOND_KERNEL[0] - 1)
     x = graph.convolve(x, *_folded(network.second.weight, network.second_norm), (1, 2), relu=True)

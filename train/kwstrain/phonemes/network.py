@@ -60,8 +60,8 @@ class Network(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.first = nn.Linear(FIRST_KERNEL[0] * FIRST_KERNEL[1], STEM, bias=False)
-        # Filters that sum to zero answer the same at every level.
-        self.first.weight.data[6:] -= self.first.weight.data[6:].mean(dim=1, keepdim=True)
+        self.first_sums = nn.Buffer(torch.zeros(STEM, 1))
+        self.first_sums[:6, 0] = torch.tensor([0.3, -0.3, 0.5, -0.5, 0.7, -0.7])
         self.first_norm = nn.BatchNorm1d(STEM, momentum=0.03)
         self.second = nn.Conv2d(STEM, STEM, SECOND_KERNEL, (1, 2), bias=False)
         self.second_norm = nn.BatchNorm1d(STEM, momentum=0.03)
@@ -69,11 +69,20 @@ class Network(nn.Module):
         self.blocks = nn.ModuleList(Block(late=n < DELAY) for n in range(BLOCKS))
         self.head = nn.Linear(WIDTH, len(SYMBOLS))
 
+    def first_filters(self) -> Tensor:
+        """Most sum to zero, and so answer the same at every level.
+
+        The sums are not learnt: the level is so large a part of the input that each step would
+        shake them, and with them all that follows.
+        """
+        weight = self.first.weight
+        return weight - weight.mean(dim=1, keepdim=True) + self.first_sums / weight.shape[1]
+
     def forward(self, rows: Tensor) -> Tensor:
         """Logits [n, frames, symbols] for log-mel bytes [n, rows, bands]."""
         x = _late(rows.float() * INPUT_SCALE, FIRST_KERNEL[0] - ROWS_A_FRAME)
         patches = x.unfold(1, FIRST_KERNEL[0], ROWS_A_FRAME).unfold(2, FIRST_KERNEL[1], 2)
-        x = _normalise(self.first_norm, self.first(patches.flatten(3)))
+        x = _normalise(self.first_norm, functional.linear(patches.flatten(3), self.first_filters()))
         x = functional.pad(x, (0, 0, 0, 0, SECOND_KERNEL[0] - 1, 0))
         x = _normalise(self.second_norm, self.second(x.permute(0, 3, 1, 2)).permute(0, 2, 3, 1))
         x = self.entry(x.flatten(2))

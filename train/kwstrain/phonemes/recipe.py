@@ -25,8 +25,8 @@ SHARES = {"an4": 0.5, "arctic": 0.6, "commands": 0.25, "calls": 1.5}
 SENTENCES = ("librispeech", "talk", "common-voice", "common-voice-1")
 NOISES = 1600
 CALLS = 2400
-STEPS = 8800
-ALIGN_AT = 0.13  # of the steps
+STEPS = 10_000
+ALIGN_AT = 0.12  # of the steps
 
 
 def _rng(seed: int, stage: str) -> Random:
