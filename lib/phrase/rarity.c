@@ -56,12 +56,13 @@ double kws_rarity_get_threshold(const struct kws_rarity_tables *tables,
 {
 	double threshold = 1;
 
-	/* Every way to say it must be heard. */
 	for (unsigned int i = 0; i < sounds->count; i++) {
 		struct kws_rarity rarity = kws_rarity_of(tables, &sounds->ways[i]);
 		double cost = CLAMP(rarity.budget, rarity.least_cost, rarity.most_cost);
+		double needed = kws_rarity_get_confidence(&rarity, cost);
 
-		threshold = MIN(threshold, kws_rarity_get_confidence(&rarity, cost));
+		/* Only the usual way to say it may raise the false rate above the usual one. */
+		threshold = MIN(threshold, i ? MAX(needed, 0.5) : needed);
 	}
 	/* Users read it, and may type it back. */
 	return round(threshold * 1000) / 1000;

@@ -92,6 +92,20 @@ class Scenes:
         phases = np.random.default_rng(0).standard_normal((50 * SCENE_ROWS, BANDS), np.float32)
         self._interference = np.clip(phases * np.sqrt(1.5 / BAND_WIDTHS), -1.9, 1.9)
 
+    def _varied(self, rows: Bytes, speed: float, rng: Random) -> Bytes:
+        """Often at another tempo, or with other formants.
+
+        Either one blurs the rows. So every sound of a scene passes through here, and many stay
+        sharp, or else the network would take sharp speech, which all real speech is, for noise.
+        """
+        varied = rows.astype(np.float32)
+        if rng.random() < 0.4:
+            # Keywords are said more slowly than books are read.
+            varied = _between(varied, np.arange(0, len(rows), rng.uniform(0.6, 1.1) / speed))
+        if rng.random() < 0.3:
+            varied = varied @ self._warps[rng.integers(len(self._warps))]
+        return np.rint(varied).astype(np.int8)
+
     def _phrase(self, room: int, rng: Random) -> tuple[Floats, tuple[int, ...]] | None:
         """One or more neighbouring pieces, in some voice and tempo, in `room` rows or fewer."""
         at = int(np.searchsorted(self._odds, rng.random() * self._odds[-1]))
@@ -106,13 +120,10 @@ class Scenes:
         version = rng.integers(len(utterance.versions))
         speed = utterance.speeds[version]
         rows = utterance.versions[version][int(start / speed) : int(end / speed)]
-        # Keywords are said more slowly than books are read.
-        tempo = (rng.uniform(0.6, 0.9) if rng.random() < 0.25 else rng.uniform(0.85, 1.15)) / speed
-        if not 2 * len(phones) + 4 < len(rows) / tempo < room:
+        rows = self._varied(rows, speed, rng)
+        if not 2 * len(phones) + 4 < len(rows) < room:
             return None
-        voice = _between(rows.astype(np.float32), np.arange(0, len(rows), tempo))
-        voice = voice @ self._warps[rng.integers(len(self._warps))]
-        powers = power(np.rint(voice).astype(np.int8))
+        powers = power(rows)
         decay = rng.uniform(0.2, 0.75) ** np.arange(1, TAIL_ROWS + 1, dtype=np.float32)
         powers = np.concatenate([powers, np.outer(decay, powers[-1])])
         return powers * np.float32(self._level / loudness(powers)), phones
@@ -122,13 +133,14 @@ class Scenes:
         while sum(map(len, parts)) < SCENE_ROWS:
             versions = self._talk[rng.integers(len(self._talk))].versions
             rows = versions[rng.integers(len(versions))]
-            parts.append(rows[rng.integers(len(rows) // 2) :][:SCENE_ROWS])
+            parts.append(self._varied(rows[rng.integers(len(rows) // 2) :][:SCENE_ROWS], 1, rng))
         powers = power(np.concatenate(parts)[:SCENE_ROWS])
         return powers * np.float32(self._level / loudness(powers))
 
     def _noise(self, rng: Random) -> Floats:
         rows = np.roll(self._noises[rng.integers(len(self._noises))], rng.integers(SCENE_ROWS), 0)
-        return power(rows[:SCENE_ROWS]) * self._colour(4, rng)
+        rows = np.resize(self._varied(rows, 1, rng), (SCENE_ROWS, BANDS))
+        return power(rows) * self._colour(4, rng)
 
     def _colour(self, decibels: float, rng: Random) -> Floats:
         curve = rng.normal(0, decibels / np.arange(1, len(RIPPLES) + 1) ** 0.7) @ RIPPLES
