@@ -71,7 +71,7 @@ static struct kws_decoder *create(const struct kws_model *model, struct kws_erro
 		return NULL;
 	self->base.kind = &kws_search_decoder;
 	self->model = model;
-	self->cost_of_a_step = lround(model->card.output.scale * KWS_COST_OF_A_NAT * 256);
+	self->cost_of_a_step = lroundf(model->card.output.scale * KWS_COST_OF_A_NAT * 256);
 	return &self->base;
 }
 
@@ -139,7 +139,7 @@ static void set_limits(struct phrase *phrase)
 		double cost = kws_rarity_get_cost(&way->rarity, phrase->threshold);
 		double lenient = cost + phrase->leniency * way->rarity.decade;
 
-		cost = MAX(cost, MIN(lenient, way->rarity.most_cost));
+		cost = MAX(cost, MIN(lenient, way->rarity.most_confirmed_cost));
 		way->limit = floor(CLAMP(cost * KWS_COST_OF_A_NAT, -1, KWS_MAX_COST));
 	}
 }

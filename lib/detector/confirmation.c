@@ -8,10 +8,10 @@
 #include "util/macros.h"
 
 /* Chosen on validation recordings: the score that says nothing, and what makes a decade. */
-#define NEUTRAL_SCORE 4.2
-#define SCORE_A_DECADE 2.0
+#define NEUTRAL_SCORE 3.6
+#define SCORE_A_DECADE 1.5
 /* The most that a score can take away. A match that is stronger by this fires at once. */
-#define MOST_DOUBT 1.0
+#define MOST_DOUBT 0.7
 
 static void release(struct kws_confirmation *self)
 {

@@ -5,7 +5,7 @@
 #include "util/text.h"
 
 /* The sound around a match that a confirmer gets. The search has always heard that far. */
-#define BEFORE_MATCH (200 * KWS_SAMPLES_PER_MS)
+#define BEFORE_MATCH (110 * KWS_SAMPLES_PER_MS)
 #define AFTER_MATCH (220 * KWS_SAMPLES_PER_MS)
 #define LONGEST_CANDIDATE (4 * KWS_SAMPLE_RATE)
 /* A match may also be held for a longer phrase before it becomes a candidate. */

@@ -9,10 +9,12 @@
 #define HALFWAY 4
 
 /* Chosen on validation recordings, in nats. */
-#define LEAST_COST 1.0
-#define LEAST_COST_A_PHONEME 0.4
-#define MOST_COST 8.0
-#define MOST_COST_A_PHONEME 1.6
+#define LEAST_COST 0.5
+#define LEAST_COST_A_PHONEME 0.3
+#define MOST_COST 4.0
+#define MOST_COST_A_PHONEME 1.0
+#define MOST_CONFIRMED_COST 8.0
+#define MOST_CONFIRMED_COST_A_PHONEME 1.4
 
 static double to_confidence(double decades)
 {
@@ -33,6 +35,8 @@ struct kws_rarity kws_rarity_of(const struct kws_rarity_tables *tables,
 		.decade = tables->decade + tables->decade_a_phoneme * way->count,
 		.least_cost = LEAST_COST + LEAST_COST_A_PHONEME * way->count,
 		.most_cost = MOST_COST + MOST_COST_A_PHONEME * way->count,
+		.most_confirmed_cost =
+			MOST_CONFIRMED_COST + MOST_CONFIRMED_COST_A_PHONEME * way->count,
 	};
 
 	for (unsigned int i = 0; i < way->count; i++)

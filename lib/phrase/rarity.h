@@ -25,8 +25,8 @@ struct kws_rarity {
 	double budget, decade;
 	/* A clearly said phrase may cost this much, so a threshold must allow it. */
 	double least_cost;
-	/* Past this a match is another phrase, however rare that is in talk. */
-	double most_cost;
+	/* Past these a match is mostly another phrase, however rare that is in talk. */
+	double most_cost, most_confirmed_cost;
 };
 
 struct kws_rarity kws_rarity_of(const struct kws_rarity_tables *tables,

@@ -10,8 +10,8 @@
 #include "phrase/phrase.h"
 #include "phrase/words.h"
 
-/* Decades by which a clearly said phrase is rarer than it must be. They are left for noise. */
-#define GOOD_RESERVE 3
+/* A phrase that may cost this many nats for each phoneme is mostly heard through noise. */
+#define GOOD_BUDGET 1.25
 
 /* Counted in the transcripts that the phoneme model was trained on. */
 static const struct {
@@ -59,7 +59,7 @@ static struct verdict judge(const struct kws_model *model, const struct kws_phra
 			verdict.advice, sizeof(verdict.advice),
 			"Talk holds it about %d times an hour, and it fires each time. Add a word to it.",
 			verdict.said_an_hour);
-	} else if (rarity.budget < rarity.least_cost + GOOD_RESERVE * rarity.decade) {
+	} else if (rarity.budget < GOOD_BUDGET * phrase->sounds.ways[0].count) {
 		verdict.quality = "fair";
 		strcpy(verdict.advice,
 		       "It is easily missed in noise. Add a syllable or two, or install the confirmer.");

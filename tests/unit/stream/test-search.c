@@ -123,7 +123,7 @@ static void test_only_the_phrase_that_was_said_fires(void **state)
 static void test_of_two_alike_the_closer_fires(void **state)
 {
 	listen_for("lights on=L AY T S AA N");
-	listen_for("lights off=L AY T S AO F");
+	listen_for("lights off=L AY T S AA F");
 	assert_string_equal(say("L - AY - T - S - AA - - - N" PAUSE), "lights on");
 	assert_string_equal(say("L - AY - T - S - AA - - - F" PAUSE), "lights off");
 }

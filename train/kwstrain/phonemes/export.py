@@ -12,7 +12,7 @@ from .network import FIRST_KERNEL, SECOND_KERNEL, STEM, TAPS, Network
 # Two frames a run halve the reading of weights, for 20 ms more delay on average.
 FRAMES_A_RUN = 2
 # Where it is unsure the network says blank, which would make all phrases dear in a noisy room.
-BLANK_PENALTY = 1.25  # nats
+BLANK_PENALTY = 0.75  # nats
 
 
 def _folded(kernel: Tensor, norm: nn.BatchNorm1d) -> tuple[Tensor, Tensor]:

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.optimize import lsq_linear
 
 from .. import RATE, Floats, Random, progress
 from ..libkws import Heard, Listener
@@ -23,6 +24,7 @@ USUAL_FALSE_RATE = 0.25  # an hour
 PHRASES = 1200
 RATES = (0.25, 0.5, 1, 2, 4, 8, 16, 32)  # an hour, at which the fit should hold
 HALFWAY = 4  # as in lib/phrase/rarity.c
+LEAST_DECADE = 0.1  # nats
 COMMON_FROM = 1.0  # times an hour
 
 Reals = NDArray[np.float64]
@@ -119,8 +121,9 @@ def fit(costs: dict[Phones, Reals], hours: float, texts: Sequence[str]) -> Table
                 decades = np.log10(rank / hours / USUAL_FALSE_RATE)
                 rows.append([*features, decades, decades * len(phones)])
                 targets.append(found[rank - 1])
-    *weights, decade, decade_a_phoneme = np.linalg.lstsq(np.array(rows), np.array(targets))[0]
-    tables = Tables(np.tensordot(weights, parts, 1), max(decade, 0.5), max(decade_a_phoneme, 0))
+    least = [*[-np.inf] * len(parts), LEAST_DECADE, 0]
+    *weights, decade, decade_a_phoneme = lsq_linear(np.array(rows), targets, (least, np.inf)).x
+    tables = Tables(np.tensordot(weights, parts, 1), decade, decade_a_phoneme)
     return _meeting_the_rate(tables, costs, hours)
 
 
