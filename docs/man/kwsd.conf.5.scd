@@ -99,7 +99,7 @@ With the apu-listen backend, *rate* (16000, 48000 or 96000; auto is 48000) and
 
 *verifier* = _model_|none|auto
 	A model that runs on the CPU behind the first *model*. That one is then only
-	a gate: any keyword opens it for half a second, and the verifier supplies
+	a gate: a keyword or doubt opens it for half a second, and the verifier supplies
 	the words and their settings. A gate that lacks one of the verifier's
 	keywords is refused. With auto there is none, except as *model* = auto says.
 

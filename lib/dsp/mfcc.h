@@ -6,7 +6,7 @@
 #include "dsp/tables.h"
 
 #define KWS_MFCC_ZERO_POINT 83
-/* The frozen model's input scale, in Q24. */
+/* The APU model's input scale, in Q24. */
 #define KWS_MFCC_STEP 9809687
 
 struct kws_mfcc {

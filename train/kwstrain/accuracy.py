@@ -125,9 +125,9 @@ def _conditions(streams: Streams, folder: Path) -> Iterator[tuple[str, Path]]:
 def _print_models(frozen: Options, commands: Streams, wake_words: Streams, talk: Path) -> None:
     rows, by_word = [], []
     for name, options, streams in (
-        ("Frozen", frozen, commands),
+        ("The APU model", frozen, commands),
         ("`commands`", BUILT_IN, commands),
-        ("Frozen, verified by `commands`", [*frozen, *VERIFIER], commands),
+        ("The APU model, verified by `commands`", [*frozen, *VERIFIER], commands),
         ("`wake-words`", ["--model", "wake-words"], wake_words),
     ):
         heard = [detect(options, streams.at[snr]) for snr in (30, 10)]
@@ -183,7 +183,7 @@ def _print_skipping(frozen: Options, commands: Streams) -> None:
             row.append(f"{skipping - every:+.2f}")
         counters = both[0].counters
         rows.append([*row, f"{counters['skipped'] / counters['windows']:.0%}"])
-    head = ["Points of misses added, `commands`", "The same, frozen", "Windows skipped"]
+    head = ["Points of misses added, `commands`", "The same, the APU model", "Windows skipped"]
     _print_table(["Words above the noise", *head], rows)
 
 
@@ -206,5 +206,8 @@ def print_tables(data: Path, scorer: Path) -> None:
         _print_gate(frozen, talk, noise, commands.at[10])
         _print_conditions(commands, folder)
         _print_skipping(frozen, commands)
-        rows = [["Frozen", *classified(frozen, clips)], ["`commands`", *classified([], clips)]]
+        rows = [
+            ["The APU model", *classified(frozen, clips)],
+            ["`commands`", *classified([], clips)],
+        ]
         _print_table(["Each clip alone", "Right", "Right, of the keywords"], rows)
