@@ -24,7 +24,7 @@ demo: all
 test: all build/sanitize/build.ninja
 	@scripts/install-packages demo test
 	meson test -C build/sanitize --print-errorlogs
-	$(PYTHON) -m pytest -q tests/integration
+	$(PYTHON) -m pytest -q -n 3 --dist loadfile tests/integration
 
 test-sound-servers: all
 	tests/sound-servers/run
