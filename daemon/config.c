@@ -194,7 +194,7 @@ static int add_model(const struct assignment *a, const char *value)
 
 static int set_model(const struct assignment *a)
 {
-	char path[PATH_MAX];
+	char path[PATH_MAX] = "";
 
 	if (!a->file && !a->config->models_from_flags)
 		forget_models(a->config);

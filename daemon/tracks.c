@@ -35,7 +35,7 @@ static void part_channels(struct tracks *tracks, const int16_t *const *channels,
 	memcpy(before, tracks->rings, count * sizeof(*before));
 	for (unsigned int i = 0; i < count; i++) {
 		unsigned int twin = 0;
-		uint8_t *ring;
+		void *ring;
 
 		while (before[twin] != before[i] || channels[twin] != channels[i])
 			twin++;

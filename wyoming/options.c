@@ -80,15 +80,15 @@ __attribute__((noreturn)) static void misused(const char *cause, const char *typ
 	exit(EXIT_USAGE);
 }
 
-static double parse_number(int flag, double least, double most)
+static double parse_number(int flag, const char *typed, double least, double most)
 {
 	char cause[80], *end;
-	double value = strtod(optarg, &end);
+	double value = strtod(typed, &end);
 
-	if (end > optarg && !*end && value >= least && value <= most)
+	if (end > typed && !*end && value >= least && value <= most)
 		return value;
 	snprintf(cause, sizeof(cause), "--%s takes %g to %g, not", flags[flag].name, least, most);
-	misused(cause, optarg);
+	misused(cause, typed);
 }
 
 /* As getopt_long(), but --zeroconf may have its name as the next word, as Python allows. */
@@ -108,6 +108,8 @@ void options_parse(struct options *options, int argc, char **argv)
 
 	*options = (struct options){ .settings = { .max_connections = 1024, .idle_seconds = 600 } };
 	for (; (option = next_option(argc, argv, &flag)) != -1; word = optind) {
+		const char *typed = optarg ?: "";
+
 		switch (option) {
 		case OPTION_HELP:
 			fputs(help, stdout);
@@ -122,19 +124,19 @@ void options_parse(struct options *options, int argc, char **argv)
 			options->uri = optarg;
 			break;
 		case OPTION_ZEROCONF:
-			options->zeroconf = optarg ?: "";
+			options->zeroconf = typed;
 			break;
 		case OPTION_DEBUG:
 			settings->debug = true;
 			break;
 		case OPTION_IDLE_TIMEOUT:
-			settings->idle_seconds = parse_number(flag, 1, DAY);
+			settings->idle_seconds = parse_number(flag, typed, 1, DAY);
 			break;
 		case OPTION_MAX_CONNECTIONS:
-			settings->max_connections = parse_number(flag, 1, 100000);
+			settings->max_connections = parse_number(flag, typed, 1, 100000);
 			break;
 		case OPTION_REFRACTORY:
-			settings->refractory_seconds = parse_number(flag, 0, DAY);
+			settings->refractory_seconds = parse_number(flag, typed, 0, DAY);
 			break;
 		case ':':
 			misused("a value is missing after", argv[word]);

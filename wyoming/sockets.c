@@ -26,14 +26,16 @@ DEFINE_CLEANUP(struct addrinfo *, freeaddrinfo)
 
 static int listen_on(struct sockets *sockets, const struct sockaddr *address, socklen_t size)
 {
-	CLEANUP(close)
 	int fd = socket(address->sa_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
 
 	if (fd < 0 || setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &(int){ 1 }, sizeof(int)) < 0 ||
-	    bind(fd, address, size) < 0 || listen(fd, SOMAXCONN) < 0)
-		return -errno;
+	    bind(fd, address, size) < 0 || listen(fd, SOMAXCONN) < 0) {
+		int r = -errno;
+
+		close_at(&fd);
+		return r;
+	}
 	sockets->fds[sockets->count++] = fd;
-	fd = -1;
 	return 0;
 }
 

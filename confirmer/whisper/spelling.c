@@ -164,7 +164,7 @@ int spellings_make(struct spellings *spellings, const struct whisper *whisper, c
 		   struct kws_error *error)
 {
 	static const size_t capitals[MAX_SPELLINGS] = { 0, 1, SIZE_MAX };
-	wchar_t typed[CONFIRMER_PHRASE_SIZE], text[MAX_CHARACTERS];
+	wchar_t typed[CONFIRMER_PHRASE_SIZE], text[MAX_CHARACTERS] = { 0 };
 
 	if (mbstowcs(typed, phrase, ARRAY_SIZE(typed)) >= ARRAY_SIZE(typed))
 		return kws_fail(error, EINVAL, "the phrase is not UTF-8 of less than %d bytes",

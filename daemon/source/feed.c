@@ -34,7 +34,7 @@ struct feed {
 /* The old descriptor is closed last, so that a writer never finds a FIFO without a reader. */
 static int open_file(struct feed *feed, struct kws_error *error)
 {
-	CLEANUP(close) int old = feed->fd;
+	CLEANUP(close) __attribute__((unused)) int old = feed->fd;
 	struct stat status;
 
 	feed->fd = open(feed->path, O_RDONLY | O_NONBLOCK | O_CLOEXEC | O_NOCTTY);

@@ -38,8 +38,9 @@ static pthread_cond_t changed = PTHREAD_COND_INITIALIZER;
 static struct reader *newest; /* of those whose thread runs */
 
 DEFINE_CLEANUP(pthread_mutex_t *, pthread_mutex_unlock)
-#define LOCK_SCOPE() \
-	CLEANUP(pthread_mutex_unlock) pthread_mutex_t *held = (pthread_mutex_lock(&lock), &lock)
+#define LOCK_SCOPE()                  \
+	CLEANUP(pthread_mutex_unlock) \
+	__attribute__((unused)) pthread_mutex_t *held = (pthread_mutex_lock(&lock), &lock)
 
 static bool wait_for_change(uint64_t deadline)
 {

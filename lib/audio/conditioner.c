@@ -266,7 +266,7 @@ static bool are_equal(const struct kws_conditioner *self, unsigned int a, unsign
 /* A channel that parts from its original goes on from that one's state. */
 static void part_channels(struct kws_conditioner *self)
 {
-	unsigned int originals[KWS_MAX_CHANNELS];
+	unsigned int originals[KWS_MAX_CHANNELS] = { 0 };
 	uint64_t needed = 0;
 
 	for (unsigned int i = 0; i < self->channel_count; i++) {

@@ -2,6 +2,8 @@
 /* A manifest is refused with a reason, or gives a model that can listen. */
 #include "fuzz.h"
 
+#include <string.h>
+
 #include "model/manifest.h"
 #include "model/model.h"
 
@@ -37,6 +39,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	char path[PATH_MAX];
 
 	REQUIRE(model && kws_card_init(&model->card, false, NULL) == 0);
+	model->name = strdup("word.json");
 	model->format = KWS_FILE_TFLITE;
 	make_graph(&model->graph);
 	if (kws_manifest_find_model("folder/word.json", text, size, path, &error) < 0 ||

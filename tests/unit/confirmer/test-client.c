@@ -38,8 +38,10 @@ static int serve(const char *folder)
 		if (strcmp(request.phrase, "dawdle") == 0)
 			usleep(400000);
 		reply.code = strcmp(request.phrase, "refuse") == 0 ? EINVAL : 0;
-		reply.score =
-			SCORE_OFFSET + request.samples[(size - CONFIRMER_PHRASE_SIZE) / 2 - 1];
+
+		int16_t last = request.samples[(size - CONFIRMER_PHRASE_SIZE) / 2 - 1];
+
+		reply.score = SCORE_OFFSET + last;
 	}
 	return 0;
 }

@@ -171,7 +171,7 @@ static void print_summary(const struct recorder *recorder, const struct recordin
 
 static int record_and_save(const struct recorder *recorder, json_t *event, sd_bus *bus)
 {
-	struct recording recording = { .room = recorder->limit * KWS_SAMPLE_RATE };
+	struct recording recording = { .room = recorder->limit * KWS_SAMPLE_RATE, .end = "cut" };
 	struct kws_error error;
 	CLEANUP(free)
 	uint8_t *wav = kws_alloc(1, HEADER_BYTES + recording.room * sizeof(int16_t), &error);

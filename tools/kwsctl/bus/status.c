@@ -7,7 +7,7 @@
 #include "common/output.h"
 
 /* Less than this is a click, and not a sound. */
-#define FEWEST_AUDIBLE_SAMPLES (KWS_SAMPLE_RATE / 10)
+#define FEWEST_AUDIBLE_SAMPLES (KWS_SAMPLE_RATE / 10.0)
 /* The share of samples from which clipping or loss is worth a warning. */
 #define NOTABLE_SHARE 0.001
 /* In dB. A working canceller reaches this within its first seconds. */
