@@ -147,7 +147,7 @@ struct i2s {
 	bool repaired; /* its full FIFO only loses words, and does not stop the engine */
 	u32 rate, bits;
 	u64 origin, ticks; /* a word is due at each tick */
-	u64 held_until;
+	u64 held_until, busy_until;
 	int16_t *clip; /* silence follows it */
 	size_t length;
 	u64 words_sent, words_taken;

@@ -47,6 +47,13 @@ static bool is_held(const struct device *device)
 	       device_is_listening(device);
 }
 
+/* Real input never pauses, so after a pause it looks busy until a new frame has been counted. */
+static bool was_just_held(const struct device *device)
+{
+	return device->i2s.running && device->now < device->i2s.busy_until &&
+	       device_is_listening(device);
+}
+
 void i2s_start(struct device *device, size_t length)
 {
 	struct i2s *i2s = &device->i2s;
@@ -80,7 +87,7 @@ void i2s_hold_for_hit(struct device *device)
 
 u32 i2s_stream_status(const struct device *device)
 {
-	bool queued = device->i2s.queued || is_held(device);
+	bool queued = device->i2s.queued || is_held(device) || was_just_held(device);
 	bool arriving = is_routed(device) && next_tick(device) == device->now + 1;
 
 	return REG(device, STREAM_STATUS) | (queued || arriving) << 1 | BIT(2) | !queued << 4 |
@@ -126,8 +133,10 @@ static void tick(struct device *device)
 	int16_t word = 0;
 
 	i2s->ticks++;
-	if (is_held(device))
+	if (is_held(device)) {
+		i2s->busy_until = device->now + device_milliseconds(device, MAX_LAG_MS);
 		return;
+	}
 	if (position < i2s->length)
 		word = i2s->clip[position];
 	i2s->words_sent++;
