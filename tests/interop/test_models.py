@@ -12,9 +12,11 @@ from support import RATE, ROOT, json_lines, refusal, speech, to_s16
 from vela import TARGETS, compile_model
 
 DATA = ROOT.parent / "shared/data"
-SHIPPED = sorted((ROOT / "models").glob("*.tflite"))
+PHONEMES = ROOT / "models/phonemes.tflite"
+# Arm's converter refuses the phoneme model's state, and Vela leaves it to the CPU.
+WINDOWED = sorted({*(ROOT / "models").glob("*.tflite")} - {PHONEMES})
 needs_data = pytest.mark.skipif(not DATA.is_dir(), reason="needs the reference data in ../shared")
-each_shipped = pytest.mark.parametrize("model", SHIPPED, ids=lambda path: path.stem)
+each_windowed = pytest.mark.parametrize("model", WINDOWED, ids=lambda path: path.stem)
 
 
 def operators(model):
@@ -47,13 +49,20 @@ def test_mlperf_as_tosa(tmp_path):
     assert operators(model) == operators(original)
 
 
-@each_shipped
+@each_windowed
 def test_shipped_model_equals_both_references(model):
     tflite = model.read_bytes()
     tosa = to_tosa(tflite)
     records = Draw(0).inputs((1, 49, 40, 1), "int8", 20)
     assert_same(libkws(tflite, records), litert(tflite, records).tobytes())
     assert_same(libkws(tosa, records), tosa_reference(tosa, records))
+
+
+def test_the_phoneme_model_equals_litert():
+    records = Draw(0).inputs((1, 4, 40, 1), "int8", 300)
+    expected = litert(PHONEMES.read_bytes(), records)
+    assert len(np.unique(expected)) > 20
+    assert_same(libkws(PHONEMES.read_bytes(), records), expected.tobytes())
 
 
 @pytest.mark.parametrize("speaker", ["espeak-ng", pytest.param("people", marks=needs_data)])
@@ -70,11 +79,13 @@ def test_built_in_model_as_tosa_hears_the_same(speaker, tmp_path):
     converted = shipped_as_tosa(original, tmp_path)
     events = json_lines("detect", "--model", original, audio)
     assert len(events) >= 10
-    assert json_lines("detect", "--model", converted, audio) == events
+    assert json_lines("detect", "--model", converted, audio) == [
+        event | {"model": str(converted)} for event in events
+    ]
     assert operators(converted) == operators(original)
 
 
-@each_shipped
+@each_windowed
 @pytest.mark.parametrize("target", TARGETS)
 def test_vela_leaves_nothing_on_the_cpu(model, target, tmp_path):
     compiled = compile_model(model, target)

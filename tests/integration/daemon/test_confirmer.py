@@ -22,8 +22,7 @@ def model(rig):
 def doubtful():
     """A threshold that the phrase passes so narrowly that the confirmer is asked."""
     (event,) = detect(sentence(LIGHTS), "--keyword", LIGHTS, "--confirmer", "none")
-    odds = event["confidence"] / (1 - event["confidence"]) / 1.2
-    return odds / (1 + odds)
+    return event["confidence"] - 0.015
 
 
 @pytest.fixture
