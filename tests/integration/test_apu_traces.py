@@ -38,7 +38,7 @@ def differences(name, text, inputs):
     return result.stdout.splitlines()
 
 
-@pytest.mark.parametrize("trace", TRACES, ids=lambda trace: trace.stem)
+@pytest.mark.parametrize("trace", TRACES, ids=[trace.stem for trace in TRACES])
 def test_the_emulator_does_what_the_logic_did(trace, inputs):
     assert differences(trace.name, trace.read_text(), inputs) == []
 

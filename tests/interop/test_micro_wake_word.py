@@ -95,7 +95,9 @@ def ending_in_logits(content):
 
 
 @pytest.mark.skipif(not MANIFESTS, reason="needs the models in ../shared")
-@pytest.mark.parametrize("path", MANIFESTS, ids=lambda path: str(path.relative_to(FOLDER)))
+@pytest.mark.parametrize(
+    "path", MANIFESTS, ids=[str(path.relative_to(FOLDER)) for path in MANIFESTS]
+)
 def test_scores_of_a_published_model(path):
     manifest = json.loads(path.read_text())
     model = (path.parent / manifest["model"]).read_bytes()
