@@ -260,8 +260,17 @@ static int set_up(struct pcm *pcm, const struct route *route, const struct audio
 
 	/* A card that is opened behind a sound server's back is taken from every other program. */
 	if ((r == -ENOENT || r == -ENODEV) && config->any_device && !pcm->is_server &&
-	    name_first_microphone(form))
-		r = open_handle(pcm, route->top, form->name, config, error);
+	    name_first_microphone(form)) {
+		struct route with_card;
+
+		/*
+		 * The card may have come after the configuration was loaded. That one then lacks
+		 * the card's dsnoop, and would open it for kwsd alone.
+		 */
+		if (route_find(&with_card, form->name, NULL) == 0)
+			r = open_handle(pcm, with_card.top, form->name, config, error);
+		route_clear(&with_card);
+	}
 	if (r >= 0)
 		r = pcm_negotiate(pcm->handle, config, pcm->is_server, form, error);
 	if (r < 0)
