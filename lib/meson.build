@@ -33,7 +33,8 @@ kws_libraries = both_libraries('kws', kws_sources,
   dependencies: kws_dependencies,
   c_args: '-DKWSD_DATADIR="@0@"'.format(get_option('prefix') / get_option('datadir')),
   gnu_symbol_visibility: 'hidden',
-  version: '1.0.0',
+  version: meson.project_version(),
+  soversion: 1,
   install: true,
 )
 install_headers('include/kws.h')
