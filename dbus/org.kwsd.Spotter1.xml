@@ -98,16 +98,16 @@
       a reload and a pause. After a restart of kwsd, add it again. Its events go to every subscriber,
       and SetThreshold and the setting threshold apply to it. No property and no log line names it.
 
-      If kwsd has a keyword of that text already, in any letter case, that one serves, and keeps its
-      spelling and threshold. So several clients may add one phrase: it fires once, and stays until
-      the last has left. If a reload takes a configured keyword away, it stays on as a phrase.
+      If kwsd already has that keyword, in any letter case, it keeps its spelling and threshold. So
+      several clients may add the same phrase: it fires once, and stays until the last has left. If
+      a reload removes a configured keyword that a client has added too, it stays as a phrase.
 
       - org.freedesktop.DBus.Error.InvalidArgs: The phrase cannot be pronounced, is too long, or is
         there already with other phonemes than those given.
       - org.freedesktop.DBus.Error.LimitsExceeded: This connection has added 64 keywords, all
         clients together 256, or kwsd has 512 phrases.
-      - org.freedesktop.DBus.Error.NotSupported: The backend is apu-listen, which has only its own
-        ten words. A reload to it leaves the phrases unheard until a reload back.
+      - org.freedesktop.DBus.Error.NotSupported: The backend is apu-listen, which hears only the
+        APU model's ten words. Phrases that were added earlier are not heard with that backend.
     -->
     <method name="AddKeyword">
       <arg name="phrase" type="s" direction="in"/>
@@ -146,7 +146,7 @@
       @detail: Its model and folder, or what is wrong, for people to read.
 
       Whether kwsd-confirmer(8) checks the doubtful matches of phrases. Where it gives no answer
-      within 1.5 s, the phoneme model decides alone, at its strict threshold.
+      within 1.5 s, the match is judged by its own confidence.
 
       - idle: There is no phrase, so it does not run.
       - off: The setting confirmer is none.
@@ -217,7 +217,7 @@
         is open. It is that of the latest event, or else the one that sounds most like speech.
       - reference_channel: The channel whose echo is cancelled, or 0.
       - echo_reduction: By how many whole decibels that made the latest 5 s of playback quieter. It
-        is missing until so much has played.
+        is missing until 5 s have played.
       - stated_rate: The rate that the device says it has, in Hz.
       - measured_rate: The rate at which it has delivered in the last 4 s. It is 0 for a file or
         FIFO, and while the audio comes unevenly.
@@ -239,7 +239,7 @@
     <!--
       State:
 
-      Whether kwsd can hear. From absent on, it keeps trying the device.
+      Whether kwsd can hear. In absent and the states below it, kwsd keeps trying the device.
 
       - listening: The device is open.
       - paused: A client has called Pause.
@@ -280,7 +280,7 @@
     <!-- Models: The models that listen now, each by its name or its absolute path. -->
     <property name="Models" type="as" access="read"/>
 
-    <!-- Verifier: The model that confirms the first one's keywords. Empty if there is none. -->
+    <!-- Verifier: The model for which the first one is a gate. Empty if there is none. -->
     <property name="Verifier" type="s" access="read"/>
 
     <!-- Keywords: The configured words and phrases that can fire, in any model. -->

@@ -38,8 +38,8 @@ for finding faults. To spot keywords, use *kwsd*(8) or *kwsctl*(1).
 	each hit, until interrupted or until *--count* hits.
 
 	The driver refuses unless the APU's clock is known and keeps up with the
-	audio. That takes 140 MHz for 16000 Hz with 16 bits, and in proportion more
-	for a higher rate; 24 bits take twice as much. retroSoC reaches 72 MHz, so
+	audio. That takes 140 MHz for 16000 Hz with 16 bits. The need grows with the
+	rate, and doubles with 24 bits. retroSoC reaches 72 MHz, so
 	use *run* there.
 
 	I2S must be stopped when the command starts, and started once it says so.
@@ -47,9 +47,10 @@ for finding faults. To spot keywords, use *kwsd*(8) or *kwsctl*(1).
 	overrun or a fault, stop I2S; the command then starts again, if the APU
 	has survived.
 
-	The rate is 16000, 48000 (the default) or 96000, with 16 (the default) or
-	24 bits. A hit takes *--debounce* windows in a row (3) with a confidence of
-	at least *--threshold* (0.5). The APU's confidence stays below about 0.98.
+	The rate is 16000, 48000 (the default) or 96000, with 16 (the default) or 24
+	bits. A hit takes *--debounce* windows in a row (3 by default) with a
+	confidence of at least *--threshold* (0.5 by default). The APU's confidence
+	stays below about 0.98.
 
 *events* [*--count* _n_]
 	Print what happens to every APU: provisioned, fault, recovered or dead.
@@ -61,16 +62,16 @@ for finding faults. To spot keywords, use *kwsd*(8) or *kwsctl*(1).
 	Show the state and the counters of every APU. Any user may run this.
 
 *stress* [*--clients* _n_] [*--jobs* _n_] [*--kill*]
-	Run at least *--jobs* jobs (1000) from *--clients* processes (8, at most
-	256). Each result must come to the right process, in order, and equal what
-	the APU gave for the same audio when it had one client. *--kill* also kills
-	and replaces a random process, once for each 100 of *--jobs*. Fails if any
-	job does.
+	Run at least *--jobs* jobs (1000 by default) from *--clients* processes (8 by
+	default, and at most 256). Each result must come to the right process, in
+	order, and equal what the APU gave for the same audio when it had one client.
+	*--kill* also kills and replaces a random process, once for each 100 of
+	*--jobs*. Fails if any job does.
 
 # OPTIONS
 
 *--device* _path_
-	The APU; by default /dev/apu0. Not for *events* and *stats*.
+	The APU; by default /dev/apu0. *events* and *stats* cover every APU.
 
 *--json*
 	Print one object a line. Confidences are from 0 to 1.

@@ -31,11 +31,11 @@ fields. Every command takes *--help*.
 # COMMANDS FOR RECORDINGS
 
 *detect* [_option_...] _audio_...
-	Print the keywords in each recording, as *kwsd*(8) would hear them. The
-	JSON fields are *keyword*, *confidence* (0 to 1), *time* and *sample* (by
-	when the keyword had been said, in seconds and in 16 kHz samples), *start*
-	(the earliest that it began, in seconds), *level* (the loudest 100 ms of the
-	last second, in dBFS), *model*, *channel*, *backend* and *file*.
+	Print the keywords in each recording, as *kwsd*(8) would hear them. The JSON
+	fields are *keyword*, *confidence* (0 to 1), *time* and *sample* (the point
+	by which it had been said, in seconds and in 16 kHz samples), *start* (the
+	earliest that it can have begun, in seconds), *level* (the loudest 100 ms of
+	the last second, in dBFS), *model*, *channel*, *backend* and *file*.
 
 *classify* [*--model* _model_] [*--json*] [*--features*] _file_
 	Judge each consecutive second alone. With *--features*, _file_ holds
@@ -47,7 +47,7 @@ fields. Every command takes *--help*.
 	default, and 1960 for logmel and micro.
 
 *classify* and *features* take 16 kHz mono samples exactly as they are, and
-convert other audio first. They fill the last second up with zeros.
+convert other audio first. They pad the last second with zeros.
 
 # HEADERLESS PCM
 
@@ -85,16 +85,16 @@ are given all three of these options.
 
 *--backend* *auto*|*apu*|*cpu*
 	Where the model runs. *auto* uses an APU if one is ready and the model is
-	the APUM image.
+	the APU model as an APUM image.
 
 *--threshold* [_keyword_=]_confidence_
 	The least confidence of one keyword or of all, from 0 to 1; 1 turns it off.
 	It may be repeated, and a later one wins.
 
 *--debounce* _windows_, *--release* _windows_
-	How many windows in a row, at ten a second, must hold a keyword for it to
-	fire, and must then lack it before it can fire again. A debounce is at most
-	5. Neither applies to a microWakeWord model.
+	A keyword fires when it has been heard in *--debounce* windows in a row, up
+	to 5. It can fire again after *--release* windows without it. There are ten
+	windows a second. Neither option applies to phrases or streaming models.
 
 *--channel* *auto*|_number_
 	The channel to listen to, from 1. With *auto*, each is judged, and a word
@@ -102,7 +102,7 @@ are given all three of these options.
 
 *--reference-channel* *none*|_number_
 	The channel that carries what the device played. Its echo is cancelled in the
-	others, and a keyword that it holds itself gives no event.
+	others, and a keyword that the device said itself gives no event.
 
 *--gain* _decibels_
 	Amplify the audio, by -60 to 60 dB.
@@ -134,7 +134,8 @@ are given all three of these options.
 	Load the model and its card as kwsd would, and say what is wrong.
 
 *model convert* _in.tflite_ _out.apum_
-	Pack MLPerf Tiny's keyword model, the only one that the APU runs.
+	Pack the APU model as an APUM image. _in.tflite_ must be MLPerf Tiny's
+	_kws_ref_model.tflite_, since the APU runs no other.
 
 *firmware* _in.tflite_ _folder_
 	Write the three images that the driver asks for under _folder_/retrosoc.
@@ -181,8 +182,8 @@ A word that two models hear counts once.
 	is 1.
 
 *threshold* [*--json*] [_keyword_] _confidence_
-	Set the confidence that _keyword_ needs, or that all need, until the next
-	reload or restart. It is from 0 to 1, and 1 turns a keyword off.
+	Set the confidence that _keyword_ needs, or that every keyword needs, until
+	the next reload or restart. It is from 0 to 1, and 1 turns a keyword off.
 
 *reload* [*--json*]
 	Make kwsd read its settings and models again. If one is bad, this says why,
@@ -196,8 +197,11 @@ A word that two models hear counts once.
 	*confirmer_detail*.
 
 *monitor* [*--json*] [*--count* _number_] [_keyword_...]
-	Print keywords as they are heard: all, or those named. With *--count*, exit
-	after that many.
+	Print every keyword as it is heard, or only those that are named. With
+	*--count*, exit after that many. The JSON fields are *keyword*, *confidence*,
+	*time* (in seconds) and the details of *Detected* in *org.kwsd.Spotter1*(5),
+	except that *start* is in seconds. A jump in *sequence* means that events
+	were missed.
 
 *meter*
 	Show the level, clipping and each keyword's score against its threshold,

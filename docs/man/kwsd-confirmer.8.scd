@@ -4,7 +4,7 @@ kwsd-confirmer(8)
 
 # NAME
 
-kwsd-confirmer, kwsd-confirmer-download - confirm typed keywords with Whisper
+kwsd-confirmer, kwsd-confirmer-download - confirm typed phrases with Whisper
 
 # SYNOPSIS
 
@@ -16,9 +16,9 @@ kwsd-confirmer, kwsd-confirmer-download - confirm typed keywords with Whisper
 
 # DESCRIPTION
 
-A small phoneme model listens for typed keywords, and proposes candidates.
-*kwsd-confirmer* scores each with OpenAI's Whisper, which makes both missed and
-false keywords rarer. *kwsd*(8), *kwsctl detect* and *kwsd-wyoming*(8) start it
+A small phoneme model listens for typed phrases, and finds matches.
+*kwsd-confirmer* scores the doubtful ones with OpenAI's Whisper, so that far fewer
+phrases are missed. *kwsd*(8), *kwsctl detect* and *kwsd-wyoming*(8) start it
 themselves once a model is installed:
 
 ```
@@ -51,7 +51,7 @@ are shared between processes and can be dropped from memory.
 	*--json* prints an object with *model* and *folder*.
 
 *kwsd-confirmer serve* _folder_
-	Score candidates for the parent process, over the socket on standard input.
+	Score matches for the parent process, over the socket on standard input.
 	This protocol is private to one release.
 
 # MODELS
@@ -61,9 +61,9 @@ float32, as the publisher ships them. Whisper's other sizes load too, but the
 thresholds were chosen for tiny and base. Whisper is not part of kwsd, and its
 model cards state its licence.
 
-A file that is missing, cut short or inconsistent is refused by name. Beside the
-published _config.json_ of tiny or base, so is a file with any changed byte.
-Downloading again mends it.
+A file that is missing, cut short or inconsistent is refused by name. If
+_config.json_ is the published one of tiny or base, any changed byte in the other
+files is refused too. Downloading again repairs them.
 
 # THE SCORE
 
@@ -71,7 +71,7 @@ The audio is scaled to a peak of 0.3 and padded to 4 s, and Whisper's encoder
 runs on those 4 s only. Nothing is decoded. The phrase's tokens are forced as
 the start of an English transcript, in lower case, with a first capital and in
 title case, and the probabilities of these spellings are added. The score is the
-logarithm of that sum, less the same for digital silence, which makes rare and
+logarithm of that sum, minus the same for digital silence, which makes rare and
 common phrases comparable. The scores of base are lowered by 0.9, so that one
 threshold serves both models.
 
@@ -82,21 +82,21 @@ than 511 bytes or 64 tokens gets no score. The scores of silence are kept for
 # STATES
 
 The program that runs the confirmer never waits for it on live audio. A
-candidate that gets no score is decided by the phoneme model alone, at a
-stricter threshold. That also happens when the queue of candidates is full.
+match that gets no score, or finds the queue full, is judged by its own
+confidence.
 
 *off*
 	The setting is *none*.
 
 *absent*
-	The default model or the program is not installed. Each candidate looks for
-	them again.
+	The default model or the program is not installed. They are used as soon as
+	they appear.
 
 *starting*, *ready*
 	The model is being loaded, or is in use.
 
 *slow*
-	The last candidate had no score within 1.5 s. A recording has no such limit.
+	The last match had no score within 1.5 s. A recording has no such limit.
 
 *failed*
 	The model is damaged, or the process has ended or was silent for 2 minutes.

@@ -20,10 +20,10 @@ Home Assistant send it audio, and it answers with the keywords that
 
 It takes its models, keywords and thresholds from *kwsd.conf*(5), once, at the
 start. The settings of the microphone and the backend do not apply: it runs on
-the CPU, at no gain. Up to 8 channels are each judged, as in *kwsctl detect*. Of
-more, only the one with speech is.
+the CPU, at no gain. With up to 8 channels, each is judged, as in *kwsctl detect*.
+With more, only the one that sounds most like speech is judged.
 
-With typed keywords, all clients share one *kwsd-confirmer*(8). Its state is in
+With typed phrases, all clients share one *kwsd-confirmer*(8). Its state is in
 the log and in *systemctl status*. A damaged model stops the start if it was named;
 if the default one is damaged, the phoneme model decides alone.
 
@@ -58,7 +58,7 @@ ListenStream=0.0.0.0:10400
 	Override the setting *debounce*.
 
 *--refractory-seconds* _seconds_
-	Do not report a keyword again until so much more of the stream has passed.
+	Do not report a keyword again until this much more audio has come.
 	The default is 0, since each model already reports a word only once.
 
 *--preload-model* _name_
@@ -104,8 +104,8 @@ ListenStream=0.0.0.0:10400
 *detection*
 	Sent for each keyword, under the *name* that the client asked for. The
 	*timestamp* is the point in the audio by which the keyword had been said, in
-	milliseconds. It is on the clock of the chunks' timestamps or, without
-	those, counts from that of *audio-start* or from 0.
+	milliseconds. It follows the chunks' timestamps. If they have none, it counts
+	from the timestamp of *audio-start*, or else from 0.
 
 *audio-stop*
 	Ends the stream, and reports a keyword at its very end. If it had none, the
@@ -129,8 +129,8 @@ of these codes and a *text* that names the cause, and is disconnected.
 	An event's header or its data is over 64 KiB, or its payload over 16 MiB.
 
 *timeout*
-	Nothing came for *--idle-timeout* seconds, 600 by default. The limit is 30 s
-	at most for the first event, for one that has begun, and for reading a reply.
+	Nothing came for *--idle-timeout* seconds, 600 by default. A client has at most
+	30 s to send its first event, to finish an event, or to read a reply.
 
 *busy*
 	There are *--max-connections* already, 1,024 by default, or memory is short.

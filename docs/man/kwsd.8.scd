@@ -13,14 +13,14 @@ kwsd - listen for keywords, and publish them on D-Bus
 
 # DESCRIPTION
 
-*kwsd* captures from an ALSA device, listens to it with one or more models or
-for phrases that are typed as text, and sends each keyword as the signal *Detected* of
+*kwsd* captures from an ALSA device, listens for typed phrases and the words of
+its models, and sends each keyword as the signal *Detected* of
 *org.kwsd.Spotter1*(5). It runs in the foreground and logs to standard error.
 The log never holds what was said, or a phrase that a client has added.
 
-A device that ALSA does not know, or that cannot meet the settings, is an error.
-One that is absent or busy is waited for, at the start and later; *kwsctl status*
-says why and what to do. If the bus goes away, *kwsd* listens on and reconnects.
+It is an error if ALSA does not know the device, or if the device cannot meet the
+settings. If it is only absent or busy, *kwsd* waits for it, and *kwsctl status*
+says what to do. If the bus goes away, *kwsd* keeps listening and reconnects.
 
 # OPTIONS
 
@@ -63,18 +63,19 @@ says why and what to do. If the bus goes away, *kwsd* listens on and reconnects.
 
 *apu-listen*
 	The APU hears I2S and decides by itself. *kwsd* opens no ALSA device and has
-	no audio, so there is no phrase, second model, verifier, *OpenAudio* or meter.
+	no audio, so phrases, further models, a verifier, *OpenAudio* and the meter
+	are unavailable, and the CPU cannot take over.
 
 	The APU's clock must be known, and at least 140 MHz for 16000 Hz with 16 bits
 	or 420 MHz for 48000 Hz. retroSoC reaches 72 MHz, where *kwsd* refuses to
 	start and says why; use *auto* there.
 
-	I2S is left to its own driver. Start it only once the state is *listening*:
-	I2S that is already running when listening starts hangs the APU until a
-	reset. It may run on through a pause or a restart of *kwsd*, while the APU
-	listens on and its hits are dropped. It must be stopped, until the state is
-	*listening* again, after a fault or an overrun, and for a reload that changes
-	the rate, format, debounce or lowest threshold.
+	I2S is left to its own driver. Start it only once the state is *listening*.
+	If I2S is already running when listening starts, the APU hangs until a reset.
+	I2S may keep running through a pause or a restart of *kwsd*; the APU's hits
+	are then dropped. Stop I2S after a fault or an overrun, and for a reload that
+	changes the rate, format, debounce or lowest threshold. Start it again when
+	the state is *listening*.
 
 *cpu*
 	Never use the APU.
@@ -83,16 +84,15 @@ says why and what to do. If the bus goes away, *kwsd* listens on and reconnects.
 
 While there is a phrase, *kwsd* runs *kwsd-confirmer*(8) as its child, and passes
 it each doubtful match. It goes on listening meanwhile. If the confirmer is
-absent, has failed, has 16 matches waiting or takes more than 1.5 s, the phoneme
-model decides alone at its strict threshold. *kwsctl status* shows its state.
+absent, has failed, has 16 matches waiting or takes more than 1.5 s, each match
+is judged by its own confidence. *kwsctl status* shows its state.
 
 # SIGNALS
 
 *SIGHUP*
 	Read the configuration and the models again. If that fails, the running
-	settings stay. A change to the device's settings, the backend, the phrases,
-	or a model or its card can lose a word that is being said at that moment; any other reload
-	loses nothing.
+	settings stay. A word that is being said at that moment can be lost only if
+	the device's settings, the backend, the phrases, a model or a card changed.
 
 *SIGTERM*, *SIGINT*
 	Exit.
@@ -106,15 +106,16 @@ _/var/lib/kwsd/paused_, or on the user bus _~/.local/state/kwsd/paused_
 # ENVIRONMENT
 
 *STATE_DIRECTORY*, *XDG_STATE_HOME*
-	The first replaces the folder of _paused_, and the second _~/.local/state_.
+	*STATE_DIRECTORY* replaces the folder of _paused_, and *XDG_STATE_HOME*
+	replaces _~/.local/state_.
 
 *PIPEWIRE_PROPS*
 	Unless it is set already, *kwsd* sets it so that PipeWire puts no other
 	microphone in the place of one that *device* names.
 
 *KWSD_FIRMWARE_DIR*
-	Where to look for _retrosoc/apu-kws.apum_, in place of _/lib/firmware_. Its
-	folders _updates_ and those named for the kernel's release come first.
+	Where to look for _retrosoc/apu-kws.apum_, in place of _/lib/firmware_. As in
+	the kernel, its subfolders _updates_ and the kernel's release come first.
 
 *NOTIFY_SOCKET*, *WATCHDOG_USEC*
 	See *sd_notify*(3). *kwsd* is ready once it has its bus name and has tried

@@ -13,8 +13,8 @@ shows for another prefix. On the user bus it reads _$XDG_CONFIG_HOME/kwsd.conf_,
 by default _~/.config/kwsd.conf_. Either may be missing.
 
 The file is UTF-8 INI text: _key_ = _value_, with comments after a # or ; that
-starts a line or follows a blank. Letter
-case in keys, quotes around values and a decimal comma make no difference. An
+starts a line or follows a blank. Letter case in keys, quotes around values, a
+decimal comma, CRLF and a byte order mark make no difference. An
 unknown key is an error, and so is any key but *keywords* and *model* that is given
 twice with different values. The limits are 256 KiB, 8192 bytes a line, 512
 phrases, 64 models and 256 thresholds.
@@ -41,10 +41,9 @@ default.
 *channels* = _count_|auto
 	How many to capture, up to 64. With auto, all that the device has if that is
 	8 or fewer, and otherwise the fewest that include *channel* and
-	*reference-channel*. A sound server
-	is asked for 16, so that it mixes none of its source's channels; the others
-	are then copies or silence. PulseAudio gives channels that have no position
-	(aux0 and up) from number 9 on.
+	*reference-channel*. A sound server is asked for 16, so that it mixes none of
+	its source's channels. The extra ones are then copies or silence. PulseAudio
+	gives channels that have no position (aux0 and up) from number 9 on.
 
 *channel* = _number_|auto
 	The one to listen to, from 1. With auto, each is judged, and a word gives one
@@ -53,8 +52,8 @@ default.
 *reference-channel* = _number_|none
 	The channel that carries what the device plays, as microphone arrays and
 	ALSA's loopback give it. Its echo is cancelled in the others, and a keyword
-	that it holds itself gives no event. It must not be a microphone, or that
-	would happen to every word. The default is none.
+	that the device says itself gives no event. It must not be a microphone, or
+	every keyword would be ignored. The default is none.
 
 *gain* = _decibels_
 	From -60 to 60, with or without "dB"; the default is 0.
@@ -77,47 +76,49 @@ With the apu-listen backend, *rate* (16000, 48000 or 96000; auto is 48000) and
 	*keyword* or beside other phrases.
 
 *confirmer* = _folder_|none|auto
-	The Whisper model that confirms doubtful matches of phrases. With auto, the
-	one that *kwsd-confirmer-download*(8) has installed, from when it is there.
+	The Whisper model that confirms doubtful matches of phrases. With auto, kwsd
+	uses the one from *kwsd-confirmer-download*(8) as soon as it is installed.
 	A relative path starts in this file's folder, and a folder that is missing
 	is an error.
 
 *model* = _model_[, _model_]...|auto
-	The models to listen with. Each is the name of one that ships (*commands*,
-	*wake-words*) or is installed, an APUM, TFLite or TOSA file with its card
-	beside it, or a microWakeWord manifest. A relative path starts in this
-	file's folder, and needs a dot or a slash. The key may be repeated, and an
-	item with a comma in it goes in quotes.
+	The models to listen with. Each is the name of a built-in model (*commands*
+	or *wake-words*), the name of one in _/etc/kwsd/models_, a microWakeWord
+	manifest, or an APUM, TFLite or TOSA file with its card beside it. A relative
+	path starts in this file's folder, and needs a dot or a slash. The key may be
+	repeated, and an item with a comma in it goes in quotes.
 
 	Each model gives the events that it would give alone. If two have the same
 	keyword, each fires its own event, and a threshold for it sets both.
 
 	The first model may be auto, which is *commands*. If the APU model is
-	installed as the firmware _retrosoc/apu-kws.apum_, it is the gate of
-	*commands* for as long as an APU runs it. With *verifier* = none it listens
-	alone.
+	installed, as _/lib/firmware/retrosoc/apu-kws.apum_, it is the gate of
+	*commands* for as long as an APU runs it. With *verifier* = none, the APU
+	model listens alone.
 
 *verifier* = _model_|none|auto
 	A model that runs on the CPU behind the first *model*. That one is then only
-	a gate: a keyword or doubt opens it for half a second, and the verifier supplies
-	the words and their settings. A gate that lacks one of the verifier's
-	keywords is refused. With auto there is none, except as *model* = auto says.
+	a gate, which lets the verifier run for half a second whenever it hears a
+	keyword or is unsure. The verifier supplies the keywords and their settings.
+	A gate that lacks one of the verifier's keywords is refused. With auto, there
+	is no verifier except the one that *model* = auto brings.
 
 *backend* = auto|apu|apu-listen|cpu
 	See *kwsd*(8).
 
 *threshold* = _confidence_|auto
-	What every keyword needs, from 0 to 1. With auto, here and in the next two
-	keys, each model's card decides. A phrase then has a threshold of its own,
-	from how often talk would match it.
+	The confidence that every keyword needs, from 0 to 1. With auto, here and in
+	the next two keys, each model's card decides. A phrase then has a threshold
+	of its own, from how often talk would match it.
 
 *debounce* = _windows_|auto
 	How many windows in a row must hold a keyword for it to fire, from 1 to 5.
-	There are ten a second. This key and the next do not apply to streaming
-	models, such as microWakeWord's.
+	There are ten a second. This key and the next do not apply to phrases, or to
+	streaming models such as microWakeWord's.
 
 *release* = _windows_|auto
-	How many in a row must then lack it before it can fire again, from 1 to 255.
+	How many windows in a row must then lack it before it can fire again, from 1
+	to 255.
 
 *skip-quiet* = yes|no
 	Whether to pass over windows of silence or steady noise. The default is yes.

@@ -29,6 +29,7 @@ ELSEWHERE = {
     r"sudo (rm|userdel) ": ("tests/service/test_packages.py", "userdel kwsd"),
     r"sudo install ": ("tests/service/test_service.py", "install -D -m 644 -t"),
     r"sudo ninja ": ("tests/integration/test_install.py", "uninstall"),
+    r"sudo kwsd-confirmer-download$": ("tests/integration/confirming/test_download.py", "download"),
     r"apuctl ": ("tests/vm/driver/test_jobs.py", "apuctl stress"),
     r"(scripts/cross-build|qemu-riscv64) ": ("tests/cross/run", "cross-build"),
     r"meson setup ": ("scripts/cross-build", "-Ddaemon=false -Dapuctl=false"),
