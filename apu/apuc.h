@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
-/* The layout of APUC 1.0: the tables of an APU that holds them in SRAM. It is frozen too. */
+/* The layout of APUC 1.0: the tables of an APU that holds them in SRAM. Only one image is valid. */
 #ifndef APU_APUC_H
 #define APU_APUC_H
 

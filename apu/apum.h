@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
-/* The layout of APUM 1.0, which is frozen: it holds the MLPerf Tiny DS-CNN and nothing else. */
+/* The layout of APUM 1.0, which can hold only the APU model. */
 #ifndef APU_APUM_H
 #define APU_APUM_H
 

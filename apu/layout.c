@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 #include "layout.h"
 
-/* Aligned addresses from start up to, but without, end. Empty if end <= start. */
+/* Aligned addresses from start up to end, exclusive. Empty if end <= start. */
 struct span {
 	u64 start;
 	u64 end;

@@ -9,7 +9,7 @@
 #include "provision.h"
 #include "regs.h"
 
-/* A job takes a tenth of a second, so three in the ring keep the APU busy. */
+/* A job takes at least 73 ms, so three in the ring keep the APU busy. */
 #define APU_RING_ENTRIES 4
 #define APU_RING_BYTES (APU_RING_ENTRIES * APU_DESC_SIZE)
 

@@ -44,7 +44,7 @@ struct apu_plan {
 	/* Images that passed the checks of image.h. Those not needed may be NULL. */
 	const u8 *image[APU_IMAGE_KINDS];
 	u32 size[APU_IMAGE_KINDS];
-	/* What the APU may read while it loads, then read and write for good. */
+	/* The APU's DMA windows: one while it loads, and two from then on. */
 	struct apu_window load;
 	struct apu_window read;
 	struct apu_window write;

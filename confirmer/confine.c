@@ -7,7 +7,7 @@
 
 #include "util/error.h"
 
-/* A tenth of a core beside a busy program. At 19, no answer would be in time there. */
+/* This gets a tenth of a core beside a busy program. At 19, every answer would be late. */
 #define NICENESS 10
 
 static int forbid_calls(void)

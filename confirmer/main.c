@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* kwsd-confirmer: scores candidates for a typed keyword with Whisper, on one thread. */
+/* kwsd-confirmer: scores candidates for a typed phrase with Whisper, on one thread. */
 #include <locale.h>
 #include <stdio.h>
 #include <string.h>

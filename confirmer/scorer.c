@@ -23,7 +23,7 @@ struct scorer {
 	struct transformer *transformer;
 	struct matrix silence, heard;
 
-	/* The audio behind @heard. Phrases that sound alike are often proposed on the same. */
+	/* The audio behind @heard. Phrases that sound alike often match the same audio. */
 	int16_t samples[CONFIRMER_MAX_SAMPLES];
 	size_t count;
 

@@ -73,7 +73,7 @@ static int on_health_message(struct nl_msg *message, void *userdata)
 	if (found[RETROSOC_APU_ATTR_REASON])
 		reason = nla_get_string(found[RETROSOC_APU_ATTR_REASON]);
 
-	/* A fault that costs a job shows in that job's result. */
+	/* Faults are ignored here, since one that fails a job shows in that job's result. */
 	switch (nla_get_u32(found[RETROSOC_APU_ATTR_HEALTH])) {
 	case RETROSOC_APU_HEALTH_PROVISIONED:
 		watch->on_news(APU_ARRIVED, path, NULL, watch->userdata);
@@ -176,7 +176,7 @@ struct apu_watch *apu_watch_new(sd_event *loop, apu_news_fn on_news, void *userd
 		r = sd_device_monitor_attach_event(watch->monitor, loop);
 	if (r >= 0)
 		r = sd_device_monitor_start(watch->monitor, on_device, watch);
-	/* A container may have no udev events, which is no reason to stay deaf. */
+	/* A container may have no udev events, so this failure is not fatal. */
 	if (r < 0)
 		log_limited(LOG_WARNING, "cannot watch for APUs that arrive: %s", strerror(-r));
 

@@ -11,7 +11,7 @@
 
 #define RETRY_LEAST (50 * MILLISECOND)
 #define RETRY_MOST (2 * SECOND)
-/* sd-bus would queue messages all but without limit. Calls are shed long before signals are. */
+/* sd-bus would queue messages all but without limit. Calls are dropped long before signals are. */
 #define QUEUE_LIMIT_FOR_CALLS 128
 #define QUEUE_LIMIT_FOR_SIGNALS 1024
 #define REQUEST_NAME_PRIMARY_OWNER 1

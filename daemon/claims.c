@@ -182,7 +182,7 @@ void claims_attach(struct claims *claims, struct kws_detector *detector,
 		meet(claims, claim->name, claim->text, NULL);
 		unmet += !kws_keywords_find(keywords, claim->name);
 	}
-	/* The log has readers outside the group, so it names none. */
+	/* Users outside the kwsd group can read the log, so it names no phrase. */
 	if (unmet)
 		log_limited(LOG_WARNING,
 			    "these settings have no room for %u of the phrases that clients added",

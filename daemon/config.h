@@ -62,7 +62,7 @@ int config_parse(struct config *config, const char *name, const char *text, size
 int config_read(struct config *config, const char *path, struct kws_error *error);
 
 /*
- * Take one setting from the command line. The first model or phrase given so replaces those of
+ * Take one setting from the command line. The first model or phrase from there replaces those of
  * the file. Naming the flag in an error is left to the caller.
  */
 int config_set(struct config *config, const char *key, const char *value, struct kws_error *error);
@@ -71,7 +71,7 @@ int config_set(struct config *config, const char *key, const char *value, struct
 char *phrase_spell_out(const struct kws_phrase *phrase);
 
 bool config_has_same_phrases(const struct config *a, const struct config *b);
-/* How many channels hold both the one to listen to and the reference. */
+/* The fewest channels that include both the one to listen to and the reference. */
 unsigned int audio_config_get_least_channels(const struct audio_config *config);
 bool audio_config_equal(const struct audio_config *a, const struct audio_config *b);
 

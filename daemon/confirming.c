@@ -77,7 +77,7 @@ static void set_asking(struct confirming *self, bool asking)
 		self->asking = asking;
 }
 
-/* Being slow is left out, since it would tell when someone spoke. */
+/* The state "slow" is not logged, since it would tell when someone spoke. */
 static void log_state(struct confirming *self)
 {
 	bool news = is(self, "ready") || is(self, "absent") || is(self, "failed");

@@ -18,7 +18,7 @@ void confirming_free(struct confirming *confirming);
  */
 void confirming_serve(struct confirming *confirming, struct kws_detector *detector,
 		      const char *model);
-/* Let the first stage decide the candidates that wait, now. */
+/* Judge the waiting candidates now, by their own confidence. */
 void confirming_settle(struct confirming *confirming);
 /* Call while audio comes. Now and then it looks whether an absent model has been downloaded. */
 void confirming_look_for_model(struct confirming *confirming);

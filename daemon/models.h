@@ -33,7 +33,7 @@ struct kws_detector *model_set_new_partial_detector(const struct model_set *set,
 						    kws_event_fn on_event, void *userdata,
 						    struct kws_error *error);
 
-/* Give a running detector the settings of @config, and the cards' where it has none. */
+/* Give a running detector the settings of @config, or those of the cards where it sets none. */
 int config_tune_detector(const struct config *config, struct kws_detector *detector,
 			 struct kws_error *error);
 int config_set_thresholds(const struct config *config, struct kws_keywords *keywords,

@@ -31,7 +31,7 @@ struct offload {
 
 	sd_event_source *timer;
 	uint64_t retry_delay, attached_at;
-	uint64_t shunned_until; /* not even a recovery brings it back before then */
+	uint64_t shunned_until; /* the APU is not used before then, even if it recovers */
 };
 
 static void detach(struct offload *offload)

@@ -13,7 +13,7 @@ struct setup {
 	struct config *config;
 	struct source_settings source;
 	struct kws_keywords *keywords; /* the detector's, or @apu_keywords */
-	unsigned int configured_count; /* of those; the rest are claimed by clients */
+	unsigned int configured_count; /* the first keywords; clients added the rest */
 
 	/* NULL with apu-listen. */
 	struct model_set *models;
@@ -171,7 +171,7 @@ bool setup_take_hit(const struct setup *setup, unsigned int index, double confid
 	return true;
 }
 
-/* The verifier then is the first model, to all appearances. */
+/* While the gate is off, clients see the verifier as the first model. */
 static bool gate_is_off(const struct setup *setup)
 {
 	return setup->models && model_set_gates_only_on_apu(setup->models) &&

@@ -75,7 +75,7 @@ int spotter_start(struct spotter *spotter, const struct spotter_observer *observ
 	else
 		r = listener_start(spotter->listener, false, error);
 
-	/* Loading models took far more memory than listening does. */
+	/* Give back the memory that loading the models took. */
 	malloc_trim(0);
 	if (r >= 0)
 		on_change(CHANGED_SETTINGS, spotter);
@@ -97,7 +97,7 @@ int spotter_reload(struct spotter *spotter, struct kws_error *error)
 	return 0;
 }
 
-/* A mark that cannot be changed is no reason to refuse the request itself. */
+/* The pause or resume goes ahead even if its mark cannot be changed. */
 static void remember_pause(struct spotter *spotter, bool paused)
 {
 	bool warned = spotter->pause_warning[0];

@@ -29,7 +29,7 @@ int spotter_reload(struct spotter *spotter, struct kws_error *error);
 void spotter_pause(struct spotter *spotter);
 int spotter_resume(struct spotter *spotter, struct kws_error *error);
 
-/* For requests that concern it alone: thresholds and audio. */
+/* For requests that concern only the listener, such as thresholds and audio. */
 struct listener *spotter_get_listener(struct spotter *spotter);
 void spotter_get_status(const struct spotter *spotter, struct status *status);
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* Telling open files what has happened. Whoever posts has made sure of room. */
+/* Telling open files what has happened. The caller has checked that there is room. */
 #include "client.h"
 
 void apu_client_post(struct apu_client *client, const struct retrosoc_apu_event *event)

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * From whatever state the APU is found in to ready: provisioning it, or
- * adopting it from boot firmware. The device tree and the owner's lock say
- * which; trying a guarded register to find out would be a bus error.
+ * Brings the APU from any state to ready, by provisioning it or by adopting it from boot firmware.
+ * The device tree and the owner's lock say which; trying a guarded register to find out would be a
+ * bus error.
  */
 #include <crypto/sha2.h>
 #include <linux/crc32.h>

@@ -6,7 +6,7 @@
 
 extern const struct dev_pm_ops apu_pm_operations;
 
-/* For good: afterwards the APU writes no memory unless it is dead, and files get ENODEV. */
+/* This is final. Afterwards the APU writes no memory unless it is dead, and files get ENODEV. */
 void apu_shut_down(struct apu *apu);
 
 #endif

@@ -194,7 +194,7 @@ void apu_ring_check_progress(struct apu *apu)
 	if (apu_read(apu, APU_RING_HEAD) != ring->head)
 		return;
 
-	/* Its client has waited long enough, so this job does not run again. */
+	/* A job that timed out is not run again, since its client has waited long enough. */
 	ring->jobs[ring->head] = NULL;
 	if (job)
 		apu_job_fail(apu, job, -ETIMEDOUT);

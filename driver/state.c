@@ -103,7 +103,7 @@ void apu_recover(struct apu *apu, enum retrosoc_apu_fault fault, const char *for
 	apu->state = RETROSOC_APU_STATE_RECOVERING;
 	apu_report(apu, fault, "%s", apu->reason);
 
-	/* Such a job never ends, so a wait would only keep its client from the CPU. */
+	/* That job never ends, so fail it now and let its client fall back to the CPU. */
 	if (fault == RETROSOC_APU_FAULT_ARITHMETIC) {
 		apu_die(apu, "an arithmetic fault stopped the engine in a job");
 		return;

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * What no interrupt announces: a lost interrupt, a job that has stalled, input
- * that has dried up, and the rest that a recovery waits for. apu_watch() arms it.
+ * Polls for what no interrupt announces: a lost interrupt, a job that has stalled, input
+ * that has dried up, and the idle APU that a recovery waits for. apu_watch() arms it.
  */
 #include "hardware.h"
 #include "irq.h"

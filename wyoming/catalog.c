@@ -18,7 +18,7 @@ struct offer {
 struct catalog {
 	const struct config *config;
 	struct model_set *models;
-	/* It hears nothing. It has proved the settings, and holds the names. */
+	/* This detector gets no audio. It validates the settings, and holds the keywords. */
 	struct kws_detector *whole;
 	struct offer *offers;
 	unsigned int count;

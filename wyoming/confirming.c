@@ -8,7 +8,7 @@
 #include "util/error.h"
 #include "wyoming/session.h"
 
-/* More than can be answered in time. */
+/* More candidates than the confirmer could answer before they time out. */
 #define QUEUE_LENGTH 64
 
 static void report_state(const struct confirmer *confirmer)

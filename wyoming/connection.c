@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
  * Input is taken only while the outbox is empty, so a client that does not read stalls itself and
- * fills no memory. A turn that ends with work left asks epoll for writability, which is as good as
- * "again, after the others".
+ * fills no memory. A turn that ends with work left asks epoll for writability, which gives it
+ * another turn after the other clients.
  */
 #include "wyoming/connection.h"
 
@@ -18,7 +18,7 @@
 
 #define INPUT_SIZE 8192
 #define TURN MILLISECOND
-/* For the first event, and for one that has begun. */
+/* The time allowed to send the first event, or to finish one. */
 #define EVENT_SECONDS 30
 /* Closing with unread input resets the connection, and the client might never see the error. */
 #define LINGER (2 * SECOND)
@@ -185,7 +185,7 @@ static void work(struct connection *connection)
 
 bool connection_dispatch(struct connection *connection, uint32_t events)
 {
-	/* Such a socket stays ready, whatever is asked for. */
+	/* A broken socket always polls ready, so waiting on it would spin. */
 	if (is_waiting(connection) && (events & (EPOLLHUP | EPOLLERR)))
 		return false;
 	if (!send_some(connection) || !receive_some(connection))

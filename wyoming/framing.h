@@ -34,7 +34,10 @@ void piece_release(struct piece *piece);
 bool framing_is_between_events(const struct framing *framing);
 bool framing_is_in_payload(const struct framing *framing);
 
-/* An event with no payload, for free(). It takes @data. NULL if that is, or memory is short. */
+/*
+ * An event with no payload, for free(). It takes @data. Returns NULL if @data is NULL or memory is
+ * short.
+ */
 char *framing_write(const char *type, json_t *data);
 
 #endif

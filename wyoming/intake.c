@@ -8,7 +8,7 @@
 #include "wyoming/timeline.h"
 
 #define MAX_WIDTH 4
-/* Each costs as much as a stream. Of more, the one with speech is followed. */
+/* Each channel costs as much as a stream. With more, only the one with speech is judged. */
 #define MAX_JUDGED_CHANNELS 8
 #define MAX_TIMESTAMP 0x1p62
 

@@ -20,7 +20,7 @@ static int is_model(const struct dirent *entry)
 	return false;
 }
 
-/* Then the manifest stands for it. */
+/* A model with a manifest is added through the manifest. */
 static bool has_manifest(const char *path)
 {
 	const char *extension = strrchr(path, '.');

@@ -119,7 +119,7 @@ static void normalise(struct matrix out, struct matrix in, const float *gain, co
 	}
 }
 
-/* @a, if either is not a number. */
+/* Returns @a if either is not a number. */
 INLINE floats larger(floats a, floats b)
 {
 	ints take_b = b > a;

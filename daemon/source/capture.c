@@ -19,7 +19,7 @@
 
 #define RETRY_LEAST (50 * MILLISECOND)
 #define RETRY_MOST (2 * SECOND)
-/* A reader that works has reported a stall by then. */
+/* A reader that does not hang reports even a stall within this time. */
 #define ANSWER_TIME (PCM_STALL_SECONDS * SECOND + 700 * MILLISECOND)
 #define SILENT_SECONDS 30
 
@@ -114,7 +114,7 @@ static void interrupt(struct capture *capture, enum interruption cause)
 		capture->interruption = cause;
 }
 
-/* An overrun counts only now. One that no audio follows was a failure of some other kind. */
+/* Count an overrun only when audio follows it. Otherwise it was some other failure. */
 static void count_loss(struct capture *capture, const struct news *news)
 {
 	uint64_t start = news->audio.time - news->audio.count * SECOND / news->form.rate;
@@ -177,7 +177,7 @@ static int take_opening(struct capture *capture, const struct device_form *form,
 		 config_format_name(form->format), form->rate, form->channels,
 		 form->channels == 1 ? "" : "s");
 
-	/* A device that broke off has to show by its audio that it is well again. */
+	/* After a failure, a device counts as working only once it delivers audio. */
 	if (form->ended)
 		report_end(capture);
 	else if (!capture->interruption || !form->has_clock)
@@ -194,7 +194,7 @@ static void close_device(struct capture *capture)
 	capture->status.device[0] = capture->status.format[0] = '\0';
 }
 
-/* By value, since the news that they come from goes with the reader. */
+/* The arguments are copies, since the news that holds them is freed with the reader. */
 static void retry_later(struct capture *capture, struct kws_error error, struct diagnosis diagnosis)
 {
 	const struct source_owner *owner = &capture->owner;
@@ -293,7 +293,7 @@ static int on_timer(sd_event_source *source, uint64_t due, void *userdata)
 			retry_later(capture, error,
 				    (struct diagnosis){ STATE_FAILED, "kwsd keeps trying." });
 	} else if (now_usec() - due > 100 * MILLISECOND) {
-		/* It was all of kwsd that was held up, so the reader has had no chance. */
+		/* The whole process was held up, so give the reader more time. */
 		timer_start(capture->timer, SECOND);
 	} else {
 		if (capture->conditioner)

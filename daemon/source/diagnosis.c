@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* Advice names only what can help: a sound server has no cable, and a file has no driver. */
+/*
+ * Each kind of device has its own advice, so that a sound server's user is not told to check a
+ * cable.
+ */
 #include "source/diagnosis.h"
 
 #include "source/cards.h"

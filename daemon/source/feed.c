@@ -12,7 +12,7 @@
 #include "loop.h"
 #include "util/error.h"
 
-/* How long it may be dry before the stream ends: with no writer, and with one that is idle. */
+/* How long without data ends the stream, with no writer and with an idle one. */
 #define CLOSED_TIME (500 * MILLISECOND)
 #define IDLE_TIME (2 * SECOND)
 #define LOOK_MS 100

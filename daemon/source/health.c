@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * "Of late" is the last ten seconds of audio, kept as one record a second. Each fault is measured
- * where its cure acts: clipping before the gain is the mixer's, and only the rest is the gain's.
+ * The recent figures cover the last ten seconds of audio, kept as one record a second. Clipping is
+ * counted before and after the gain, because the first is cured in the mixer and the second by
+ * lowering the gain.
  */
 #include "source/health.h"
 
@@ -15,7 +16,7 @@
 #define RECENT_SECONDS 10
 /* -60 dBFS. Speech at arm's length peaks far above this, even on a quiet microphone. */
 #define AUDIBLE 33
-/* In steps of a 16-bit device: what a dead input's last bits do, and no gain makes audible. */
+/* The noise of a dead input, in 16-bit steps. It does not count as sound at any gain. */
 #define FLICKER 4
 /* The top of an 8-bit format, and near enough to that of any other. */
 #define CLIPPED 32512

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
-/* Measures the audio that arrives, in all and of late, for 'kwsctl status' to advise from. */
+/* Measures the audio that arrives, in total and recently, for 'kwsctl status' to advise from. */
 #ifndef KWSD_HEALTH_H
 #define KWSD_HEALTH_H
 
@@ -11,7 +11,7 @@ struct health;
 struct health *health_new(struct kws_error *error);
 void health_free(struct health *health);
 
-/* What was measured of late describes another device or other settings, and is forgotten. */
+/* Forget the recent figures, after a change of device or settings. */
 void health_note_open(struct health *health, const struct device_form *form, double gain_db);
 void health_note_close(struct health *health);
 

@@ -7,7 +7,10 @@
 /* One period is one step of the detector. The buffer bounds how far kwsd can lag behind. */
 #define PERIODS_A_SECOND (KWS_SAMPLE_RATE / KWS_STEP_SAMPLES)
 
-/* The speech may be on any channel of a card. A device that offers more takes any number. */
+/*
+ * Capture all of a card's channels, since speech may be on any. A device that offers more than this
+ * is taken for a plugin that accepts any number.
+ */
 #define MOST_REAL_CHANNELS 8
 /*
  * A sound server does not say what its source has, and mixes or drops what finds no place. This

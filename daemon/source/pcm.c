@@ -20,7 +20,7 @@
 #define MOST_DESCRIPTORS 8
 /* Longer than a period, so that a device that works costs no wake-up of this kind. */
 #define LOOK_TIME (250 * MILLISECOND)
-/* The buffer of one second, and one look. */
+/* The device's buffer of one second, plus the time between two checks. */
 #define MOST_LAG (SECOND + LOOK_TIME)
 /* Keeps a device that is always ready, with no audio, from spinning. */
 #define REST_MS 5
@@ -128,7 +128,7 @@ static int pcm_read(void *device, struct device_audio *audio, struct kws_error *
 	snd_pcm_sframes_t count = snd_pcm_readi(pcm->handle, audio->frames, pcm->capacity), waiting;
 	uint64_t now = now_usec();
 
-	/* A second overrun with no audio between is no overrun: the device is broken. */
+	/* Two overruns with no audio between them mean that the device is broken. */
 	if (count == -EPIPE && pcm->restarted)
 		return fail_to_capture(pcm, pcm->is_server ? EPIPE : ETIME, error);
 	if (count == -EPIPE)

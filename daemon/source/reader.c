@@ -154,7 +154,7 @@ static void use_device(struct reader *reader)
 	void *device = open_device(reader, &route);
 	const struct device_kind *kind = route.end == ROUTE_FILE ? &feed_kind : &pcm_kind;
 
-	/* ALSA's configuration took far more memory than listening does. */
+	/* Give back the memory that parsing ALSA's configuration took. */
 	route_clear(&route);
 	malloc_trim(0);
 

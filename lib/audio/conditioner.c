@@ -21,7 +21,9 @@
 #define TAKEOVER 2
 
 struct channel {
-	/* The first channel that has always equalled this one. Only there is the rest in use. */
+	/*
+	 * The first channel that has always equalled this one. Only that one uses the other fields.
+	 */
 	unsigned int original;
 	float *block;
 	struct kws_offset offset;
@@ -180,7 +182,7 @@ static bool is_kept(const struct kws_conditioner *self, unsigned int channel)
 	return self->follow_speech || channel == self->chosen || channel + 1 == self->reference;
 }
 
-/* The reference is played, not heard, and a gain could only clip it. */
+/* The reference is not a microphone, so a gain could only clip it. */
 static float get_gain(const struct kws_conditioner *self, unsigned int channel)
 {
 	return channel + 1 == self->reference ? 1 : self->gain;
@@ -263,7 +265,7 @@ static bool are_equal(const struct kws_conditioner *self, unsigned int a, unsign
 				     self->frame_bytes, self->gathered);
 }
 
-/* A channel that parts from its original goes on from that one's state. */
+/* A channel that starts to differ from its original continues from a copy of its state. */
 static void part_channels(struct kws_conditioner *self)
 {
 	unsigned int originals[KWS_MAX_CHANNELS] = { 0 };

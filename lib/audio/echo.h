@@ -5,7 +5,7 @@
 
 #include "kws.h"
 
-/* 50 ms. Long blocks make a long echo cheap, and these delay no window. */
+/* 50 ms. Long blocks make a long filter cheap, and this size delays no window. */
 #define KWS_ECHO_BLOCK 800
 
 struct kws_echo;

@@ -6,7 +6,7 @@
 #include "util/macros.h"
 
 #define AVERAGED_BLOCKS 50
-/* In steps of S16. Removal starts above the first, and ends after two seconds below the second. */
+/* In steps of S16. Removal starts above HARMFUL, and ends after two seconds below HARMLESS. */
 #define HARMFUL 8
 #define HARMLESS 1
 #define HARMLESS_BLOCKS 200

@@ -31,7 +31,7 @@ void kws_speech_measure(struct kws_speech *speech, const float *block, size_t co
 					       .energy = energy,
 					       .quietest = { energy, energy } };
 
-	/* A click touches two blocks at most, so what lasts for three is no click. */
+	/* A click touches two blocks at most, so a sound must last for three. */
 	lasting = MIN(energy, MIN(speech->earlier[0], speech->earlier[1]));
 	speech->earlier[1] = speech->earlier[0];
 	speech->earlier[0] = energy;

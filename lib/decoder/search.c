@@ -15,7 +15,7 @@
 
 /* A match's merit is this for each phoneme that it explains, less its cost. */
 #define MERIT_OF_A_PHONEME (5 * KWS_COST_OF_A_NAT / 2)
-/* A path that is dearer or cheaper by less than this counts as equal. */
+/* Paths whose costs differ by less than this count as equal. */
 #define SLACK KWS_COST_OF_A_NAT
 
 /* How many frames a match is held: always, for its own last sounds, and for a longer phrase. */
@@ -197,7 +197,10 @@ static bool must_wait(const struct search *self, const struct phrase *held)
 	return false;
 }
 
-/* Whether most of the shorter lies in the longer. "The old" and "old man" were both said. */
+/*
+ * Whether most of the shorter match lies in the longer. A small overlap does not count: in "the old
+ * man", both "the old" and "old man" were said.
+ */
 static bool share_sound(const struct match *a, const struct match *b)
 {
 	int64_t shared = MIN(a->last, b->last) - MAX(a->first, b->first) + 1;
@@ -230,7 +233,7 @@ static void settle(struct search *self, struct phrase *phrase)
 	match->state = is_beaten(self, match) ? NONE : FIRED;
 	if (match->state == NONE)
 		return;
-	/* The longer phrases were waited for in vain, so what follows is said by itself. */
+	/* No longer phrase was completed in time, so drop the paths that began in this match. */
 	for (unsigned int i = 0; i < self->count && self->frame - match->last >= HOLD_FOR_LONGER;
 	     i++)
 		forget(self->phrases[i], self->frame - match->last);

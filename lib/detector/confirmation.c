@@ -7,7 +7,10 @@
 #include "phrase/rarity.h"
 #include "util/macros.h"
 
-/* Chosen on validation recordings: the score that says nothing, and what makes a decade. */
+/*
+ * NEUTRAL_SCORE leaves a match as it is, and each SCORE_A_DECADE above it makes the match count as
+ * ten times rarer. Both were chosen on validation recordings.
+ */
 #define NEUTRAL_SCORE 3.6
 #define SCORE_A_DECADE 1.5
 /* The most that a score can take away. A match that is stronger by this fires at once. */

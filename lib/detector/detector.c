@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * The front door. A detector holds the settings, and an array of streams that does the
+ * The public detector. It holds the settings, and an array of streams that does the
  * listening. It turns the array's positions into its caller's.
  */
 #include "detector/detector.h"

@@ -5,7 +5,7 @@
 
 #include "util/error.h"
 
-/* An ear that has had nothing of its own for this long can be in no word, and is let go. */
+/* An ear whose audio has been a copy or zeros for this long holds no word, and is stopped. */
 #define IDLE_SAMPLES (3 * KWS_SAMPLE_RATE)
 
 static const int16_t zeros[BLOCK];
@@ -141,7 +141,7 @@ static void move_channels(struct kws_array *array, struct ear *from, const int16
 	}
 }
 
-/* The louder of two that part keeps the ear, so that the APU does not go to a dead input. */
+/* When two channels diverge, the louder keeps the ear, so the APU never gets a dead input. */
 static void part_channels(struct kws_array *array)
 {
 	for (unsigned int i = 0; i < array->count; i++) {
@@ -208,7 +208,7 @@ void kws_ear_clean(struct kws_array *array, struct ear *ear)
 
 	if (sounds)
 		ear->sound_until = array->position + IDLE_SAMPLES;
-	/* To a muted microphone, the canceller would add the echo that it expects. */
+	/* On a muted microphone, the canceller would create the echo that it expects to remove. */
 	if (array->reference && channel != array->reference && sounds)
 		kws_echo_cancel(ear->echo, array->reference->block, channel->block, ear->cleaned);
 	else

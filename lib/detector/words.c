@@ -8,7 +8,10 @@
 
 /* Two channels that hear one word fire within this time of each other. */
 #define SAME_WORD (KWS_SAMPLE_RATE * 8 / 10)
-/* And two that disagree on it within this. A sure one is believed: two people may be talking. */
+/*
+ * Two channels that hear one word differently fire within this time. A word of SURE confidence is
+ * kept all the same, since two people may be talking.
+ */
 #define SAME_MOMENT (KWS_SAMPLE_RATE * 4 / 10)
 #define SURE 0.9
 /* An echo fires within this time after the reference, the delay of playback included. */

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
-/* The latest events, kept to recognise the same word when another channel tells of it. */
+/* The latest events, kept to recognise the same word when another channel reports it. */
 #ifndef KWS_DETECTOR_WORDS_H
 #define KWS_DETECTOR_WORDS_H
 
@@ -14,7 +14,7 @@ struct kws_words {
 		uint32_t keyword, model; /* checksums of the names */
 		int64_t sample;
 		double confidence;
-		uint64_t channels; /* a bit for each that has told of it */
+		uint64_t channels; /* a bit for each that has reported it */
 	} latest[32];
 	uint64_t count;
 };
@@ -22,7 +22,7 @@ struct kws_words {
 void kws_words_add(struct kws_words *words, const struct kws_event *event);
 
 /*
- * Whether another channel gave this word just now. A channel tells of each word once, so a word
+ * Whether another channel gave this word just now. A channel reports each word once, so a word
  * that is said twice still gives two events. A doubtful word that comes with a surer one on another
  * channel is taken for that one, misheard.
  */

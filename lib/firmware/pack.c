@@ -68,7 +68,7 @@ static uint8_t *put_parameters(uint8_t *image, uint8_t *record, uint8_t *at,
 	return at;
 }
 
-/* @graph is known to be the MLPerf model's, so only its parameters need reading. */
+/* @graph is known to be the APU model's, so only its parameters need reading. */
 static void pack_graph(const struct kws_graph *graph, uint8_t *image)
 {
 	const struct kws_node *node = graph->nodes;

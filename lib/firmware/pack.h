@@ -8,7 +8,7 @@
 
 #define KWS_STUB_MICROCODE_BYTES 192
 
-/* From the MLPerf Tiny model, as its TFLite file or already packed. Any other is refused. */
+/* From the APU model, as its TFLite file or already packed. Any other is refused. */
 int kws_pack_model(const char *path, uint8_t image[APUM_BYTES], struct kws_error *error);
 
 /* The front end's tables, and a copy of the parts of @model that the APU reads often. */

@@ -25,7 +25,7 @@ struct kws_features *kws_features_new(struct kws_error *error)
 	if (!features)
 		return NULL;
 	kws_history_restart(&features->history);
-	/* A window, even if it ended at the start of the latest step. */
+	/* Keep a whole window, even one that ended at the start of the latest step. */
 	if (kws_history_reserve(&features->history, KWS_WINDOW_SAMPLES + KWS_STEP_SAMPLES, error)) {
 		free(features);
 		return NULL;

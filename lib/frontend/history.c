@@ -6,7 +6,10 @@
 
 #include "util/error.h"
 
-/* It is no ring, so that every stretch is contiguous. The samples move when this room is full. */
+/*
+ * The history is not a ring, so every stretch is contiguous. The samples move when this room is
+ * full.
+ */
 #define SLACK (4 * KWS_STEP_SAMPLES)
 
 void kws_history_restart(struct kws_history *history)
@@ -70,7 +73,7 @@ double kws_history_get_level(const struct kws_history *history, int64_t position
 	int64_t oldest = history->position - (int64_t)history->kept;
 	const int16_t *second =
 		kws_history_get(history, MAX(position - KWS_WINDOW_SAMPLES, oldest));
-	/* Not 0, since JSON has no minus infinity. */
+	/* Start at 1, since 0 would give minus infinity, which JSON cannot hold. */
 	int64_t most = 1;
 
 	for (int start = 0; start < KWS_WINDOW_SAMPLES; start += KWS_STEP_SAMPLES) {

@@ -8,7 +8,7 @@
 #include "util/macros.h"
 
 #define MAX_SCRATCH_BYTES (4 << 20)
-/* Staging this many elements is cheap however little comes of them. */
+/* Staging this many elements is cheap, even if the layer uses few of them. */
 #define FEW_ELEMENTS 65536
 
 static size_t aligned(size_t bytes)

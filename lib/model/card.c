@@ -49,7 +49,7 @@ int kws_parse_debounce(const char *value, unsigned int *windows, struct kws_erro
 {
 	long number;
 
-	/* Any larger number gets the reason, and anything else the range. */
+	/* A number above the limit is told why; any other bad value is told the range. */
 	if (kws_parse_integer(value, 1, INT32_MAX, &number, NULL) < 0)
 		return kws_parse_integer(value, 1, KWS_MAX_DEBOUNCE, &number, error);
 	*windows = number;

@@ -39,7 +39,7 @@ struct kws_card {
 	const struct kws_frontend_kind *frontend;
 	struct kws_class *classes;
 	unsigned int class_count;
-	bool names_background; /* so no other label is doubted */
+	bool names_background; /* so labels are not checked for misnamed ones */
 	enum kws_decoder_id decoder;
 	unsigned int debounce, release;
 	unsigned int average; /* runs */
@@ -50,7 +50,7 @@ struct kws_card {
 	struct kws_quantisation input, output;
 };
 
-/* Sets a zeroed card to the defaults, which for the MLPerf Tiny model include its labels. */
+/* Sets a zeroed card to the defaults, which for the APU model include its labels. */
 int kws_card_init(struct kws_card *card, bool is_mlperf, struct kws_error *error);
 void kws_card_clear(struct kws_card *card);
 

@@ -129,7 +129,7 @@ static bool is_made_for_micro(const struct kws_quantisation *input)
 	       fabsf(input->scale / KWS_MICRO_SCALE - 1) < 0.02f;
 }
 
-/* Settles card->input: the card's own, else the file's, else for MLPerf's the front end's. */
+/* Takes card->input from the card, else the file, else (for the APU model) the front end. */
 static bool settle_input(struct kws_loader *loader, struct kws_model *model, int32_t offset)
 {
 	const struct kws_frontend_kind *frontend = model->card.frontend;

@@ -36,7 +36,7 @@ int kws_graph_load(struct kws_graph *graph, enum kws_file_format *format, const 
 		return kws_fail(error, EINVAL, "%s",
 				size ? "not an APUM, TFLite or TOSA model" : "the file is empty");
 	}
-	/* Whatever else the loader concluded, it read defaults in place of what is missing. */
+	/* In a broken file the loader read defaults, so its own verdict means nothing. */
 	if (loader.file.broken)
 		return kws_fail(
 			error, EINVAL,

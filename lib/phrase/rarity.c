@@ -65,10 +65,10 @@ double kws_rarity_get_threshold(const struct kws_rarity_tables *tables,
 		double cost = CLAMP(rarity.budget, rarity.least_cost, rarity.most_cost);
 		double needed = kws_rarity_get_confidence(&rarity, cost);
 
-		/* Only the usual way to say it may raise the false rate above the usual one. */
+		/* Only the first pronunciation may take the threshold below 0.5. */
 		threshold = MIN(threshold, i ? MAX(needed, 0.5) : needed);
 	}
-	/* Users read it, and may type it back. */
+	/* Rounded, since users read the threshold and may type it back. */
 	return round(threshold * 1000) / 1000;
 }
 

@@ -40,7 +40,7 @@ double kws_rarity_get_cost(const struct kws_rarity *rarity, double confidence);
 double kws_rarity_get_threshold(const struct kws_rarity_tables *tables,
 				const struct kws_pronunciations *sounds);
 
-/* @confidence, if chance gives its match 10 to the power of @decades times less often. */
+/* The confidence of a match that is 10^@decades times rarer than one of @confidence. */
 double kws_confidence_shift(double confidence, double decades);
 /* How often an hour of talk reaches @confidence. */
 double kws_confidence_get_false_rate(double confidence);

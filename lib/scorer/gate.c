@@ -7,7 +7,7 @@
  */
 #include "scorer/gate.h"
 
-/* Chosen on the validation clips; docs/accuracy.md has what it gives. */
+/* Chosen on the validation clips; docs/accuracy.md has the results. */
 #define LEAST_CERTAINTY 0.7
 #define OPEN_SAMPLES (KWS_SAMPLE_RATE / 2)
 

@@ -26,7 +26,7 @@ static uint64_t difference_energy(const int16_t *step, int lag)
 	return energy;
 }
 
-/* The longest comb's first peak alone, where a vowel stands out of hiss that fills the others. */
+/* The energy around 1 kHz, where a vowel stands out of hiss that fills the wide bands. */
 static uint64_t vowel_energy(const int16_t *step)
 {
 	uint64_t energy = 0;

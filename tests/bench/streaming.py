@@ -16,7 +16,7 @@ MODELS = Path(pymicro_wakeword.__file__).parent / "models"
 FIRST, FURTHER = "alexa", ("hey_jarvis", "hey_mycroft", "okay_nabu")
 HOP, BANDS, ROWS_A_RUN = 160, 40, 3
 STEPS_AN_HOUR = 36000
-# The targets were set where the peer took 5.4 s for an hour, and a further model was to take 0.5.
+# A further model may take 0.5 s an hour on a machine where the peer takes 5.4 s.
 FURTHER_SHARE = round(100 * 0.5 / 5.4, 1)
 
 

@@ -127,7 +127,7 @@ void loader_finish(struct device *device)
 		err(EXIT_FAILURE, "image");
 	memcpy(bytes, source, size);
 
-	/* The real loaders check less than the validators. Here that is the point. */
+	/* On purpose, this is stricter than the real loaders, which check less. */
 	if (!loader->check(bytes, size, &kws_digests, &refusal)) {
 		device_violation(device, "the APU was given a bad image: %s", refusal.reason);
 		failure = &loader->bad_image;

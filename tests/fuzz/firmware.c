@@ -29,7 +29,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	const struct apu_digests forging = { forged_crc, kws_digests.sha256 };
 
-	/* The seeds hold no weights or tables, so no descendant is one of the frozen images. */
+	/* The seeds hold no weights or tables, so no descendant is a valid APUM or APUC image. */
 	REQUIRE(!accepts(apu_check_model, data, size, &forging));
 	REQUIRE(!accepts(apu_check_coefficients, data, size, &forging));
 	if (accepts(apu_check_microcode, data, size, &forging))

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-"""The frozen model against the reference data: every byte from audio to event."""
+"""The APU model against the reference data: every byte from audio to event."""
 
 import csv
 import hashlib

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-"""Whole models through Arm's tools: the MLPerf Tiny model, and those that ship."""
+"""Whole models through Arm's tools: the APU model, and the built-in ones."""
 
 import numpy as np
 import pytest

@@ -10,7 +10,7 @@ from machine import Apu
 
 DRIVER = "/sys/bus/platform/drivers/retrosoc_apu"
 STEP = 1600
-# The APU's model decides alone, so that every number in an event is the engine's own.
+# The APU model decides alone, so that every number in an event is the engine's own.
 ALONE = "verifier = none\nskip-quiet = no\n"
 
 

@@ -85,7 +85,7 @@ static int attach_any_apu(struct kws_detector *detector, struct kws_error *error
 	glob_t devices;
 	int r = -1;
 
-	/* With none, trying the first gives the better message: the model may be the cause. */
+	/* Try /dev/apu0 even if it is missing, so that an unfit model is reported first. */
 	if (glob("/dev/apu[0-9]*", 0, NULL, &devices) != 0)
 		return kws_detector_attach_apu(detector, "/dev/apu0", error);
 	for (size_t i = 0; i < devices.gl_pathc && r < 0; i++)

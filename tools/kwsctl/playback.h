@@ -11,7 +11,9 @@ struct playback {
 	bool verbatim;
 	unsigned int channel, reference;
 	double gain;
-	/* If set, it is called first, and the audio keeps its channels. Otherwise that is mono. */
+	/*
+	 * If set, it is called first and the audio keeps its channels. If not, the audio is mono.
+	 */
 	int (*on_channels)(unsigned int count, unsigned int reference, void *userdata,
 			   struct kws_error *error);
 	kws_audio_fn on_audio;

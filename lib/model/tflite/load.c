@@ -75,7 +75,7 @@ static bool is_needed(struct walk *walk, struct kws_flat_table op)
 	const struct tflite_operator *kind = tflite_find_operator(code_of(walk, op));
 	struct kws_flat_vector results = kws_flat_vector(op, OPERATOR_OUTPUTS, 4);
 
-	/* One with too many outputs to search is loaded, and so refused. */
+	/* An operator with too many outputs counts as needed, so that loading refuses it. */
 	if (kind && (kind->stateful || results.count > KWS_MAX_NODE_INPUTS))
 		return true;
 	for (uint32_t i = 0; i < MIN(results.count, KWS_MAX_NODE_INPUTS); i++) {
@@ -307,7 +307,7 @@ bool tflite_is_ethos_u(struct kws_flat_vector name)
 	return name.count == strlen("ethos-u") && memcmp(name.data, "ethos-u", name.count) == 0;
 }
 
-/* This comes first: what Vela left to the CPU may be refused too, with the wrong cure. */
+/* Check for Vela first, or an operator that it left would be refused with the wrong advice. */
 static bool check_not_compiled(struct walk *walk)
 {
 	for (uint32_t i = 0; i < walk->operators.count; i++) {

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* The hashes of tables are those that retroSoC publishes; those of features, an independent
- * model's. */
+/* The tables' hashes are from retroSoC, and the features' are from an independent model. */
 #include "support.h"
 
 #include <math.h>

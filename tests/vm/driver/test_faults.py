@@ -138,7 +138,7 @@ def test_a_job_that_never_ends_is_death(bench, works):
     assert "still busy; leaving it 128512 bytes of DMA memory" in bench.log()
     assert bench.open().info().state == abi.DEAD
 
-    # That one lent it nothing, and so leaves nothing.
+    # The new driver gave the APU no memory, and so leaks none.
     bench.run(f"echo {DEVICE} >{DRIVER}/unbind; echo {DEVICE} >{DRIVER}/bind")
     assert sum("leaving it" in line for line in bench.log()) == 1
 

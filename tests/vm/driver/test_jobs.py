@@ -33,7 +33,7 @@ def test_eight_clients_of_which_some_are_killed(kernel, ready):
     ready.control(f"latency {200 if kernel.name == 'debug' else 20}")
     wait_until(lambda: ready.stats()["cancelled"] > 16, "kills", interval=1)
     ready.control("latency 0")
-    # Patience is for a hang, and a slow guest needs more than that for the whole run.
+    # The usual timeout suits one command, and a slow guest needs longer for the whole run.
     for done in range(1000, 10000, 1000):
         wait_until(lambda done=done: ready.control("jobs") > done, "jobs", interval=1)
     assert stress.wait() == 0

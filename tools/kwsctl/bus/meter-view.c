@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* It changes no mode of the terminal, so however it ends, the last picture stays and all is well.
+/* The meter changes no mode of the terminal, so nothing needs restoring however it ends.
  */
 #include "meter-view.h"
 

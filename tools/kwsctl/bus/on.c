@@ -156,7 +156,7 @@ static int run_on(const struct command *command, int argc, char **argv)
 		return report("there is no program '%s'; for a line of shell, use: sh -c 'LINE'",
 			      runner.command[0]);
 
-	/* The event loop needs both. */
+	/* sd-event needs SIGCHLD blocked, and not ignored. */
 	signal(SIGCHLD, SIG_DFL);
 	sigemptyset(&children);
 	sigaddset(&children, SIGCHLD);

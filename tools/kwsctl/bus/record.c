@@ -198,7 +198,7 @@ static void on_event(json_t *event, sd_bus *bus, void *userdata)
 	sd_event_exit(sd_bus_get_event(bus), record_and_save(userdata, event, bus));
 }
 
-/* Before the wait, so that nobody speaks in vain. */
+/* Fail before the wait, and not after someone has spoken. */
 static int check_output(const char *path)
 {
 	CLEANUP(free) char *copy = strdup(path);

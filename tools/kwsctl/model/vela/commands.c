@@ -47,7 +47,7 @@ enum {
 #define FAST_SCRATCH_REGION 2
 #define WEIGHTS_FROM_INPUT 1 /* a convolution's parameter, on the U85 */
 #define MAX_WEIGHT_SPANS 1048576
-/* Weights are first used within a few copies of their own, and only the first use matters. */
+/* Weights are first used soon after they are copied, so only recent copies are kept. */
 #define RECENT_COPIES 32
 
 struct copy {
