@@ -162,7 +162,7 @@ static void on_gap(enum source_gap gap, void *userdata)
 {
 	struct listener *listener = userdata;
 
-	/* Words that wait for the confirmer are from before the stale audio. */
+	/* Words that wait for the confirmer precede the stale audio, so they still count. */
 	if (gap == GAP_STALE)
 		confirming_settle(listener->confirming);
 	end_stream(listener, gap == GAP_STALE);

@@ -44,7 +44,7 @@ static int add_model(struct model_set *set, const char *name, struct kws_error *
 	return set->models[set->count++] ? 0 : -error->code;
 }
 
-/* The APU model hears worse than the built-in one, and pays only by sparing the CPU. */
+/* The APU model hears worse than the built-in one, so it is used only to spare the CPU. */
 static int add_first_model(struct model_set *set, const struct config *config,
 			   struct kws_error *error)
 {

@@ -48,7 +48,7 @@ struct status {
 	const char *models[KWS_MAX_MODELS + 1]; /* ends with NULL, as does the next */
 	const char *warnings[STATUS_MAX_WARNINGS + 1];
 	const char *verifier;
-	/* Two parts of one table. Only the first may be shown to everyone. */
+	/* The configured keywords are public, but those that clients added are not. */
 	struct kws_keywords keywords, claimed_keywords;
 	const char *confirmer, *confirmer_detail;
 	unsigned int audio_readers;

@@ -18,7 +18,7 @@
 #include "util/error.h"
 
 #define SAMPLE_BYTES sizeof(int16_t)
-/* More than the history holds even if every model fires twice a second. */
+/* Room for every event in the stored audio, even if each model fires twice a second. */
 #define MARKS (TRACK_SECONDS * 2 * KWS_MAX_MODELS)
 
 /* Positions here count bytes, since a socket may take half a sample. */

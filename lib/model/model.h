@@ -26,7 +26,7 @@ struct kws_model {
 	char *name;
 	uint8_t digest[SHA256_DIGEST_LENGTH]; /* of the file and the card */
 	enum kws_file_format format;
-	bool is_mlperf; /* it has the weights of MLPerf Tiny's keyword model, in any format */
+	bool is_mlperf; /* it has the weights of the APU model, in any format */
 	struct kws_graph graph;
 	size_t activation_bytes;
 	struct kws_card card; /* without classes only from kws_model_inspect() */

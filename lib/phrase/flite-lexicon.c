@@ -68,7 +68,7 @@ static int add_number(struct kws_pronunciations *ways, const char *digits,
 	return r;
 }
 
-/* 1205 is a quantity, a year or a room. It is enough if one reading is short enough. */
+/* 1205 may be read as a quantity, as a year or digit by digit. Only one has to fit. */
 static int look_up_number(const char *word, struct kws_pronunciations *ways,
 			  struct kws_error *error)
 {

@@ -8,7 +8,7 @@
 #include "util/error.h"
 #include "util/text.h"
 
-/* One phoneme is in almost any sentence. */
+/* A phrase of one phoneme would match almost any sentence. */
 #define FEWEST_PHONEMES 2
 
 static int refuse(const char *text, int r, struct kws_error *error)
@@ -91,7 +91,7 @@ static int continue_with(struct kws_pronunciations *sounds, const struct kws_pro
 	return 0;
 }
 
-/* "Amelia" has three syllables or four. */
+/* Add slower variants: "Amelia" can be said with three syllables or with four. */
 static void add_slow_ways(struct kws_pronunciations *ways)
 {
 	for (unsigned int i = 0, count = ways->count; i < count; i++) {

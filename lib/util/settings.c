@@ -106,7 +106,7 @@ static int take_setting(struct parser *parser, const struct kws_setting *setting
 		if (strcmp(seen->value, setting->value) != 0)
 			return kws_fail(parser->error, EINVAL, "already set to '%s' on line %u",
 					seen->value, seen->line);
-		/* As keywords, a-b and a_b are two, so the second is still handed on. */
+		/* a-b and a_b are one key but two keywords, so both are handed on. */
 		if (kws_text_same_name(seen->key, setting->key))
 			return 0;
 	}

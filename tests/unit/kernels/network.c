@@ -44,7 +44,7 @@ static void dispose(struct runner runner)
 	kws_program_free(runner.program);
 }
 
-/* Returns whether every set took the last node over: one that stays plain is equal for nothing. */
+/* Returns whether every set took the last node over: comparing a plain kernel proves nothing. */
 static bool compare_sets(const struct kws_graph *graph, const int8_t *input, int round)
 {
 	struct runner plain = start(graph, NULL);

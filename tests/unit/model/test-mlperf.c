@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* The MLPerf Tiny model against the expected values of the reference data. */
+/* The APU model against the expected values of the reference data. */
 #include "support.h"
 
 #include "firmware/pack.h"

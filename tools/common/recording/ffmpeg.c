@@ -128,7 +128,10 @@ static void *read_log(void *userdata)
 /* Returns an errno. */
 static int spawn(struct ffmpeg *self, const struct input *input, int audio, int log)
 {
-	/* FFmpeg believes the length of 0 that it writes itself. -threads only fills the place. */
+	/*
+	 * On a pipe FFmpeg writes RF64 with a length of 0, and must be told to ignore that when it
+	 * reads. For other input, -threads is a harmless stand-in for that option.
+	 */
 	bool streamed_rf64 =
 		input_has_magic(input, 0, "RF64") && input_has_magic(input, 28, "\0\0\0");
 	/*

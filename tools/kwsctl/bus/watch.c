@@ -93,7 +93,7 @@ static bool can_fire(const json_t *status, const char *wanted)
 	return false;
 }
 
-/* Any of these would otherwise look just like a quiet room. */
+/* Report whatever prevents events, since it would otherwise look like a quiet room. */
 static int check_events_can_come(const struct watch_settings *settings, sd_bus *bus,
 				 struct kws_error *error)
 {
@@ -121,7 +121,7 @@ static int check_events_can_come(const struct watch_settings *settings, sd_bus *
 	return 0;
 }
 
-/* A kwsd that is gone, or goes meanwhile, is no error: the next one is greeted in its turn. */
+/* A kwsd that is gone, or goes meanwhile, is no error: this runs again for the next one. */
 static int greet(const struct watch_settings *settings, sd_bus *bus, struct kws_error *error)
 {
 	int r = 0;
