@@ -18,14 +18,24 @@ cst_val *en_exp_ordinal(const char *digits);
 
 DEFINE_CLEANUP(cst_val *, delete_val)
 
+struct entry {
+	char word[8], phonemes[20];
+};
+
 /* Common words with a second sound that the lexicon lacks. */
-static const struct {
-	char word[8], phonemes[16];
-} others[] = {
+static const struct entry others[] = {
+	{ "am", "EY EH M" },	  { "st", "S EY N T" },	     { "min", "M IH N AH T S" },
 	{ "the", "DH IY" },	  { "to", "T AH" },	     { "read", "R IY D" },
 	{ "either", "AY DH ER" }, { "route", "R AW T" },     { "data", "D AE T AH" },
 	{ "zero", "Z IY R OW" },  { "led", "EH L IY D IY" }, { "ai", "EY AY" },
 	{ "wi", "W AY" },	  { "isnt", "IH Z AH N T" }, { "dr", "D AA K T ER" },
+};
+
+/* Sounds that are no words, and would be spelt. Each stands for its drawn-out forms too. */
+static const struct entry noises[] = {
+	{ "ah", "AA" },	     { "aw", "AO" },	  { "hm", "HH M" },
+	{ "hm", "HH AH M" }, { "mhm", "M HH M" }, { "shh", "SH" },
+	{ "psst", "P S T" }, { "hey", "HH EY" },  { "um", "AH M" },
 };
 
 /* The lexicon has no apostrophes, and would read "I'll" as "ill". */
@@ -122,6 +132,22 @@ static const char *sound_of_ending(const char *ending, const struct kws_pronunci
 	return NULL;
 }
 
+/* Whether @word is @plain with any of its letters repeated, as in "hmmm". */
+static bool draws_out(const char *word, const char *plain)
+{
+	for (; *plain && *word == *plain; plain++)
+		word += plain[1] == *plain ? 1 : strspn(word, (char[]){ *plain, '\0' });
+	return !*word && !*plain;
+}
+
+static void add_entry(struct kws_pronunciations *ways, const struct entry *entry)
+{
+	struct kws_pronunciation way = { 0 };
+
+	kws_pronunciation_parse(&way, entry->phonemes, NULL);
+	kws_pronunciations_add(ways, &way);
+}
+
 static int look_up_letters(const char *word, struct kws_pronunciations *ways,
 			   struct kws_error *error)
 {
@@ -129,6 +155,13 @@ static int look_up_letters(const char *word, struct kws_pronunciations *ways,
 	bool is_word = word[1] == '\0' || in_lex(lexicon, word, NULL, NULL);
 	bool only_spelt = false;
 	int r = 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(noises); i++) {
+		if (draws_out(word, noises[i].word))
+			add_entry(ways, &noises[i]);
+	}
+	if (ways->count)
+		return 0;
 
 	/* Letters such as "tv" are spelt. Some real words look as odd, so both ways are kept. */
 	if (!is_word && !us_aswd(word))
@@ -139,12 +172,9 @@ static int look_up_letters(const char *word, struct kws_pronunciations *ways,
 		r = append_word(&way, word, parts[i], error);
 		kws_pronunciations_add(ways, &way);
 	}
-	for (size_t i = 0; i < ARRAY_SIZE(others) && r == 0; i++) {
-		struct kws_pronunciation way = { 0 };
-
+	for (size_t i = 0; i < ARRAY_SIZE(others); i++) {
 		if (strcmp(word, others[i].word) == 0)
-			r = kws_pronunciation_parse(&way, others[i].phonemes, error);
-		kws_pronunciations_add(ways, &way);
+			add_entry(ways, &others[i]);
 	}
 	return r;
 }

@@ -108,24 +108,45 @@ static void add_slow_ways(struct kws_pronunciations *ways)
 	}
 }
 
-static int pronounce(struct kws_pronunciations *sounds, const char *name, struct kws_error *error)
+/* Add the ways to say one reading of a word, which may be several words itself. */
+static int add_reading(struct kws_pronunciations *all, char *reading, struct kws_error *error)
 {
-	struct kws_error failure;
-	CLEANUP(free) char *words = kws_words_split(name, &failure);
-	char *rest = words, *word;
-	int r = words ? 0 : kws_fail(error, failure.code, "%s", failure.message);
+	struct kws_pronunciations sounds = { 0 };
+	const char *word;
+	int r = 0;
 
-	while (r == 0 && (word = strsep(&rest, " "))) {
+	while (r == 0 && (word = strsep(&reading, "_"))) {
 		struct kws_pronunciations ways = { 0 };
 
-		if (!*word)
-			continue;
 		r = kws_lexicon_look_up(word, &ways, error);
 		if (r == 0 && !ways.count)
 			r = kws_fail(error, EINVAL,
 				     "no sound is known for '%s'; give it, as in PHRASE=HH EY",
 				     word);
 		add_slow_ways(&ways);
+		r = r ?: continue_with(&sounds, &ways, error);
+	}
+	for (unsigned int i = 0; i < sounds.count; i++)
+		kws_pronunciations_add(all, &sounds.ways[i]);
+	return r;
+}
+
+static int pronounce(struct kws_pronunciations *sounds, const char *name, struct kws_error *error)
+{
+	struct kws_error failure;
+	CLEANUP(free) char *words = kws_words_split(name, &failure);
+	char *rest = words, *readings;
+	int r = words ? 0 : kws_fail(error, failure.code, "%s", failure.message);
+
+	while (r == 0 && (readings = strsep(&rest, " "))) {
+		struct kws_pronunciations ways = { 0 };
+
+		if (!*readings)
+			continue;
+		r = add_reading(&ways, strsep(&readings, "|"), error);
+		/* Only the usual reading has to fit. */
+		while (r == 0 && readings)
+			add_reading(&ways, strsep(&readings, "|"), NULL);
 		r = r ?: continue_with(sounds, &ways, error);
 	}
 	return r == 0 && !sounds->count ? kws_fail(error, EINVAL, "it has no word to say") : r;

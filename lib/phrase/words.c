@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 #include "phrase/words.h"
 
+#include <stdio.h>
 #include <string.h>
 
+#include "phrase/notation.h"
 #include "util/error.h"
 
 /* The plain letter of each character from U+00C0 to U+017F. A '?' has none. */
@@ -17,8 +19,8 @@ static const struct {
 	uint32_t code;
 	char word[LONGEST_SIGN];
 } signs[] = {
-	{ '&', " and " }, { '+', " plus " },	 { '%', " percent " },
-	{ '@', " at " },  { 0xb0, " degrees " },
+	{ '&', " and " },      { '+', " plus " },    { '%', " percent " }, { '@', " at " },
+	{ 0xb0, " degrees " }, { '$', " dollars " }, { 0xa3, " pounds " }, { 0x20ac, " euros " },
 };
 
 static bool is_digit(uint32_t code)
@@ -64,6 +66,8 @@ static const char *read_sign(uint32_t code, char before, const char *after)
 {
 	if (before == ' ' && (code == '-' || code == MINUS_SIGN) && is_digit(*after))
 		return " minus ";
+	if (code == '#' && is_digit(*after))
+		return " number ";
 	if (is_digit(before) && code == '.' && is_digit(*after))
 		return " point ";
 	if (is_digit(before) && code == ',' && strspn(after, "0123456789") == 3)
@@ -86,17 +90,34 @@ static bool ends_ordinal(const char *text)
 	return false;
 }
 
+/* Returns whether there was one. None starts in the middle of a number. */
+static bool take_notation(const char **text, char before, char **end)
+{
+	char readings[KWS_MAX_READINGS_BYTES];
+	size_t length =
+		is_digit(before) && is_digit(**text) ? 0 : kws_notation_read(*text, readings);
+
+	if (length)
+		*end += sprintf(*end, "%s%s ", before == ' ' ? "" : " ", readings);
+	*text += length;
+	return length;
+}
+
 char *kws_words_split(const char *text, struct kws_error *error)
 {
-	CLEANUP(free) char *words = kws_alloc(strlen(text) + 1, LONGEST_SIGN, error);
+	CLEANUP(free) char *words = kws_alloc(strlen(text) + 1, KWS_MAX_READINGS_BYTES, error);
 	char *end = words;
 	bool in_fraction = false;
 
 	while (words && *text) {
 		const char *character = text, *sign;
-		uint32_t code = take_character(&text);
-		char before = end > words ? end[-1] : ' ', plain = simplify(code);
+		char before = end > words ? end[-1] : ' ', plain;
+		uint32_t code;
 
+		if (take_notation(&text, before, &end))
+			continue;
+		code = take_character(&text);
+		plain = simplify(code);
 		sign = read_sign(code, before, text);
 		in_fraction = code == '.' ? !!sign : in_fraction && is_digit(code);
 		if (sign) {

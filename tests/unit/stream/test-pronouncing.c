@@ -48,6 +48,18 @@ static void test_typing_does_not_change_the_sounds(void **state)
 		{ "salt and pepper", "salt&pepper" },
 		{ "fifty percent", "50 %" },
 		{ "t v on", "TV on" },
+		{ "at seven thirty", "at 07:30" },
+		{ "seven oh five pm", "7:05pm" },
+		{ "pay five dollars", "pay $5." },
+		{ "one euro", "€1.00" },
+		{ "five euros", "5 €" },
+		{ "fifty pence", "£0.5" },
+		{ "20000 dollars", "$20,000" },
+		{ "number one", "#1" },
+		{ "one two twelve", "1/2/12" },
+		{ "eleven two", "11/2" },
+		{ "s s h", "ssh" },
+		{ "hey hm", "heyyy hmmm" },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(pairs); i++) {
@@ -73,6 +85,15 @@ static void test_words_and_their_variants(void **state)
 	assert_said("Wi-Fi", 1, "W AY F AY");
 	assert_said("isn't", 1, "IH Z AH N T");
 	assert_said("Dr. Who", 1, "D AA K T ER HH UW");
+	assert_said("7:00", 0, "S EH V AH N AH K L AA K");
+	assert_said("7:00", 1, "S EH V AH N");
+	assert_said("7am", 1, "S EH V AH N EY EH M");
+	assert_said("$2.10", 0, "T UW D AA L ER Z T EH N");
+	assert_said("$2.10", 2, "T UW T EH N");
+	assert_said("2°C", 0, "T UW D IH G R IY Z S EH L S IY AH S");
+	assert_said("1/2 hour", 0, "HH AE F AW ER");
+	assert_said("hmm", 0, "HH M");
+	assert_said("psst", 0, "P S T");
 	assert_said("911", 1, "N AY N W AH N W AH N");
 	assert_said("1,000", 0, "W AH N TH AW Z AH N D");
 }
