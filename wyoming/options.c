@@ -6,11 +6,13 @@
 
 #include "daemon/log.h"
 #include "util/error.h"
+#include "util/settings.h"
 #include "wyoming/model-folder.h"
 #include "wyoming/sockets.h"
 
 #define DEFAULT_CONFIG KWSD_SYSCONFDIR "/kwsd.conf"
 #define DAY (24 * 60 * 60)
+#define MOST_CONNECTIONS 100000
 
 enum {
 	OPTION_HELP = 'h',
@@ -80,15 +82,30 @@ __attribute__((noreturn)) static void misused(const char *cause, const char *typ
 	exit(EXIT_USAGE);
 }
 
-static double parse_number(int flag, const char *typed, double least, double most)
+__attribute__((noreturn)) static void refuse_value(int flag, const struct kws_error *error)
 {
-	char cause[80], *end;
-	double value = strtod(typed, &end);
+	log_message(LOG_ERR, "--%s: %s", flags[flag].name, error->message);
+	exit(EXIT_USAGE);
+}
 
-	if (end > typed && !*end && value >= least && value <= most)
-		return value;
-	snprintf(cause, sizeof(cause), "--%s takes %g to %g, not", flags[flag].name, least, most);
-	misused(cause, typed);
+static double parse_seconds(int flag, const char *typed, double least)
+{
+	struct kws_error error;
+	double seconds;
+
+	if (kws_parse_seconds(typed, least, DAY, &seconds, &error) < 0)
+		refuse_value(flag, &error);
+	return seconds;
+}
+
+static long parse_connections(int flag, const char *typed)
+{
+	struct kws_error error;
+	long count;
+
+	if (kws_parse_integer(typed, 1, MOST_CONNECTIONS, &count, &error) < 0)
+		refuse_value(flag, &error);
+	return count;
 }
 
 /* As getopt_long(), but --zeroconf may have its name as the next word, as Python allows. */
@@ -130,13 +147,13 @@ void options_parse(struct options *options, int argc, char **argv)
 			settings->debug = true;
 			break;
 		case OPTION_IDLE_TIMEOUT:
-			settings->idle_seconds = parse_number(flag, typed, 1, DAY);
+			settings->idle_seconds = parse_seconds(flag, typed, 1);
 			break;
 		case OPTION_MAX_CONNECTIONS:
-			settings->max_connections = parse_number(flag, typed, 1, 100000);
+			settings->max_connections = parse_connections(flag, typed);
 			break;
 		case OPTION_REFRACTORY:
-			settings->refractory_seconds = parse_number(flag, typed, 0, DAY);
+			settings->refractory_seconds = parse_seconds(flag, typed, 0);
 			break;
 		case ':':
 			misused("a value is missing after", argv[word]);

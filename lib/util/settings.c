@@ -302,6 +302,19 @@ int kws_parse_real(const char *value, double least, double most, double *result,
 	return 0;
 }
 
+int kws_parse_seconds(const char *value, double least, double most, double *result,
+		      struct kws_error *error)
+{
+	const char *comma = strchr(value, ',');
+
+	if (comma && strspn(comma + 1, "0123456789") == 3 && strtol(value, NULL, 10))
+		return kws_fail(
+			error, EINVAL,
+			"the comma in '%s' may mark thousands or decimals; leave it out, or use a point",
+			value);
+	return kws_parse_real(value, least, most, result, error);
+}
+
 int kws_parse_decibels(const char *value, double *result, struct kws_error *error)
 {
 	size_t length = strlen(value);

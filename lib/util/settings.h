@@ -42,6 +42,9 @@ int kws_parse_integer(const char *value, long least, long most, long *result,
 /* Takes a decimal point or a decimal comma, in any locale. */
 int kws_parse_real(const char *value, double least, double most, double *result,
 		   struct kws_error *error);
+/* As kws_parse_real(), but "1,000" is refused, since a time can be that large. */
+int kws_parse_seconds(const char *value, double least, double most, double *result,
+		      struct kws_error *error);
 /* A gain, such as "6", "+6 dB" or "-1,5dB". */
 int kws_parse_decibels(const char *value, double *result, struct kws_error *error);
 

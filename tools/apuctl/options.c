@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-#include <ctype.h>
 #include <limits.h>
 #include <math.h>
 #include <string.h>
 
 #include "apuctl.h"
+#include "util/settings.h"
 
 #define MAX_CLIENTS 256
 
@@ -16,13 +16,12 @@ static const struct option all_options[] = {
 	{ "rate", required_argument, NULL, 'r' },   { "threshold", required_argument, NULL, 't' },
 };
 
-static unsigned int number(const struct command *command, const char *name, unsigned int most)
+static unsigned int number(const struct command *command, const char *name, int most)
 {
-	char *end;
-	unsigned long value = strtoul(optarg, &end, 10);
+	long value;
 
-	if (!isdigit((unsigned char)*optarg) || *end || value < 1 || value > most)
-		exit(command_misused(command, "%s takes a whole number from 1 to %u, not '%s'",
+	if (kws_parse_integer(optarg, 1, most, &value, NULL) < 0)
+		exit(command_misused(command, "%s takes a whole number from 1 to %d, not '%s'",
 				     name, most, optarg));
 	return value;
 }
@@ -30,10 +29,9 @@ static unsigned int number(const struct command *command, const char *name, unsi
 /* The least confidence byte that reaches a threshold from 0 to 1. */
 static unsigned int threshold(const struct command *command)
 {
-	char *end;
-	double value = strtod(optarg, &end);
+	double value;
 
-	if (end == optarg || *end || !(value >= 0 && value <= 1))
+	if (kws_parse_real(optarg, 0, 1, &value, NULL) < 0)
 		exit(command_misused(command, "--threshold takes a number from 0 to 1, not '%s'",
 				     optarg));
 	return MIN((unsigned int)ceil(value * 256), 255);

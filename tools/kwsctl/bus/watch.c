@@ -253,7 +253,7 @@ double parse_seconds(const struct command *command, const char *option, const ch
 	struct kws_error error;
 	double seconds;
 
-	if (kws_parse_real(value, 0.01, most, &seconds, &error) < 0)
+	if (kws_parse_seconds(value, 0.01, most, &seconds, &error) < 0)
 		exit(command_misused(command, "%s: %s", option, error.message));
 	return seconds;
 }
