@@ -198,6 +198,14 @@ def test_a_cut_lossy_file_gives_its_events_and_an_error(kind, through, pcm, tmp_
     assert "truncated" in cause
 
 
+@pytest.mark.parametrize("options", ["-ar 8000", "-write_xing 0", "-ar 44100 -q:a 4"])
+def test_an_mp3_that_ends_inside_a_frame_is_cut_on_a_pipe_too(options, pcm, tmp_path):
+    content = encode(pcm, tmp_path / "a.mp3", *options.split())
+    assert "truncated" in fails_after(content[:-7], tmp_path, through="pipe")[1]
+    for tag in (b"", b"TAG" + b"\xff" * 125):
+        kwsctl("detect", "-", input=content + tag, status=0)
+
+
 def test_a_second_audio_track_is_not_passed_over(pcm, tmp_path):
     content = encode(pcm, tmp_path / "a.mka", "-map", "0", "-map", "0")
     words, cause = fails_after(content, tmp_path)

@@ -32,7 +32,7 @@ struct ffmpeg {
 
 	/* What the log has said; the thread owns these. */
 	char complaint[200];
-	bool guessed_format, guessed_length, opened, input_described;
+	bool guessed_format, guessed_length, is_mp3, opened, input_described;
 	double seconds, slack; /* no slack means that the length is not to be trusted */
 	unsigned int tracks;
 };
@@ -77,6 +77,7 @@ static double parse_clock(const char *text)
 static void note_info(struct ffmpeg *self, const char *message)
 {
 	self->opened |= STARTS_WITH(message, "Input #0");
+	self->is_mp3 |= STARTS_WITH(message, "Input #0, mp3,");
 	/* In other formats the length may be that of a video, or span gaps. */
 	if (STARTS_WITH(message, "Input #0, mp3,"))
 		self->slack = MP3_SLACK;
@@ -233,6 +234,11 @@ void ffmpeg_free(struct ffmpeg *self)
 int ffmpeg_get_fd(const struct ffmpeg *self)
 {
 	return self->audio;
+}
+
+bool ffmpeg_read_mp3(const struct ffmpeg *self)
+{
+	return self->is_mp3;
 }
 
 int ffmpeg_finish(struct ffmpeg *self, double seconds, struct kws_error *error)

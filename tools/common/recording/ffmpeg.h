@@ -18,5 +18,7 @@ int ffmpeg_get_fd(const struct ffmpeg *ffmpeg);
 
 /* Wait for the end. Fails unless the @seconds that came were the whole recording. */
 int ffmpeg_finish(struct ffmpeg *ffmpeg, double seconds, struct kws_error *error);
+/* Known once it has finished. */
+bool ffmpeg_read_mp3(const struct ffmpeg *self);
 
 #endif

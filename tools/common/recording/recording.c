@@ -9,12 +9,10 @@
 #include <string.h>
 
 #include "audio/samples.h"
+#include "common/recording/ending.h"
 #include "common/recording/ffmpeg.h"
 #include "common/recording/wav.h"
 #include "util/error.h"
-
-#define OGG_HEADER_BYTES 27
-#define OGG_END_OF_STREAM 4
 
 struct recording {
 	struct recording_info info;
@@ -138,21 +136,11 @@ static int read_flac(struct recording *self, float *frames, int count)
 	return count;
 }
 
-/* FFmpeg drops a last page that is cut without a word. A whole Ogg ends with a page that says so.
- */
-static bool ends_as_ogg(const uint8_t *tail, size_t size)
+static bool ends_early(const struct recording *self, const uint8_t *tail, size_t size)
 {
-	for (size_t left = OGG_HEADER_BYTES; left <= size; left++) {
-		const uint8_t *page = tail + size - left;
-		size_t segments = page[OGG_HEADER_BYTES - 1], length = OGG_HEADER_BYTES + segments;
-
-		if (memcmp(page, "OggS\0", 5) != 0)
-			continue;
-		for (size_t i = 0; i < segments && length <= left; i++)
-			length += page[OGG_HEADER_BYTES + i];
-		return length <= left && (page[5] & OGG_END_OF_STREAM);
-	}
-	return false;
+	if (input_has_magic(self->input, 0, "OggS"))
+		return ending_cuts_ogg(tail, size);
+	return self->ffmpeg && ffmpeg_read_mp3(self->ffmpeg) && ending_cuts_mp3(tail, size);
 }
 
 static int finish(struct recording *self, struct kws_error *error)
@@ -170,8 +158,7 @@ static int finish(struct recording *self, struct kws_error *error)
 	if (r == 0 && self->wav)
 		r = wav_finish(self->wav, seconds, error);
 	r = input_finish(self->input, &tail, &size, error) ?: r;
-	if (r == 0 && (self->damaged ||
-		       (input_has_magic(self->input, 0, "OggS") && !ends_as_ogg(tail, size))))
+	if (r == 0 && (self->damaged || ends_early(self, tail, size)))
 		return kws_fail(error, EIO, TRUNCATED, seconds);
 	return r;
 }
