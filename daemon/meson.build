@@ -11,6 +11,7 @@ kwsd_sources = files(
   'log.c',
   'loop.c',
   'main.c',
+  'model-pool.c',
   'models.c',
   'offload.c',
   'options.c',

@@ -2,9 +2,11 @@
 #include "models.h"
 
 #include <stdio.h>
+#include <string.h>
 #include <sys/utsname.h>
 
 #include "detector/detector.h"
+#include "model-pool.h"
 #include "model/model.h"
 #include "util/error.h"
 
@@ -40,7 +42,7 @@ static bool find_firmware(char path[PATH_MAX])
 
 static int add_model(struct model_set *set, const char *name, struct kws_error *error)
 {
-	set->models[set->count] = kws_model_open(name, error);
+	set->models[set->count] = model_pool_take(name, error);
 	return set->models[set->count++] ? 0 : -error->code;
 }
 
@@ -61,7 +63,7 @@ static int add_first_model(struct model_set *set, const struct config *config,
 	if (add_model(set, model, error) < 0)
 		return -error->code;
 	if (verifier)
-		set->verifier = kws_model_open(verifier, error);
+		set->verifier = model_pool_take(verifier, error);
 	return verifier && !set->verifier ? -error->code : 0;
 }
 
@@ -111,8 +113,8 @@ void model_set_free(struct model_set *set)
 	if (!set)
 		return;
 	for (unsigned int i = 0; i < set->count; i++)
-		kws_model_free(set->models[i]);
-	kws_model_free(set->verifier);
+		model_pool_give_back(set->models[i]);
+	model_pool_give_back(set->verifier);
 	free(set);
 }
 
@@ -133,12 +135,8 @@ bool model_set_gates_only_on_apu(const struct model_set *set)
 
 bool model_set_is_same(const struct model_set *a, const struct model_set *b)
 {
-	bool same = a->count == b->count && a->gates_only_on_apu == b->gates_only_on_apu &&
-		    kws_model_is_same(a->verifier, b->verifier);
-
-	for (unsigned int i = 0; same && i < a->count; i++)
-		same = kws_model_is_same(a->models[i], b->models[i]);
-	return same;
+	return a->gates_only_on_apu == b->gates_only_on_apu && a->verifier == b->verifier &&
+	       memcmp(a->models, b->models, sizeof(a->models)) == 0;
 }
 
 static int set_thresholds(const struct config *config, struct kws_keywords *keywords, bool partial,

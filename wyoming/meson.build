@@ -11,6 +11,7 @@ wyoming_session_sources = files(
   '../daemon/config.c',
   '../daemon/log.c',
   '../daemon/loop.c',
+  '../daemon/model-pool.c',
   '../daemon/models.c',
 )
 wyoming_sources = wyoming_session_sources + files(

@@ -111,8 +111,6 @@ static void take_digest(struct kws_model *model, const struct kws_model_source *
 
 bool kws_model_is_same(const struct kws_model *a, const struct kws_model *b)
 {
-	if (!a || !b)
-		return a == b;
 	return strcmp(a->name, b->name) == 0 &&
 	       memcmp(a->digest, b->digest, sizeof(a->digest)) == 0;
 }

@@ -52,10 +52,10 @@ struct kws_model_source {
 /* The model keeps nothing of the source but static data. Errors name the model or the card. */
 struct kws_model *kws_model_load(const struct kws_model_source *source, struct kws_error *error);
 
-/* As kws_model_open(), with `inspect` set. */
+/* As kws_model_open(), with `inspect` set. Its graph keeps the weights that were packed. */
 struct kws_model *kws_model_inspect(const char *name, struct kws_error *error);
 
-/* Whether the two have one name and came from the same bytes, or both are NULL. */
+/* Whether the two have one name and came from the same bytes. */
 bool kws_model_is_same(const struct kws_model *a, const struct kws_model *b);
 
 /* Loads any of the formats, told by content, as it stands. The caller clears the graph. */

@@ -119,7 +119,11 @@ static struct kws_model *open_named(const char *name, bool inspect, struct kws_e
 
 struct kws_model *kws_model_open(const char *name, struct kws_error *error)
 {
-	return open_named(name, false, error);
+	struct kws_model *model = open_named(name, false, error);
+
+	if (model)
+		kws_program_drop_packed_weights(model->program, &model->graph);
+	return model;
 }
 
 struct kws_model *kws_model_inspect(const char *name, struct kws_error *error)

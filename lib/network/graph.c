@@ -6,9 +6,11 @@
 #include <string.h>
 
 #include "network/operator.h"
+#include "util/macros.h"
 
 struct kws_allocation {
 	struct kws_allocation *next;
+	bool spare;
 	max_align_t data[];
 };
 
@@ -57,6 +59,59 @@ void *kws_graph_allocate(struct kws_graph *graph, size_t count, size_t size)
 	graph->allocations = allocation;
 	graph->allocated_bytes += count * size;
 	return allocation->data;
+}
+
+/* @data must start an allocation, as every constant does that is not borrowed from the file. */
+static void mark_spare(const void *data, bool spare)
+{
+	if (data)
+		((struct kws_allocation *)((char *)data - offsetof(struct kws_allocation, data)))
+			->spare = spare;
+}
+
+static void keep_what_is_read(const struct kws_graph *graph)
+{
+	for (const struct kws_node *node = graph->nodes; node < graph->nodes + graph->node_count;
+	     node++) {
+		for (int i = 0; i < node->input_count; i++)
+			mark_spare(node->inputs[i]->constant, false);
+		if (kws_node_is_weighted(node))
+			mark_spare(node->weighted.weights, false);
+		if (node->op == KWS_OP_TABLE)
+			mark_spare(node->table->constant, false);
+	}
+	for (int i = 0; i < graph->variable_count; i++) {
+		mark_spare(graph->variables[i].start, false);
+		if (graph->variables[i].next)
+			mark_spare(graph->variables[i].next->constant, false);
+	}
+}
+
+void kws_graph_drop_weights(struct kws_graph *graph, const bool unread[KWS_MAX_NODES])
+{
+	for (int i = 0; i < graph->node_count; i++) {
+		struct kws_weighted *weighted = &graph->nodes[i].weighted;
+
+		if (!unread[i])
+			continue;
+		mark_spare(TAKE(weighted->multipliers), true);
+		mark_spare(TAKE(weighted->shifts), true);
+		if (!graph->borrows_file)
+			mark_spare(TAKE(weighted->weights), true);
+	}
+	if (!graph->borrows_file)
+		keep_what_is_read(graph);
+
+	for (struct kws_allocation **link = &graph->allocations; *link;) {
+		struct kws_allocation *allocation = *link;
+
+		if (allocation->spare) {
+			*link = allocation->next;
+			free(allocation);
+		} else {
+			link = &allocation->next;
+		}
+	}
 }
 
 struct kws_tensor *kws_graph_add_tensor(struct kws_graph *graph, enum kws_type type,

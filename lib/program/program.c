@@ -128,6 +128,15 @@ bool kws_program_is_plain(const struct kws_program *program, int node)
 	return !program->tunings[node].run;
 }
 
+void kws_program_drop_packed_weights(const struct kws_program *program, struct kws_graph *graph)
+{
+	bool packed[KWS_MAX_NODES] = { false };
+
+	for (int i = 0; i < graph->node_count; i++)
+		packed[i] = kws_node_is_weighted(&graph->nodes[i]) && program->tunings[i].prepared;
+	kws_graph_drop_weights(graph, packed);
+}
+
 struct kws_instance *kws_instance_new(const struct kws_program *program, struct kws_error *error)
 {
 	size_t bytes = sizeof(struct kws_instance) + program->plan.bytes + program->scratch_bytes;

@@ -28,6 +28,9 @@ void kws_program_free(struct kws_program *program);
 /* Whether the node of this index runs on its plain kernel. */
 bool kws_program_is_plain(const struct kws_program *program, int node);
 
+/* Frees the weights in its @graph that it has packed. No other program can then be made of that. */
+void kws_program_drop_packed_weights(const struct kws_program *program, struct kws_graph *graph);
+
 /* The program outlives the instance. */
 struct kws_instance *kws_instance_new(const struct kws_program *program, struct kws_error *error);
 void kws_instance_free(struct kws_instance *instance);

@@ -63,13 +63,12 @@ static bool fuse_into_weighted(const struct fusion *fusion, struct kws_node *res
 	    (per_channel && kws_shape_last(&rescale->output->shape) != channels))
 		return true;
 
-	int32_t *multipliers = kws_loader_allocate(fusion->loader, channels, 2 * sizeof(int32_t));
+	int32_t *multipliers = kws_loader_allocate(fusion->loader, channels, sizeof(*multipliers));
+	int32_t *shifts = kws_loader_allocate(fusion->loader, channels, sizeof(*shifts));
 	struct kws_node fused = *origin;
 
-	if (!multipliers)
+	if (!multipliers || !shifts)
 		return false;
-
-	int32_t *shifts = multipliers + channels;
 
 	for (int32_t i = 0; i < channels; i++) {
 		multipliers[i] = rescale->rescale.factors[per_channel ? i : 0].multiplier;

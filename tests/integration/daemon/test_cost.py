@@ -66,7 +66,7 @@ def talk(microphone):
 @in_each_form
 @pytest.mark.parametrize(
     ("models", "megabytes"),
-    [("one_model", 2), ("gated_model", 2), ("five_mixed", 3)],
+    [("one_model", 2), ("gated_model", 2), ("five_windowed", 3), ("five_mixed", 3)],
 )
 def test_private_dirty_memory(request, rig, form, models, megabytes):
     flags = request.getfixturevalue(models)
@@ -81,8 +81,11 @@ def test_private_dirty_memory(request, rig, form, models, megabytes):
     assert private_dirty_bytes(rig) <= megabytes * 1_000_000
 
 
-@pytest.mark.parametrize("others", ["", "model = commands"])
-def test_private_dirty_memory_with_a_hundred_phrases(rig, others):
+@pytest.mark.parametrize(
+    ("others", "limit"),
+    [("", 4_000_000), ("model = commands", 4_000_000), ("model = commands, wake-words", 4 << 20)],
+)
+def test_private_dirty_memory_with_a_hundred_phrases(rig, others, limit):
     microphone = rig.plug_in(rate=48000, channels=2, format="S32_LE")
     small.write(rig.folder / "whisper")
     phrases = ", ".join(f"open door {number}" for number in range(98))
@@ -93,7 +96,7 @@ def test_private_dirty_memory_with_a_hundred_phrases(rig, others):
         microphone.play(np.repeat(resample(sentence(text), RATE, 48000)[:, None], 2, axis=1))
     wait_for(lambda: rig.status()["confirmer"] == "ready")
 
-    assert private_dirty_bytes(rig) <= 4_000_000
+    assert private_dirty_bytes(rig) <= limit
 
 
 @in_each_form

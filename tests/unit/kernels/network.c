@@ -273,7 +273,7 @@ static void test_mlperf_scores(void **state)
 	const size_t record = KWS_ROWS * KWS_MFCC_COLUMNS, classes = 12;
 	CLEANUP(kws_model_free)
 	struct kws_model *model =
-		kws_model_open(shared_path("reference/kws_ref_model.tflite"), NULL);
+		kws_model_inspect(shared_path("reference/kws_ref_model.tflite"), NULL);
 	struct kws_kernels sets[MAX_SETS];
 	size_t count = list_tuned_sets(sets), size;
 	CLEANUP(free) int8_t *scores = shared_read("mlperf/official.tflite-scores", &size);

@@ -48,7 +48,7 @@ static void check_model(const struct kws_model *model, const char *scores_name)
 
 static void test_every_layer_as_tflite(void **state)
 {
-	struct kws_model *model = kws_model_open(shared_path(TFLITE), NULL);
+	struct kws_model *model = kws_model_inspect(shared_path(TFLITE), NULL);
 
 	assert_non_null(model);
 	assert_false(kws_model_fits_apu(model));

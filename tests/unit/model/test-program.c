@@ -128,12 +128,64 @@ static void test_weights_stay_in_a_borrowed_file(void **state)
 	}
 }
 
+static void test_packed_weights_are_dropped_and_the_scores_stay(void **state)
+{
+	static int8_t input[49 * 40];
+	struct kws_model_source file;
+	int8_t scores[2][KWS_MAX_CLASSES] = { 0 };
+	int dropped = 0;
+
+	assert_true(kws_shipped_find("commands", &file));
+	file.is_static = false;
+
+	CLEANUP(kws_model_free) struct kws_model *model = kws_model_load(&file, NULL);
+	struct kws_network *network = kws_network_new(model, NULL);
+
+	kws_network_run(network, input, scores[0]);
+	kws_program_drop_packed_weights(model->program, &model->graph);
+	kws_network_run(network, input, scores[1]);
+	kws_network_free(network);
+	assert_memory_equal(scores[0], scores[1], sizeof(scores[0]));
+	for (int i = 0; i < model->graph.node_count; i++) {
+		const struct kws_node *node = &model->graph.nodes[i];
+
+		dropped += kws_node_is_weighted(node) && !node->weighted.weights;
+	}
+	assert_true(dropped > 0);
+}
+
+static void test_weights_that_something_else_reads_are_kept(void **state)
+{
+	SCOPED_GRAPH(graph);
+	int8_t *weights = kws_graph_allocate(&graph, 4, 1);
+	struct kws_tensor constant = { .constant = weights };
+	const struct kws_node layer = { .op = KWS_OP_CONVOLUTION, .weighted.weights = weights };
+	const struct kws_node readers[] = {
+		layer,
+		{ .op = KWS_OP_ADD, .input_count = 1, .inputs = { &constant } },
+		{ .op = KWS_OP_TABLE, .table = &constant },
+	};
+
+	graph.nodes = calloc(graph.node_count = 2, sizeof(layer));
+	for (size_t i = 0; i < ARRAY_SIZE(readers); i++) {
+		graph.nodes[0] = layer;
+		graph.nodes[1] = readers[i];
+		kws_graph_drop_weights(&graph, (const bool[KWS_MAX_NODES]){ true });
+		assert_non_null(graph.allocations);
+	}
+	graph.nodes[0] = graph.nodes[1] = layer;
+	kws_graph_drop_weights(&graph, (const bool[KWS_MAX_NODES]){ true, true });
+	assert_null(graph.allocations);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(test_each_instance_has_its_own_state_until_a_reset),
 		cmocka_unit_test(test_views_and_copies_equal_the_plain_slice),
 		cmocka_unit_test(test_weights_stay_in_a_borrowed_file),
+		cmocka_unit_test(test_packed_weights_are_dropped_and_the_scores_stay),
+		cmocka_unit_test(test_weights_that_something_else_reads_are_kept),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
