@@ -110,6 +110,7 @@ static int reply_with_counters(sd_bus_message *call, const struct status *status
 		{ "verified_windows", status->windows[KWS_COUNTER_VERIFIED] },
 		{ "apu_failures", status->apu_failures },
 		{ "slow_readers", status->slow_readers },
+		{ "audio_readers", status->audio_readers },
 		{ "recent_samples", audio->recent.samples },
 		{ "recent_peak", audio->recent.peak },
 		{ "recent_audible_samples", audio->recent.audible_samples },
@@ -147,6 +148,7 @@ static const sd_bus_vtable members[] = {
 	SD_BUS_VTABLE_START(0),
 	SD_BUS_SIGNAL_WITH_ARGS("Detected",
 				SD_BUS_ARGS("s", keyword, "d", confidence, "a{sv}", details), 0),
+	SD_BUS_SIGNAL("AudioReadersChanged", "", 0),
 	SD_BUS_METHOD("Pause", "", "", on_pause, BY_POLICY),
 	SD_BUS_METHOD("Resume", "", "", on_resume, BY_POLICY),
 	SD_BUS_METHOD("Reload", "", "", on_reload, BY_POLICY),
@@ -197,13 +199,18 @@ int interface_emit_change(sd_bus *connection, enum status_change change)
 				       "Verifier", "Keywords", "Thresholds", "Warnings" },
 		[CHANGED_WARNINGS] = { "Warnings" },
 		[CHANGED_READERS] = { "AudioReaders" },
+		[CHANGED_EVENT_READERS] = { "AudioReaders" },
 	};
 	int r = 0;
 
 	if (change == CHANGED_PHRASES || change == CHANGED_THRESHOLDS || change == CHANGED_SETTINGS)
 		r = sd_bus_emit_signal(connection, KWSD_BUS_PATH, KWSD_BUS_INTERFACE,
 				       "PhrasesChanged", "");
-	if (r < 0 || change == CHANGED_PHRASES)
+	if (change == CHANGED_READERS || change == CHANGED_EVENT_READERS)
+		r = sd_bus_emit_signal(connection, KWSD_BUS_PATH, KWSD_BUS_INTERFACE,
+				       "AudioReadersChanged", "");
+	if (r < 0 || change == CHANGED_PHRASES ||
+	    (change == CHANGED_EVENT_READERS && properties_are_public(connection)))
 		return r;
 	return sd_bus_emit_properties_changed_strv(connection, KWSD_BUS_PATH, KWSD_BUS_INTERFACE,
 						   groups[change]);

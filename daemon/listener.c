@@ -77,9 +77,9 @@ static void on_backend(bool failed, void *userdata)
 	announce(listener, CHANGED_BACKEND);
 }
 
-static void on_readers(void *userdata)
+static void on_readers(bool at_event, void *userdata)
 {
-	announce(userdata, CHANGED_READERS);
+	announce(userdata, at_event ? CHANGED_EVENT_READERS : CHANGED_READERS);
 }
 
 static void on_status(const struct source_status *status, void *userdata)
@@ -432,6 +432,7 @@ void listener_get_status(const struct listener *listener, struct status *status)
 	*status = (struct status){
 		.source = listener->status,
 		.audio_readers = tap_get_reader_count(listener->tap),
+		.event_readers = tap_get_event_reader_count(listener->tap),
 		.events = listener->events,
 		.apu_failures = listener->apu_failures,
 		.slow_readers = tap_get_cut_count(listener->tap),

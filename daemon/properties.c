@@ -2,6 +2,8 @@
 /* Nothing here may tell what was said, or when, or what a client listens for. */
 #include "properties.h"
 
+#include <string.h>
+
 #include "spotter.h"
 #include "util/text.h"
 
@@ -85,9 +87,19 @@ GETTER(get_thresholds)
 	return r < 0 ? r : sd_bus_message_close_container(reply);
 }
 
+bool properties_are_public(sd_bus *connection)
+{
+	const char *scope;
+
+	return sd_bus_get_scope(connection, &scope) < 0 || strcmp(scope, "user") != 0;
+}
+
 GETTER(get_readers)
 {
-	return sd_bus_message_append(reply, "u", status->audio_readers);
+	bool is_public = properties_are_public(sd_bus_message_get_bus(reply));
+
+	return sd_bus_message_append(
+		reply, "u", status->audio_readers - (is_public ? status->event_readers : 0));
 }
 
 #define PROPERTY(name, type, getter) \

@@ -51,7 +51,7 @@ struct status {
 	/* The configured keywords are public, but those that clients added are not. */
 	struct kws_keywords keywords, claimed_keywords;
 	const char *confirmer, *confirmer_detail;
-	unsigned int audio_readers;
+	unsigned int audio_readers, event_readers; /* all, and those that started at an event */
 
 	struct audio_counters audio;
 	unsigned int reference_channel;	      /* 0 if there is none */
@@ -68,6 +68,7 @@ enum status_change {
 	CHANGED_SETTINGS,
 	CHANGED_WARNINGS,
 	CHANGED_READERS,
+	CHANGED_EVENT_READERS,
 	CHANGED_PHRASES,
 };
 

@@ -27,16 +27,17 @@ struct reader {
 	sd_event_source *socket; /* NULL in a free slot */
 	uint64_t sent;
 	unsigned int channel; /* 0 to follow the tap's */
+	bool at_event;
 	char client[32];
 };
 
 struct tap {
 	sd_event *loop;
-	void (*on_change)(void *userdata);
+	tap_change_fn on_change;
 	void *userdata;
 
 	struct reader readers[TAP_MAX_READERS];
-	unsigned int reader_count;
+	unsigned int reader_count, event_reader_count;
 	uint64_t cut_count;
 
 	uint64_t marks[MARKS], last_sequence;
@@ -46,6 +47,15 @@ struct tap {
 	unsigned int event_channel, suggested_channel; /* the first is 0 if there is none */
 };
 
+static void count_reader(const struct reader *reader, int change)
+{
+	struct tap *tap = reader->tap;
+
+	tap->reader_count += change;
+	tap->event_reader_count += reader->at_event ? change : 0;
+	tap->on_change(reader->at_event, tap->userdata);
+}
+
 static void end_stream(struct reader *reader, bool in_order)
 {
 	char unread;
@@ -53,8 +63,7 @@ static void end_stream(struct reader *reader, bool in_order)
 	if (in_order)
 		recv(sd_event_source_get_io_fd(reader->socket), &unread, 1, 0);
 	reader->socket = sd_event_source_disable_unref(reader->socket);
-	reader->tap->reader_count--;
-	reader->tap->on_change(reader->tap->userdata);
+	count_reader(reader, -1);
 }
 
 static void send_backlog(struct reader *reader)
@@ -217,7 +226,7 @@ int tap_open(struct tap *tap, const char *client, uint64_t sequence, unsigned in
 	if (!reader)
 		return -EDQUOT;
 
-	*reader = (struct reader){ .tap = tap, .sent = first };
+	*reader = (struct reader){ .tap = tap, .sent = first, .at_event = sequence };
 	if (sequence)
 		reader->channel = tap->marked_channels[sequence % MARKS];
 	snprintf(reader->client, sizeof(reader->client), "%s", client);
@@ -226,13 +235,12 @@ int tap_open(struct tap *tap, const char *client, uint64_t sequence, unsigned in
 		return kws_fail(error, -r, "cannot make a socket: %m");
 
 	*start = first / SAMPLE_BYTES;
-	tap->reader_count++;
-	tap->on_change(tap->userdata);
+	count_reader(reader, 1);
 	send_backlog(reader);
 	return r;
 }
 
-struct tap *tap_new(sd_event *loop, void (*on_change)(void *userdata), void *userdata,
+struct tap *tap_new(sd_event *loop, tap_change_fn on_change, void *userdata,
 		    struct kws_error *error)
 {
 	struct tap *tap = kws_alloc(1, sizeof(*tap), error);
@@ -256,6 +264,11 @@ void tap_free(struct tap *tap)
 unsigned int tap_get_reader_count(const struct tap *tap)
 {
 	return tap->reader_count;
+}
+
+unsigned int tap_get_event_reader_count(const struct tap *tap)
+{
+	return tap->event_reader_count;
 }
 
 uint64_t tap_get_cut_count(const struct tap *tap)

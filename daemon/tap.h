@@ -13,8 +13,10 @@
 
 struct tap;
 
-/* @on_change is called when the number of readers has changed. */
-struct tap *tap_new(sd_event *loop, void (*on_change)(void *userdata), void *userdata,
+/* A reader has come or gone. One that started @at_event shows when a keyword was said. */
+typedef void (*tap_change_fn)(bool at_event, void *userdata);
+
+struct tap *tap_new(sd_event *loop, tap_change_fn on_change, void *userdata,
 		    struct kws_error *error);
 void tap_free(struct tap *tap);
 
@@ -44,6 +46,8 @@ int tap_open(struct tap *tap, const char *client, uint64_t sequence, unsigned in
 	     uint64_t *start, struct kws_error *error);
 
 unsigned int tap_get_reader_count(const struct tap *tap);
+/* How many of those started at an event. */
+unsigned int tap_get_event_reader_count(const struct tap *tap);
 /* How many readers have been cut off for falling behind. */
 uint64_t tap_get_cut_count(const struct tap *tap);
 

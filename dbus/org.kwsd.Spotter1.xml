@@ -193,6 +193,9 @@
       <arg name="sample" type="t" direction="out"/>
     </method>
 
+    <!-- AudioReadersChanged: A stream of OpenAudio has begun or ended. -->
+    <signal name="AudioReadersChanged"/>
+
     <!--
       GetCounters:
       @counters: The keys below. Samples are counted at 16 kHz.
@@ -209,6 +212,10 @@
         cpu_windows and apu_windows were judged there, and verified_windows went to the verifier.
       - apu_failures: Times that the APU failed while it was in use.
       - slow_readers: Streams of OpenAudio that were cut off.
+
+      This holds now:
+
+      - audio_readers: Streams of OpenAudio that are open.
 
       These describe the device since it was last opened:
 
@@ -294,7 +301,12 @@
     -->
     <property name="Thresholds" type="a{sd}" access="read"/>
 
-    <!-- AudioReaders: How many streams of OpenAudio are open: whether someone is listening in. -->
+    <!--
+      AudioReaders:
+
+      How many streams of OpenAudio are open. On the system bus it leaves out those that start at an
+      event, which would show everyone when a keyword was said. GetCounters counts them all.
+    -->
     <property name="AudioReaders" type="u" access="read"/>
   </interface>
 </node>

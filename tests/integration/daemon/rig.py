@@ -38,13 +38,18 @@ class Client:
 
     def __init__(self, address, keyword=None):
         self.connection = open_dbus_connection(address, enable_fds=True, auth_timeout=DEADLINE)
-        self.events, self.changes = collections.deque(), collections.deque()
-        for member, queue in (("Detected", self.events), ("PropertiesChanged", self.changes)):
-            rule = MatchRule(type="signal", path=SPOTTER.object_path, member=member)
-            if keyword:
-                rule.add_arg_condition(0, keyword)
-            self.connection.filter(rule, queue=queue)
-            self.request(message_bus.AddMatch(rule))
+        self.events = self.watch("Detected", keyword)
+        self.changes = self.watch("PropertiesChanged", keyword)
+
+    def watch(self, member, keyword=None):
+        """The queue in which signals of that name collect."""
+        queue = collections.deque()
+        rule = MatchRule(type="signal", path=SPOTTER.object_path, member=member)
+        if keyword:
+            rule.add_arg_condition(0, keyword)
+        self.connection.filter(rule, queue=queue)
+        self.request(message_bus.AddMatch(rule))
+        return queue
 
     def request(self, message):
         return unwrap_msg(self.connection.send_and_get_reply(message, timeout=DEADLINE))

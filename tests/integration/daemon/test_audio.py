@@ -120,6 +120,24 @@ def test_a_property_shows_who_listens(client):
     assert client.take_changes("AudioReaders") == [1, 2, 1, 0]
 
 
+def test_the_system_bus_does_not_show_everyone_a_stream_from_an_event(rig, microphone, spoken):
+    rig.environment["DBUS_SYSTEM_BUS_ADDRESS"] = rig.address
+    client = rig.start("--bus", "system")
+    notices = client.watch("AudioReadersChanged")
+    microphone.play(spoken)
+    (event,) = client.take_events()
+    client.take_changes("AudioReaders")
+
+    with client.open_audio(event["sequence"])[0]:
+        assert client.properties()["AudioReaders"] == 0
+        assert client.counters()["audio_readers"] == rig.status()["audio_readers"] == 1
+    wait_for(lambda: client.counters()["audio_readers"] == 0)
+    assert (client.take_changes("AudioReaders"), len(notices)) == ([], 2)
+
+    with client.open_audio()[0]:
+        assert client.take_changes("AudioReaders") == [1]
+
+
 def test_streams_have_quotas(rig, client):
     streams = [rig.enter_context(client.open_audio()[0]) for _ in range(4)]
     assert refusal(client) == "LimitsExceeded"

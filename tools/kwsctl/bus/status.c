@@ -100,6 +100,7 @@ static json_t *get_whole_status(sd_bus *bus, struct kws_error *error)
 	if (!counters)
 		return NULL;
 	add_warnings(status, counters);
+	json_object_set(status, "audio_readers", json_object_get(counters, "audio_readers"));
 	json_object_set_new(status, "counters", counters);
 	return TAKE(status);
 }
