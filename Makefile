@@ -19,7 +19,7 @@ build/sanitize/build.ninja: | build/build.ninja
 
 demo: all
 	@scripts/install-packages demo
-	@scripts/demo $(MODEL)
+	@scripts/demo "$$MODEL" "$$PHRASE"
 
 test: all build/sanitize/build.ninja
 	@scripts/install-packages demo test
@@ -70,7 +70,8 @@ AS_OWNER = $(shell [ -O build ] || [ $$(id -u) != 0 ] || \
 	stat -c 'setpriv --reuid=%u --regid=%g --clear-groups' build)
 
 install: build/build.ninja
-	$(AS_OWNER) meson configure build --prefix=$(PREFIX)
+	@meson introspect --buildoptions build | grep -qF '"prefix", "value": "$(PREFIX)"' || \
+		$(AS_OWNER) meson configure build --prefix=$(PREFIX)
 	$(AS_OWNER) ninja -C build
 	meson install -C build --no-rebuild
 
