@@ -46,7 +46,8 @@ bool apu_check_coefficients(const u8 *image, size_t size, const struct apu_diges
 
 	return apu_expect_size(&check, APUC_BYTES, APUC_BYTES) &&
 	       apu_expect_fields(&check, 0, apuc_header) && apu_expect_crc(&check, APUC_CRC_AT) &&
-	       apu_expect(&check, APUC_CRC_AT, 4, APUC_CRC, "the CRC is not the frozen tables'") &&
+	       apu_expect(&check, APUC_CRC_AT, 4, APUC_CRC,
+			  "the CRC is not that of the APU's tables") &&
 	       check_padding(&check) &&
 	       apu_expect_sha256(&check, 0, APUC_BYTES, IMAGE_SHA256, "wrong SHA-256 of the image");
 }

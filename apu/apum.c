@@ -179,7 +179,7 @@ bool apu_check_model(const u8 *image, size_t size, const struct apu_digests *dig
 
 	return apu_expect_size(&check, APUM_BYTES, APUM_BYTES) &&
 	       apu_expect_fields(&check, 0, apum_header) && apu_expect_crc(&check, APUM_CRC_AT) &&
-	       apu_expect(&check, APUM_CRC_AT, 4, APUM_CRC, "the CRC is not the frozen model's") &&
+	       apu_expect(&check, APUM_CRC_AT, 4, APUM_CRC, "the CRC is not the APU model's") &&
 	       apu_expect_padding(&check, records_end, APUM_PARAMETERS_AT) &&
 	       apu_expect_padding(&check, PARAMETERS_END, APUM_BYTES) && check_records(&check) &&
 	       check_tiling(&check) &&

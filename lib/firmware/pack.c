@@ -116,7 +116,7 @@ int kws_pack_model(const char *path, uint8_t image[APUM_BYTES], struct kws_error
 	if (format != KWS_FILE_APUM && strcmp(SHA256Data(data, size, digest), MLPERF_SHA256) != 0)
 		return kws_fail(
 			error, ENOEXEC,
-			"%s: APUM is frozen, and holds only MLPerf Tiny's kws_ref_model.tflite (SHA-256 %s); other models run on the CPU as they are",
+			"%s: APUM holds only the APU model, kws_ref_model.tflite (SHA-256 %s); other models run on the CPU as they are",
 			path, MLPERF_SHA256);
 
 	pack_graph(&graph, image);

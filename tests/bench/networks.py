@@ -74,4 +74,4 @@ def compare(figures, library, speech, main, built_in, tosa):
         ratio = np.median(xnnpack / times[built_in.stem, "network"])
         figures.row("commands_network_speedup", "XNNPACK / network", ratio)
         ratio = np.median(times[built_in.stem, "step"] / step)
-        figures.target("commands_over_frozen", "Whole step / the frozen model's", ratio, most=2)
+        figures.target("commands_over_frozen", "Whole step / the APU model's", ratio, most=2)

@@ -96,7 +96,8 @@ static void print_as_text(const struct kws_phrase *phrase, const struct verdict 
 		printf("one false event in %.0f hours of talk\n", 1 / verdict->false_an_hour);
 	else
 		printf("no false event in 100 hours of talk\n");
-	printf("Quality:    %s. %s\n", verdict->quality, verdict->advice);
+	printf("Quality:    %s.%s%s\n", verdict->quality, *verdict->advice ? " " : "",
+	       verdict->advice);
 }
 
 static int run(const struct command *command, int argc, char **argv)

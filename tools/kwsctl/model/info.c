@@ -66,7 +66,7 @@ static const char *apu_verdict(const struct kws_model *model)
 	if (kws_model_fits_apu(model))
 		return "yes";
 	if (!model->is_mlperf)
-		return "no: it runs only the MLPerf Tiny model, so this one runs on the CPU";
+		return "no: it runs only the APU model, so this one runs on the CPU";
 	if (model->format == KWS_FILE_TFLITE)
 		return "not in this form: run 'kwsctl model convert' on it for the APUM image";
 	return "not in this form: run 'kwsctl model convert' on its .tflite for the APUM image";
@@ -126,7 +126,7 @@ void model_print_info(const struct kws_model *model)
 	struct cost cost = total_cost(&model->graph);
 
 	printf("Format:      %s%s\n", format_names[model->format],
-	       model->is_mlperf ? " (the MLPerf Tiny keyword model)" : "");
+	       model->is_mlperf ? " (the APU model)" : "");
 	if (model->card.class_count)
 		print_card(model);
 	printf("Multiplies:  %" PRIu64 " for each %s\n", cost.multiplies,

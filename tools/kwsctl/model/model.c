@@ -108,7 +108,7 @@ const struct command command_model = {
 		"  info     list its labels, operators, multiplies and memory; for a file\n"
 		"           that Vela compiled, its NPU, sizes and operations\n"
 		"  check    load it with its card, as kwsd would\n"
-		"  convert  pack the MLPerf Tiny model as the image that the APU runs\n"
+		"  convert  pack the APU model as the image that the APU runs\n"
 		"\n"
 		"  --json   print the result of info or check as one JSON object\n",
 	.run = run,
