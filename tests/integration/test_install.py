@@ -3,10 +3,12 @@
 
 import json
 import os
+import re
 from pathlib import Path
 
 import pytest
 import soundfile
+from manual import IN_THE_BUILD, PAGES, commands
 from support import RATE, ROOT, output, speech, to_s16
 
 FILES = """
@@ -41,10 +43,10 @@ class Install:
         self.options = {option["name"]: option["value"] for option in listed}
         self.destdir = destdir
         self.prefix = Path(self.options["prefix"])
-        self.run()
 
-    def run(self):
-        output("make", "install", f"PREFIX={self.prefix}", f"DESTDIR={self.destdir}", cwd=ROOT)
+    def shell(self, line):
+        variables = {"PREFIX": self.prefix, "DESTDIR": self.destdir, "KWSD_DEMO_PAUSE": "0"}
+        return output("sh", "-c", line.removeprefix("sudo "), cwd=ROOT, env=os.environ | variables)
 
     def path(self, name):
         return self.destdir / (self.prefix / name.format(**self.options)).relative_to("/")
@@ -52,7 +54,9 @@ class Install:
 
 @pytest.fixture(scope="module")
 def install(tmp_path_factory):
-    return Install(tmp_path_factory.mktemp("destdir"))
+    made = Install(tmp_path_factory.mktemp("destdir"))
+    made.shell("make install")
+    return made
 
 
 def test_every_file_is_in_its_place(install):
@@ -73,13 +77,19 @@ def test_the_units_start_the_installed_daemon(install, scope, flags):
 
 def test_installing_again_keeps_an_edited_configuration(install):
     install.path("{sysconfdir}/kwsd.conf").write_text("gain = 6\n")
-    install.run()
+    install.shell("make install")
     assert install.path("{sysconfdir}/kwsd.conf").read_text() == "gain = 6\n"
 
 
-def test_uninstalling_leaves_only_the_configuration(tmp_path):
+def test_the_manuals_commands_show_the_demo_install_and_uninstall(tmp_path):
     install = Install(tmp_path)
-    output("ninja", "-C", ROOT / "build", "uninstall")
+    lines = dict.fromkeys(line for page in PAGES for line in commands(page))
+    shown = "".join(map(install.shell, filter(IN_THE_BUILD.match, lines)))
+
+    (phrase,) = re.findall(r'the typed phrase "(.*?)"', shown)
+    heard = re.findall(r"Detected: .* s +(.*?) +[\d.]+\n", shown)
+    assert heard[0] == phrase
+    assert len(heard) > 5
     left = [path for path in tmp_path.rglob("*") if not path.is_dir()]
     assert left == [install.path("{sysconfdir}/kwsd.conf")]
 

@@ -10,36 +10,13 @@ import subprocess
 import numpy as np
 import pytest
 import soundfile
+from manual import PAGES, plain_commands
 from support import BUILD, RATE, ROOT, speech, to_s16
 
 from .clips import clip, said, sentence, silence
 from .waiting import DEADLINE, wait_for
 
-PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("models/*.md")])
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-
-# Commands that take root, a guest, a download or minutes; the file that runs them, and its text.
-ELSEWHERE = {
-    r"make demo$": (".ci/run", "make demo"),
-    r"make test$": (".ci/run", "make test"),
-    r"make deb\b": ("tests/service/run", "build-deb"),
-    r"sudo apt install ": ("tests/service/set-up-guest", "install --no-install-recommends"),
-    r"(make && sudo |sudo )?make( install)?\b": ("tests/integration/test_install.py", "install"),
-    r"sudo (systemctl|usermod|kwsctl) ": ("tests/service/test_packages.py", "usermod -aG kwsd"),
-    r"sudo (rm|userdel) ": ("tests/service/test_packages.py", "userdel kwsd"),
-    r"sudo install ": ("tests/service/test_service.py", "install -D -m 644 -t"),
-    r"sudo ninja ": ("tests/integration/test_install.py", "uninstall"),
-    r"sudo kwsd-confirmer-download$": ("tests/integration/confirming/test_download.py", "download"),
-    r"apuctl ": ("tests/vm/driver/test_jobs.py", "apuctl stress"),
-    r"(scripts/cross-build|qemu-riscv64) ": ("tests/cross/run", "cross-build"),
-    r"meson setup ": ("scripts/cross-build", "-Ddaemon=false -Dapuctl=false"),
-    r"train/run ": ("tests/train/test_command.py", "keywords"),
-    r"(pip install|vela) ": ("tests/interop/vela.py", "--accelerator-config"),
-    r"tosa-converter-for-tflite |model-converter ": ("tests/interop/convert.py", "tosa-flatbuffer"),
-    r"examples/utterance.py ": ("tests/integration/daemon/test_tools.py", "utterance.py"),
-    r"examples/transcribe.sh ": ("tests/integration/daemon/test_verbs.py", "transcribe.sh"),
-    r"kwsd ": ("tests/integration/daemon/test_promises.py", '"--model"'),
-}
 
 
 def prose(page):
@@ -49,16 +26,6 @@ def prose(page):
 def anchors(page):
     headings = re.findall(r"(?m)^#+ (.*)", prose(page))
     return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
-
-
-def commands(page):
-    blocks = re.findall(r"(?ms)^```sh\n(.*?)^```", page.read_text())
-    lines = "".join(blocks).replace("\\\n", "").splitlines()
-    return [re.sub(r"\s+# .*", "", line) for line in lines]
-
-
-def runnable(page):
-    return [line for line in commands(page) if not any(re.match(p, line) for p in ELSEWHERE)]
 
 
 @each_page
@@ -81,13 +48,6 @@ def test_every_make_target_exists():
     assert named <= set(re.findall(r"(?m)^([\w-]+):", (ROOT / "Makefile").read_text()))
 
 
-@pytest.mark.parametrize("pattern", ELSEWHERE)
-def test_commands_that_are_left_to_other_suites_are_there(pattern):
-    path, text = ELSEWHERE[pattern]
-    assert text in (ROOT / path).read_text()
-    assert any(re.match(pattern, line) for page in PAGES for line in commands(page))
-
-
 @pytest.fixture
 def home(rig):
     """The files that the docs suppose a reader has."""
@@ -97,6 +57,9 @@ def home(rig):
     for name in ("my", "mine"):
         for suffix in (".tflite", ".ini"):
             shutil.copy(ROOT / f"models/commands{suffix}", rig.folder / f"{name}{suffix}")
+    rig.environment["DBUS_SYSTEM_BUS_ADDRESS"] = rig.address
+    # The examples need Debian's Python, and its modules.
+    rig.environment["PATH"] = f"{BUILD}:{os.defpath}"
     rig.environment["PKG_CONFIG_PATH"] = str(BUILD / "meson-uninstalled")
     rig.environment["LD_LIBRARY_PATH"] = str(BUILD / "lib")
     return rig.folder
@@ -127,23 +90,37 @@ def say_until_it_acts(rig, microphone, shell, phrase):
         log.unlink()
 
 
-@pytest.mark.parametrize("page", filter(runnable, PAGES), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", filter(plain_commands, PAGES), ids=lambda page: page.name)
 def test_commands(request, page, rig, home, microphone):
-    if "kws_ref_model.tflite" in "".join(runnable(page)):
+    if "kws_ref_model.tflite" in "".join(plain_commands(page)):
         shutil.copy(request.getfixturevalue("frozen_tflite"), home)
-    for line in runnable(page):
+    for line in plain_commands(page):
         if line.startswith("arecord"):
             shell = start(rig, line)
             microphone.play(speech("stop", gap=3))
             assert b"stop" in shell.stdout.readline()
             continue
+        if line.startswith("apuctl"):
+            # tests/vm has an APU. Here a command that is understood says that there is none.
+            assert start(rig, line).wait(DEADLINE) == 1, line
+            continue
+        if line.startswith("kwsd "):
+            daemon = start(rig, line)
+            wait_for(rig.client.sees_daemon, line)
+            os.killpg(daemon.pid, signal.SIGTERM)
+            wait_for(lambda: not rig.client.sees_daemon())
+            continue
         # The threshold is low, since the docs' phrases are short and the voice is synthetic.
-        if re.match(r"kwsctl (wait|on|record|monitor|threshold|reload)\b", line):
+        if re.match(r"kwsctl (wait|on|record|monitor|threshold|reload)\b|examples/", line):
             assert rig.client.sees_daemon() or rig.start(config="threshold = 0.3")
-        if verb := re.match(r'kwsctl (wait|on|record) .*?"(.*?)"', line):
+        if verb := re.match(r'(kwsctl wait|kwsctl on|kwsctl record|examples/) ?.*?"(.*?)"', line):
             say_until_it_acts(rig, microphone, start(rig, line), verb[2])
             continue
         shell = start(rig, line)
+        if line.startswith("examples/utterance.py"):
+            saved, word = home / line.split()[-1], clip(line.split()[1])
+            wait_for(lambda s=saved, w=word: microphone.play(w) < 0 or s.exists(), line)
+            continue
         if "monitor" in line:
             wait_for(lambda s=shell: microphone.play(clip("stop")) < 0 or s.poll() is not None)
         shown = shell.communicate(timeout=DEADLINE)[0]

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-"""What version 1.0 promised. Add to these lists; never change or remove an entry."""
+"""What each version promised. Add to these lists; never change or remove an entry."""
 
 import json
 import re
@@ -8,14 +8,16 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import numpy as np
+import pytest
 from support import BUILD, ROOT, types
 
-from .clips import clip, sure_words
+from .clips import LIGHTS, MUSIC, clip, sentence, sure_words
 from .rig import NAME
 from .test_bus import INTROSPECT
 from .waiting import DEADLINE
 
-FIRST = Path(__file__).parent / "1.0"
+VERSIONS = sorted(Path(__file__).parent.glob("[1-9].*"))
+FIRST, SECOND = VERSIONS[:2]
 XML = (ROOT / f"dbus/{NAME}.xml").read_text()
 
 FLAGS = ["--config", "--bus", "--device", "--model", "--verifier", "--backend", "--version"]
@@ -38,6 +40,18 @@ COUNTERS = [
     *("apu_failures", "slow_readers", "channel"),
 ]
 
+# Added in 1.1.
+FLAGS += ["--keyword", "--confirmer", "--reference-channel"]
+DETAILS |= {"start": "t", "model": "s", "channel": "u"}
+MONITOR |= {"start": float, "model": str, "channel": int}
+STATUS |= {"models": list, "phrases": dict, "confirmer": str, "confirmer_detail": str}
+PHRASE = {"phonemes": str, "threshold": float, "origin": str}
+COUNTERS += [
+    *("reference_channel", "stated_rate", "measured_rate", "audio_readers", "recent_samples"),
+    *("recent_peak", "recent_audible_samples", "recent_clipped_samples"),
+    *("recent_overdriven_samples", "recent_lost_samples"),
+]
+
 
 def members(xml, with_names=False):
     """One line for each member of the interface."""
@@ -51,8 +65,9 @@ def members(xml, with_names=False):
     return sorted(lines)
 
 
-def test_the_xml_keeps_every_member():
-    assert set((FIRST / "interface.txt").read_text().splitlines()) <= set(members(XML))
+@pytest.mark.parametrize("version", VERSIONS, ids=lambda version: version.name)
+def test_the_xml_keeps_every_member(version):
+    assert set((version / "interface.txt").read_text().splitlines()) <= set(members(XML))
 
 
 def test_the_daemon_serves_what_the_xml_says(client):
@@ -82,6 +97,38 @@ def test_every_flag_and_key_is_still_taken(rig):
     thresholds = client.properties()["Thresholds"]
     assert (thresholds["on"], thresholds["stop"], thresholds["go"]) == (1, 0.7, 0.6)
     assert subprocess.check_output([BUILD / "kwsd", "--version"]).startswith(b"kwsd ")
+
+
+@pytest.mark.parametrize(
+    ("flags", "phrases"),
+    [
+        ([], [LIGHTS, "yes, please do", "mycroft", "good morning house"]),
+        (
+            ["--keyword", MUSIC, "--keyword=mycroft", "--confirmer=none", "--reference-channel=2"],
+            [MUSIC, "mycroft"],
+        ),
+    ],
+)
+def test_the_keys_and_flags_of_1_1_are_still_taken(rig, word, flags, phrases):
+    microphone = rig.plug_in(channels=2)
+    client = rig.start("--config", SECOND / "kwsd.conf", *flags)
+    spoken = np.concatenate([clip(word), sentence(phrases[0])])
+    microphone.play(np.stack([spoken, 0 * spoken], axis=1))
+
+    assert {word, phrases[0]} <= set(client.take_words())
+    status = rig.status()
+    assert list(status["phrases"]) == phrases
+    assert PHRASE.items() <= types(status["phrases"]["mycroft"]).items()
+    names = [Path(model).name for model in status["models"]]
+    assert names == ["commands", "wake-words", "manifest-2.json", "phonemes"]
+    assert (status["thresholds"]["höher pfeifen"], status["thresholds"]["mycroft"]) == (1, 0.75)
+    assert (status["confirmer"], status["counters"]["reference_channel"]) == ("off", 2)
+
+
+def test_a_pause_that_1_1_stored_holds(rig, microphone):
+    (rig.folder / ".local/state/kwsd").mkdir(parents=True)
+    (rig.folder / ".local/state/kwsd/paused").touch()
+    assert rig.start().properties()["State"] == "paused"
 
 
 def test_every_flag_and_key_is_documented():
