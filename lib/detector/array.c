@@ -63,8 +63,11 @@ int kws_array_set_channels(struct kws_array *array, unsigned int count, unsigned
 
 	while (array->ear_count > needed)
 		kws_ear_free(array->ears[--array->ear_count]);
-	for (unsigned int i = 0; i < needed; i++)
+	for (unsigned int i = 0; i < needed; i++) {
 		kws_ear_stop(array->ears[i]);
+		if (array->ears[i]->echo)
+			kws_echo_reset(array->ears[i]->echo);
+	}
 	free(array->channels);
 	array->channels = channels;
 	array->count = count;

@@ -7,6 +7,8 @@
 
 /* An ear whose audio has been a copy or zeros for this long holds no word, and is stopped. */
 #define IDLE_SAMPLES (3 * KWS_SAMPLE_RATE)
+/* The cancellers share this, so that a large array does not fall behind while it learns a room. */
+#define LEARNING_PACE 12
 
 static const int16_t zeros[BLOCK];
 
@@ -39,7 +41,7 @@ static void take_event(const struct kws_event *in_stream, void *userdata)
 		array->on_event(&event, array->userdata);
 	else if (!kws_ear_hears_room(ear))
 		kws_words_add(&array->played, &event);
-	else if (!ear->priming)
+	else if (!ear->priming && !kws_residue_explains(&ear->residue, event.start, event.sample))
 		kws_queue_add(&array->queue, &event, rank(&event));
 }
 
@@ -81,7 +83,8 @@ void kws_ear_stop(struct ear *ear)
 {
 	kws_stream_finish(ear->stream);
 	if (ear->echo)
-		kws_echo_reset(ear->echo);
+		kws_echo_interrupt(ear->echo);
+	memset(&ear->residue, 0, sizeof(ear->residue));
 	ear->running = false;
 	ear->origin = ear->sound_until = ear->twin_samples = 0;
 }
@@ -201,6 +204,18 @@ void kws_ears_deal_channels(struct kws_array *array)
 	join_channels(array);
 }
 
+static void cancel_echo(const struct kws_array *array, struct ear *ear)
+{
+	/* One of the ears is the reference's. */
+	unsigned int pace = MAX(LEARNING_PACE / (array->ear_count - 1), 1);
+
+	if (ear->learnt_channel != ear->channel)
+		kws_echo_reset(ear->echo);
+	ear->learnt_channel = ear->channel;
+	kws_echo_cancel(ear->echo, array->reference->block, array->channels[ear->channel].block,
+			ear->cleaned, pace);
+}
+
 void kws_ear_clean(struct kws_array *array, struct ear *ear)
 {
 	const struct channel *channel = &array->channels[ear->channel];
@@ -210,7 +225,9 @@ void kws_ear_clean(struct kws_array *array, struct ear *ear)
 		ear->sound_until = array->position + IDLE_SAMPLES;
 	/* On a muted microphone, the canceller would create the echo that it expects to remove. */
 	if (array->reference && channel != array->reference && sounds)
-		kws_echo_cancel(ear->echo, array->reference->block, channel->block, ear->cleaned);
+		cancel_echo(array, ear);
 	else
 		memcpy(ear->cleaned, channel->block, sizeof(ear->cleaned));
+	if (array->reference)
+		kws_residue_add(&ear->residue, array->position, channel->block, ear->cleaned);
 }

@@ -6,7 +6,7 @@
 #ifndef KWS_DETECTOR_EARS_H
 #define KWS_DETECTOR_EARS_H
 
-#include "audio/echo.h"
+#include "audio/residue.h"
 #include "detector/array.h"
 #include "detector/queue.h"
 #include "detector/words.h"
@@ -18,7 +18,9 @@
 struct ear {
 	struct kws_array *array;
 	struct kws_stream *stream;
-	struct kws_echo *echo; /* NULL without a reference */
+	struct kws_echo *echo;	     /* NULL without a reference */
+	unsigned int learnt_channel; /* whose room the canceller knows */
+	struct kws_residue residue;
 
 	bool running, priming;
 	unsigned int channel; /* the first that it listens to, from 0 */

@@ -131,6 +131,14 @@ def test_the_person_is_heard_over_the_device_and_the_device_is_not(order):
     assert heard(*[microphone, played][::order], flags=flags) == [("stop", listening)]
 
 
+@pytest.mark.parametrize("weaker", [1, 30])
+def test_the_room_is_learnt_in_seconds_at_any_level_of_the_reference(weaker):
+    played = np.resize(word(TALK), 8 * RATE)
+    microphone = echo_of(played) + placed(8, (6, word("stop") / 4)) + hiss(len(played), 1e-4)
+    assert heard(microphone) == []
+    assert heard(microphone, played / weaker, flags=["--reference-channel", "2"]) == [("stop", 1)]
+
+
 def test_an_idle_reference_changes_nothing():
     words = speech(*WORDS)
     idle = hiss(len(words), 1e-4)

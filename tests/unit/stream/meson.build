@@ -4,6 +4,7 @@ unit_tests += {
   'conditioner': files('test-conditioner.c'),
   'confirmation': files('test-confirmation.c'),
   'detector': files('test-detector.c', 'scripted.c'),
+  'echo': files('test-echo.c'),
   'frontend': files('test-frontend.c'),
   'quiet': files('test-quiet.c'),
   'resampler': files('test-resampler.c'),
