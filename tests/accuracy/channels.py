@@ -6,7 +6,7 @@ import argparse
 import csv
 import json
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,8 +19,28 @@ Spoken = list[tuple[float, float, str]]
 
 RATE = 16000
 KWSCTL = Path(__file__).resolve().parents[2] / "build/kwsctl"
+WHISPER = Path.home() / ".cache/kwsd/whisper/whisper-tiny"
 LEVEL = -32  # of the person who talks over the device, in dBFS
+TYPED = ("--keyword", "computer", "--keyword", "jarvis")
 COMMANDS = {"down", "go", "left", "no", "off", "on", "right", "stop", "up", "yes"}
+
+
+def wake_word_listeners(confirmer: Path) -> dict[str, tuple[str, ...]]:
+    """The flags of each way to hear the wake words."""
+    return {
+        "`wake-words`": ("--model", "wake-words"),
+        "Typed": (*TYPED, "--confirmer", "none"),
+        "Typed and confirmed": (*TYPED, "--confirmer", str(confirmer)),
+    }
+
+
+def print_head(*cells: str) -> None:
+    print("|", " | ".join(cells), "|")
+    print("| --- |" + " ---: |" * (len(cells) - 1))
+
+
+def print_row(name: str, scores: Iterable[Iterable[int]]) -> None:
+    print("|", " | ".join([name, *("; ".join(map(str, pair)) for pair in scores)]), "|", flush=True)
 
 
 @dataclass
@@ -65,12 +85,15 @@ def at_rms(audio: Audio, decibels: float) -> Audio:
     return np.asarray(audio * 10 ** (decibels / 20) / np.sqrt(np.mean(audio**2)))
 
 
-def at_level(audio: Audio, decibels: float) -> Audio:
-    """Scaled by the RMS of its loudest 300 ms."""
+def loudest(audio: Audio) -> float:
+    """The RMS of its loudest 300 ms."""
     span = RATE * 3 // 10
     energy = np.cumsum(np.pad(audio**2, (1, span)))
-    loudest = np.sqrt((energy[span:] - energy[:-span]).max() / span)
-    return np.asarray(audio * 10 ** (decibels / 20) / loudest)
+    return float(np.sqrt((energy[span:] - energy[:-span]).max() / span))
+
+
+def at_level(audio: Audio, decibels: float) -> Audio:
+    return np.asarray(audio * 10 ** (decibels / 20) / loudest(audio))
 
 
 def reverberate(audio: Audio, response: Audio) -> Audio:
@@ -111,10 +134,12 @@ def score(events: list[tuple[float, str]], spoken: Spoken) -> NDArray[np.int64]:
     return np.array([len(spoken) - len(heard), len(events) - len(heard)])
 
 
-def arrays(material: Material) -> Iterator[tuple[str, list[Audio], Spoken]]:
+def arrays(
+    material: Material, words: list[tuple[str, Audio]], seconds: int
+) -> Iterator[tuple[str, list[Audio], Spoken]]:
     rng = np.random.default_rng(1)
-    words, noise, rooms = material.commands(), material.noise(), material.rooms()
-    track, spoken = lay_out(words, 3, -26)
+    noise, rooms = material.noise(), material.rooms()
+    track, spoken = lay_out(words, seconds, -26)
     time = np.arange(len(track)) / RATE
 
     def bed(sound: Audio, decibels: float) -> Audio:
@@ -131,20 +156,30 @@ def arrays(material: Material) -> Iterator[tuple[str, list[Audio], Spoken]]:
     }
     for name, other in others.items():
         yield f"{name} on a second channel", [other, track + bed(noise, -30)], spoken
-    microphones = [lay_out(words, 3, -26, room)[0] + bed(noise, -10) for room in rooms[:4]]
+    microphones = [lay_out(words, seconds, -26, room)[0] + bed(noise, -10) for room in rooms[:4]]
     yield "Four microphones, each with its own room and noise at 10 dB", microphones, spoken
 
 
-def measure_arrays(material: Material) -> None:
-    print("| Of 300 commands: missed; wrong events | Best single channel | `auto` |")
-    for name, channels, spoken in arrays(material):
-        best = min(tuple(score(detect([channel]), spoken)) for channel in channels)
-        auto = score(detect(channels), spoken)
-        print(f"| {name} | {best[0]}; {best[1]} | {auto[0]}; {auto[1]} |", flush=True)
+def compare(channels: list[Audio], spoken: Spoken, *flags: str) -> list[tuple[int, ...]]:
+    """The scores of the best single channel, and of all together."""
+    best = min(tuple(score(detect([channel], *flags), spoken)) for channel in channels)
+    return [best, tuple(score(detect(channels, *flags), spoken))]
+
+
+def measure_arrays(material: Material, confirmer: Path) -> None:
+    print_head("Of 300 commands: missed; wrong events", "Best single channel", "`auto`")
+    for name, channels, spoken in arrays(material, material.commands(), 3):
+        print_row(name, compare(channels, spoken))
+
+    print()
+    print_head("Of 100 wake words, on those four microphones", "Best single channel", "`auto`")
+    *_, (_, channels, spoken) = arrays(material, material.wake_words(), 4)
+    for name, flags in wake_word_listeners(confirmer).items():
+        print_row(name, compare(channels, spoken, *flags))
 
 
 def playback(material: Material, delay: float) -> Iterator[tuple[Audio, Audio, Audio, Spoken]]:
-    """For each room: the person alone, with the echo, and the reference."""
+    """For each room: the person, the echo, and the reference."""
     words, rooms = material.wake_words(), material.rooms()
     talk, noise = material.talk(), material.noise()
     for n, room in enumerate(rooms):
@@ -161,23 +196,30 @@ def playback(material: Material, delay: float) -> Iterator[tuple[Audio, Audio, A
         echo = np.pad(reverberate(distorted, room), (int(delay * RATE), 0))[: len(person)]
         echo = at_rms(echo, 10 + LEVEL)
         person += np.resize(np.roll(noise, -n * len(person)), len(person)) * 10 ** (-36 / 20)
-        yield person, person + echo, played, spoken
+        yield person, echo, played, spoken
 
 
-def measure_echo(material: Material, delay: float) -> None:
-    totals = np.zeros((3, 2), np.int64)
-    for person, microphone, played, spoken in playback(material, delay):
-        model = ("--model", "wake-words")
-        totals[0] += score(detect([person], *model), spoken)
-        totals[1] += score(detect([microphone], *model), spoken)
-        totals[2] += score(detect([microphone, played], *model, "--reference-channel", "2"), spoken)
-    print("| Of 100 wake words | Missed | Self-wakes and other wrong events |")
-    for name, row in zip(
-        ("Nothing plays", "No reference", "`reference-channel`"),
-        totals,
-        strict=True,
-    ):
-        print(f"| {name} | {row[0]} | {row[1]} |")
+def measure_echo(material: Material, confirmer: Path, delay: float) -> None:
+    listeners = wake_word_listeners(confirmer)
+    totals: dict[str, NDArray[np.int64]] = {}
+    for person, echo, played, spoken in playback(material, delay):
+        # As a word's level is that of its loudest 300 ms, so here is that of 3 s of playback.
+        level = np.median([loudest(part) for part in np.array_split(echo, len(echo) // RATE // 3)])
+        alike = echo * 10 ** ((10 + LEVEL) / 20) / level
+        rows = {
+            "Nothing plays": [person],
+            "Echo 10 dB louder at its peaks": [person + alike],
+            "At its peaks, with `reference-channel`": [person + alike, played],
+            "Echo 10 dB louder on average": [person + echo],
+            "On average, with `reference-channel`": [person + echo, played],
+        }
+        for name, channels in rows.items():
+            reference = ("--reference-channel", "2") if len(channels) == 2 else ()
+            scores = [score(detect(channels, *f, *reference), spoken) for f in listeners.values()]
+            totals[name] = totals.get(name, 0) + np.array(scores)
+    print_head("Of 100 wake words: missed; self-wakes and other wrong events", *listeners)
+    for name, row in totals.items():
+        print_row(name, row)
 
 
 def main() -> None:
@@ -186,12 +228,13 @@ def main() -> None:
     parser.add_argument("data", type=Path, help="the folder of packs")
     parser.add_argument("--tuning", action="store_true", help="use other recordings than the docs")
     parser.add_argument("--delay", type=float, default=0.04, help="of playback, in seconds")
+    parser.add_argument("--confirmer", type=Path, default=WHISPER, help="its model's folder")
     arguments = parser.parse_args()
     material = Material(arguments.data, arguments.tuning)
     if arguments.table == "arrays":
-        measure_arrays(material)
+        measure_arrays(material, arguments.confirmer)
     else:
-        measure_echo(material, arguments.delay)
+        measure_echo(material, arguments.confirmer, arguments.delay)
 
 
 if __name__ == "__main__":
