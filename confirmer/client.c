@@ -45,6 +45,7 @@ struct candidate {
 
 struct confirmer {
 	confirmer_answer_fn on_answer;
+	confirmer_need_fn is_needed;
 	unsigned int timeout_ms;
 	char *program;
 	char folder[PATH_MAX];
@@ -139,6 +140,17 @@ static void answer_first(struct confirmer *confirmer, double score)
 	confirmer->first = confirmer->count ? (confirmer->first + 1) % confirmer->length : 0;
 	if (!candidate->forgotten)
 		confirmer->on_answer(candidate->owner, candidate->id, score);
+}
+
+static void skip_needless(struct confirmer *confirmer)
+{
+	while (confirmer->is_needed && confirmer->count && !confirmer->busy) {
+		const struct candidate *candidate = &confirmer->queue[confirmer->first];
+
+		if (!candidate->forgotten && confirmer->is_needed(candidate->owner, candidate->id))
+			return;
+		answer_first(confirmer, NAN);
+	}
 }
 
 static void send_first(struct confirmer *confirmer)
@@ -238,6 +250,7 @@ bool confirmer_dispatch(struct confirmer *confirmer)
 	}
 	if (confirmer->state == FAILED && now_ms() >= confirmer->due)
 		start(confirmer);
+	skip_needless(confirmer);
 	send_first(confirmer);
 
 	confirmer->reported = confirmer->state;
@@ -326,6 +339,7 @@ struct confirmer *confirmer_new(const struct confirmer_settings *settings, struc
 	confirmer->due = NEVER;
 	confirmer->backoff_ms = FIRST_BACKOFF_MS;
 	confirmer->on_answer = settings->on_answer;
+	confirmer->is_needed = settings->is_needed;
 	confirmer->timeout_ms = settings->timeout_ms;
 	confirmer->length = settings->queue_length ?: DEFAULT_QUEUE_LENGTH;
 	confirmer->by_default = strcmp(model, "default") == 0;
@@ -366,6 +380,19 @@ void confirmer_free(struct confirmer *confirmer)
 	free(confirmer->queue);
 	free(confirmer->program);
 	free(confirmer);
+}
+
+pid_t confirmer_abandon(struct confirmer *confirmer)
+{
+	pid_t pid;
+
+	if (!confirmer)
+		return 0;
+	confirmer_child_stop(&confirmer->child, false);
+	pid = confirmer->child.pid;
+	confirmer->child.pid = 0;
+	confirmer_free(confirmer);
+	return pid;
 }
 
 int confirmer_get_fd(const struct confirmer *confirmer)

@@ -9,6 +9,8 @@
 #ifndef CONFIRMER_CLIENT_H
 #define CONFIRMER_CLIENT_H
 
+#include <sys/types.h>
+
 #include "kws.h"
 #include "util/macros.h"
 
@@ -20,6 +22,9 @@ struct confirmer;
 /* @score is on whisper-tiny's scale whatever the model, or NAN for no answer. It may submit. */
 typedef void (*confirmer_answer_fn)(void *owner, uint64_t id, double score);
 
+/* Whether a candidate whose turn has come still needs a score. If not, its answer is NAN. */
+typedef bool (*confirmer_need_fn)(void *owner, uint64_t id);
+
 struct confirmer_settings {
 	/* A folder, "none", or "default" or NULL for the downloaded model if there is one. */
 	const char *model;
@@ -30,6 +35,7 @@ struct confirmer_settings {
 	confirmer_answer_fn on_answer;
 	/* NULL means the kwsd-confirmer beside this program, or else the one in PATH. */
 	const char *program;
+	confirmer_need_fn is_needed; /* NULL means always */
 };
 
 /*
@@ -40,6 +46,8 @@ struct confirmer *confirmer_new(const struct confirmer_settings *settings, struc
 /* Ends the process. Candidates that still wait are not answered. */
 void confirmer_free(struct confirmer *confirmer);
 DEFINE_CLEANUP(struct confirmer *, confirmer_free)
+/* The same without waiting. Returns the process that the caller must still reap, or 0. */
+pid_t confirmer_abandon(struct confirmer *confirmer);
 
 /* Whether it is neither off nor absent. If absent, this looks for the model again, as a submit
  * does. */

@@ -7,6 +7,7 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <sys/wait.h>
 
 #include "confirmer/client.h"
 #include "detector/detector.h"
@@ -15,6 +16,7 @@
 #include "util/error.h"
 
 #define LOOK_EVERY (5 * SECOND)
+#define REAP_EVERY (50 * MILLISECOND)
 
 struct confirming {
 	sd_event *loop;
@@ -67,6 +69,13 @@ static void take_answer(void *owner, uint64_t id, double score)
 	kws_detector_confirm(self->detector, id, score);
 }
 
+static bool is_needed(void *owner, uint64_t id)
+{
+	struct confirming *self = owner;
+
+	return kws_detector_needs_score(self->detector, id);
+}
+
 /* Either way, the candidates that wait are decided without their answers. */
 static void set_asking(struct confirming *self, bool asking)
 {
@@ -105,10 +114,25 @@ static int on_answers(sd_event_source *source, int fd, uint32_t ready, void *use
 	return 0;
 }
 
+static int reap(sd_event_source *timer, uint64_t now, void *pid)
+{
+	if (waitpid((intptr_t)pid, NULL, WNOHANG) == 0)
+		timer_start(timer, REAP_EVERY);
+	else
+		sd_event_source_set_floating(timer, false);
+	return 0;
+}
+
+/* A killed process may take seconds to end, if it was reading its model from a slow card. */
 static void stop(struct confirming *self)
 {
+	intptr_t pid;
+
 	self->answers = sd_event_source_disable_unref(self->answers);
-	confirmer_free(TAKE(self->confirmer));
+	pid = confirmer_abandon(TAKE(self->confirmer));
+	if (pid &&
+	    sd_event_add_time(self->loop, NULL, CLOCK_MONOTONIC, 0, 0, reap, (void *)pid) < 0)
+		waitpid(pid, NULL, 0);
 }
 
 static void start(struct confirming *self)
@@ -117,6 +141,7 @@ static void start(struct confirming *self)
 		.model = self->model,
 		.timeout_ms = CONFIRMER_LIVE_TIMEOUT_MS,
 		.on_answer = take_answer,
+		.is_needed = is_needed,
 	};
 	int r = 0;
 
@@ -191,7 +216,9 @@ struct confirming *confirming_new(sd_event *loop, struct kws_error *error)
 
 void confirming_free(struct confirming *self)
 {
-	if (self)
-		stop(self);
+	if (!self)
+		return;
+	sd_event_source_disable_unref(self->answers);
+	confirmer_free(self->confirmer);
 	free(self);
 }

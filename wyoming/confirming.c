@@ -36,6 +36,7 @@ struct confirmer *confirming_start(sd_event *loop, const char *model, struct kws
 		.timeout_ms = CONFIRMER_LIVE_TIMEOUT_MS,
 		.queue_length = QUEUE_LENGTH,
 		.on_answer = session_take_answer,
+		.is_needed = session_needs_answer,
 	};
 	CLEANUP(confirmer_free) struct confirmer *confirmer = confirmer_new(&settings, error);
 	int r;

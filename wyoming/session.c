@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "daemon/log.h"
+#include "detector/detector.h"
 #include "util/error.h"
 #include "wyoming/framing.h"
 #include "wyoming/intake.h"
@@ -120,6 +121,13 @@ static void conclude_if_stopped(struct session *session)
 	if (!session->detected)
 		send_with_context(session, "not-detected", json_object());
 	drop_stream(session);
+}
+
+bool session_needs_answer(void *owner, uint64_t id)
+{
+	struct session *session = owner;
+
+	return kws_detector_needs_score(session->detector, id);
 }
 
 void session_take_answer(void *owner, uint64_t id, double score)

@@ -29,8 +29,9 @@ ssize_t session_take(struct session *session, const uint8_t *input, size_t size,
  * gets the same events as a live one, and cannot fill the confirmer's queue.
  */
 bool session_is_waiting(const struct session *session);
-/* The confirmer's callback. */
+/* The confirmer's callbacks. */
 void session_take_answer(void *session, uint64_t id, double score);
+bool session_needs_answer(void *session, uint64_t id);
 
 /* It grows with each whole event and each part of a payload. */
 uint64_t session_get_progress(const struct session *session);

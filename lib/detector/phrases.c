@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* A detector's typed phrases: they join and leave while it runs, and may be confirmed. */
+#include "detector/detector.h"
 #include "detector/state.h"
 #include "util/error.h"
 #include "util/text.h"
@@ -145,6 +146,17 @@ int kws_detector_set_confirmer(struct kws_detector *self, kws_candidate_fn on_ca
 void kws_detector_confirm(struct kws_detector *self, uint64_t id, double score)
 {
 	kws_confirmation_answer(&self->confirmation, id, score);
+}
+
+bool kws_detector_needs_score(const struct kws_detector *self, uint64_t id)
+{
+	struct kws_words given = self->given; /* a copy, since absorbing leaves a mark */
+
+	for (unsigned int i = 0; i < self->confirmation.count; i++) {
+		if (self->confirmation.entries[i].id == id)
+			return !kws_words_absorb(&given, &self->confirmation.entries[i].event);
+	}
+	return false;
 }
 
 void kws_detector_pass_on(const struct kws_event *in_array, void *detector)

@@ -158,11 +158,11 @@ class Rig(contextlib.ExitStack):
         self.define(microphone.definition(name))
         return microphone
 
-    def start(self, *flags, config="", **options):
+    def start(self, *flags, config="", program=BUILD / "kwsd", **options):
         """Run kwsd until it answers."""
         self.config.write_bytes(config if isinstance(config, bytes) else config.encode())
         with self.log_path.open("a") as log:
-            self.daemon = self.spawn(BUILD / "kwsd", "--bus", "user", *flags, stderr=log, **options)
+            self.daemon = self.spawn(program, "--bus", "user", *flags, stderr=log, **options)
         wait_for(lambda: self.daemon.poll() is not None or self.client.sees_daemon(), "kwsd")
         assert self.daemon.poll() is None, self.log()
         self.client.properties()

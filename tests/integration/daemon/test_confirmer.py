@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 """kwsd with a confirmer that works, and with one that is absent, slow, dead or damaged."""
 
+import ctypes
 import os
 import signal
 from pathlib import Path
@@ -11,6 +12,8 @@ from confirming import small
 
 from .clips import LIGHTS, detect, essence, sentence
 from .waiting import wait_for
+
+PTRACE_SEIZE = 0x4206
 
 
 @pytest.fixture
@@ -83,11 +86,28 @@ def test_it_runs_only_while_there_are_phrases(rig, microphone, model):
     client.call("Reload")
     assert children(rig) == running != []
     client.call("RemoveKeyword", "s", LIGHTS)
-    assert (client.call("GetConfirmer")[0], children(rig)) == ("idle", [])
+    assert client.call("GetConfirmer")[0] == "idle"
+    wait_for(lambda: children(rig) == [], "the confirmer's end")
 
     rig.config.write_text(f"confirmer = None\nkeyword = {LIGHTS}")
     client.call("Reload")
     assert (client.call("GetConfirmer")[0], children(rig)) == ("off", [])
+
+
+def test_one_that_is_slow_to_end_does_not_hold_up_the_daemon(rig, microphone, model):
+    client = rig.start("--confirmer", model)
+    client.call("AddKeyword", "s", LIGHTS)
+    wait_for_confirmer(client, "ready")
+    (pid,) = children(rig)
+    # A parent learns of a traced process's end only after its tracer has.
+    assert ctypes.CDLL(None).ptrace(PTRACE_SEIZE, pid, None, None) == 0
+    try:
+        client.call("RemoveKeyword", "s", LIGHTS)
+        assert (client.call("GetConfirmer")[0], children(rig)) == ("idle", [pid])
+    finally:
+        os.kill(pid, signal.SIGKILL)
+        os.waitpid(pid, 0)
+    wait_for(lambda: children(rig) == [], "the confirmer's end")
 
 
 def test_a_download_is_found_without_a_restart(rig, microphone, model):

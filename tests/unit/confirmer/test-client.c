@@ -61,7 +61,8 @@ static void on_answer(void *owner, uint64_t id, double score)
 
 static struct confirmer *open_scripted(const char *model, unsigned int timeout_ms)
 {
-	struct confirmer_settings settings = { model, timeout_ms, 3, on_answer, "/proc/self/exe" };
+	struct confirmer_settings settings = { model,	  timeout_ms,	    3,
+					       on_answer, "/proc/self/exe", NULL };
 	struct confirmer *confirmer = confirmer_new(&settings, NULL);
 
 	assert_non_null(confirmer);
