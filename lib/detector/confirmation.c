@@ -11,7 +11,7 @@
  * NEUTRAL_SCORE leaves a match as it is, and each SCORE_A_DECADE above it makes the match count as
  * ten times rarer. Both were chosen on validation recordings.
  */
-#define NEUTRAL_SCORE 3.6
+#define NEUTRAL_SCORE 1.2
 #define SCORE_A_DECADE 1.5
 /* The most that a score can take away. A match that is stronger by this fires at once. */
 #define MOST_DOUBT 0.7

@@ -5,8 +5,11 @@
 #include "util/error.h"
 #include "util/text.h"
 
-/* The sound around a match that a confirmer gets. The search has always heard that far. */
-#define BEFORE_MATCH (110 * KWS_SAMPLES_PER_MS)
+/*
+ * The sound around a match that a confirmer gets. Whisper hears a word in noise far better after a
+ * moment of that noise alone. The search has always heard as far as the end.
+ */
+#define BEFORE_MATCH (400 * KWS_SAMPLES_PER_MS)
 #define AFTER_MATCH (220 * KWS_SAMPLES_PER_MS)
 #define LONGEST_CANDIDATE (4 * KWS_SAMPLE_RATE)
 /* A match may also be held for a longer phrase before it becomes a candidate. */
