@@ -20,7 +20,7 @@
 
 struct confirming {
 	sd_event *loop;
-	struct kws_detector *detector; /* NULL while there is no phrase */
+	struct kws_detector *detector; /* NULL while there is nothing to confirm */
 	char model[PATH_MAX];
 
 	struct confirmer *confirmer; /* NULL without a detector, or after @failure */
@@ -156,22 +156,11 @@ static void start(struct confirming *self)
 	}
 }
 
-static bool has_phrase(struct kws_detector *detector)
-{
-	const struct kws_keywords *keywords = kws_detector_get_keywords(detector);
-
-	for (unsigned int i = 0; i < keywords->count; i++) {
-		if (keywords->entries[i]->phrase)
-			return true;
-	}
-	return false;
-}
-
 void confirming_serve(struct confirming *self, struct kws_detector *detector, const char *model)
 {
 	bool same_model = strcmp(self->model, model ?: "default") == 0;
 
-	if (detector && !has_phrase(detector))
+	if (detector && !kws_detector_has_use_for_confirmer(detector))
 		detector = NULL;
 	if (detector != self->detector || !same_model)
 		set_asking(self, false);

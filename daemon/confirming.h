@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
-/* Runs the confirmer for a detector while that has phrases, and never waits for an answer. */
+/* Runs the confirmer for a detector while that has use for it, and never waits for an answer. */
 #ifndef KWSD_CONFIRMING_H
 #define KWSD_CONFIRMING_H
 

@@ -48,7 +48,7 @@ static const char help[] =
 	"  --model MODEL     commands, wake-words, or a name or file; it may be repeated\n"
 	"  --keyword PHRASE  a phrase to listen for, or PHRASE=PHONEMES; it may be repeated.\n"
 	"                    Unless a model is set too, only the phrases are heard\n"
-	"  --confirmer DIR   the Whisper model that confirms phrases, or none; the default\n"
+	"  --confirmer DIR   the Whisper model that confirms keywords, or none; the default\n"
 	"                    is the one that kwsd-confirmer-download has installed\n"
 	"  --verifier MODEL  a model that confirms the first model's keywords, or none\n"
 	"  --backend NAME    auto (the default), apu, apu-listen or cpu\n"

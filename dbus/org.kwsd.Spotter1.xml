@@ -145,10 +145,10 @@
       @state: One of the values below.
       @detail: Its model and folder, or what is wrong, for people to read.
 
-      Whether kwsd-confirmer(8) checks the doubtful matches of phrases. Where it gives no answer
+      Whether kwsd-confirmer(8) checks doubtful matches of keywords. Where it gives no answer
       within 1.5 s, the match is judged by its own confidence.
 
-      - idle: There is no phrase, so it does not run.
+      - idle: There is no phrase and no keyword of several syllables, so it does not run.
       - off: The setting confirmer is none.
       - absent: No model has been downloaded, or the program is not installed. kwsd looks again
         every 5 s.

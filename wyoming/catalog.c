@@ -90,6 +90,11 @@ unsigned int catalog_get_count(const struct catalog *catalog)
 	return catalog->count;
 }
 
+bool catalog_has_use_for_confirmer(const struct catalog *catalog)
+{
+	return kws_detector_has_use_for_confirmer(catalog->whole);
+}
+
 const char *catalog_get_name(const struct catalog *catalog, unsigned int keyword)
 {
 	return catalog->offers[keyword].name;

@@ -21,6 +21,7 @@ const char *catalog_get_name(const struct catalog *catalog, unsigned int keyword
 int catalog_find(const struct catalog *catalog, const char *name);
 /* The data of the event "info". */
 json_t *catalog_describe(const struct catalog *catalog);
+bool catalog_has_use_for_confirmer(const struct catalog *catalog);
 
 /* A bit for each model that has this keyword. */
 uint64_t catalog_get_models(const struct catalog *catalog, unsigned int keyword);

@@ -30,7 +30,7 @@ static int serve(const struct options *options, const struct config *config,
 	if (!catalog || loop_new(&loop, NULL, NULL, error) < 0 ||
 	    sockets_open(sockets, options->uri, error) < 0)
 		return -error->code;
-	if (config->phrase_count) {
+	if (catalog_has_use_for_confirmer(catalog)) {
 		service.confirmer = confirmer = confirming_start(loop, config->confirmer, error);
 		if (!confirmer)
 			return -error->code;

@@ -59,7 +59,7 @@ static const char help[] =
 	"  --uri URI               tcp://HOST:PORT or unix://PATH; by default " DEFAULT_URI "\n"
 	"  --config FILE           read this in place of " DEFAULT_CONFIG "\n"
 	"  --keyword PHRASE        a phrase to listen for, or PHRASE=PHONEMES; may be repeated\n"
-	"  --confirmer DIR|none    the Whisper model that confirms phrases\n"
+	"  --confirmer DIR|none    the Whisper model that confirms keywords\n"
 	"  --model MODEL           commands, wake-words, or a model's name or file; may be repeated\n"
 	"  --custom-model-dir DIR  use every model in this folder; may be repeated\n"
 	"  --verifier MODEL        a second model that confirms the first one's keywords, or none\n"

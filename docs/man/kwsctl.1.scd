@@ -76,7 +76,7 @@ are given all three of these options.
 	Without *--model*, only the phrases listen.
 
 *--confirmer* _folder_|*none*
-	The Whisper model that confirms phrases; see *kwsd-confirmer*(8). The default
+	The Whisper model that confirms keywords; see *kwsd-confirmer*(8). The default
 	is the downloaded one, if there is one.
 
 *--verifier* _model_

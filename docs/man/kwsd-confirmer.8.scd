@@ -4,7 +4,7 @@ kwsd-confirmer(8)
 
 # NAME
 
-kwsd-confirmer, kwsd-confirmer-download - confirm typed phrases with Whisper
+kwsd-confirmer, kwsd-confirmer-download - confirm keywords with Whisper
 
 # SYNOPSIS
 
@@ -18,7 +18,8 @@ kwsd-confirmer, kwsd-confirmer-download - confirm typed phrases with Whisper
 
 A small phoneme model listens for typed phrases, and finds matches.
 *kwsd-confirmer* scores the doubtful ones with OpenAI's Whisper, so that far fewer
-phrases are missed. *kwsd*(8), *kwsctl detect* and *kwsd-wyoming*(8) start it
+phrases are missed. It also scores the near misses of other models, for keywords
+of more than one syllable. *kwsd*(8), *kwsctl detect* and *kwsd-wyoming*(8) start it
 themselves once a model is installed:
 
 ```

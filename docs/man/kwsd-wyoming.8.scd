@@ -23,9 +23,9 @@ start. The settings of the microphone and the backend do not apply: it runs on
 the CPU, at no gain. With up to 8 channels, each is judged, as in *kwsctl detect*.
 With more, only the one that sounds most like speech is judged.
 
-With typed phrases, all clients share one *kwsd-confirmer*(8). Its state is in
+All clients share one *kwsd-confirmer*(8). Its state is in
 the log and in *systemctl status*. A damaged model stops the start if it was named;
-if the default one is damaged, the phoneme model decides alone.
+if the default one is damaged, the models decide alone.
 
 The protocol has no authentication and no encryption, so only this machine is
 served by default. To serve others, run *systemctl edit kwsd-wyoming.socket*,

@@ -76,7 +76,7 @@ With the apu-listen backend, *rate* (16000, 48000 or 96000; auto is 48000) and
 	*keyword* or beside other phrases.
 
 *confirmer* = _folder_|none|auto
-	The Whisper model that confirms doubtful matches of phrases. With auto, kwsd
+	The Whisper model that confirms doubtful matches. With auto, kwsd
 	uses the one from *kwsd-confirmer-download*(8) as soon as it is installed.
 	A relative path starts in this file's folder, and a folder that is missing
 	is an error.

@@ -7,7 +7,7 @@
  * score is under the threshold count as rest, since some models stay high long after their word.
  * ESPHome also rests at the start of a stream, which would lose the first word here.
  */
-#include "decoder/decoder.h"
+#include "decoder/near-miss.h"
 #include "util/error.h"
 
 #define REST_ROWS 100
@@ -24,6 +24,7 @@ struct class_state {
 struct average {
 	struct kws_decoder base;
 	unsigned int rows, length, oldest;
+	struct kws_near_miss near_miss;
 	unsigned int class_count;
 	struct class_state classes[];
 };
@@ -66,10 +67,12 @@ static void take_score(struct average *self, struct class_state *class, uint8_t 
 	class->sum += score - class->recent[self->oldest];
 	class->latest = class->recent[self->oldest] = score;
 	keyword->confidence = (double)class->sum / (self->length * UINT8_MAX);
+	kws_near_miss_note(&self->near_miss, keyword, position - MEMORY_SAMPLES, position);
 	if (class->rest || class->sum <= self->length * cutoff)
 		return;
 
 	*class = (struct class_state){ .keyword = keyword, .rest = REST_ROWS };
+	kws_near_miss_mute(&self->near_miss, position);
 	self->base.on_hit(&(struct kws_hit){ .keyword = keyword,
 					     .start = position - MEMORY_SAMPLES,
 					     .end = position,
@@ -87,12 +90,14 @@ static void take(struct kws_decoder *decoder, const struct kws_scores *scores)
 				   scores->position);
 	}
 	self->oldest = (self->oldest + 1) % self->length;
+	kws_near_miss_settle(&self->near_miss, decoder, scores->position);
 }
 
 static void finish(struct kws_decoder *decoder)
 {
 	struct average *self = (struct average *)decoder;
 
+	self->near_miss = (struct kws_near_miss){ 0 };
 	for (unsigned int i = 0; i < self->class_count; i++)
 		self->classes[i] = (struct class_state){ .keyword = self->classes[i].keyword };
 }

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* The rule for windowed models; kws.h states it. With a release of 1 it is the APU's own. */
-#include "decoder/decoder.h"
+#include "decoder/near-miss.h"
 #include "util/error.h"
 
 struct class_state {
@@ -15,6 +15,7 @@ struct debounce {
 	const struct class_state *running;
 	int64_t run_end;
 	uint64_t run_length;
+	struct kws_near_miss near_miss;
 	unsigned int class_count;
 	struct class_state classes[];
 };
@@ -43,18 +44,13 @@ static int add_keyword(struct kws_decoder *decoder, struct kws_keyword *keyword,
 	return 0;
 }
 
-static void take(struct kws_decoder *decoder, const struct kws_scores *scores)
+static void follow_winner(struct debounce *self, const struct kws_scores *scores)
 {
-	struct debounce *self = (struct debounce *)decoder;
 	struct class_state *winner = &self->classes[kws_find_winner(scores->values, scores->count)];
 	const struct kws_keyword *keyword = winner->keyword;
 	int64_t position = scores->position;
 	bool held = position <= winner->held_until;
 
-	for (unsigned int i = 0; i < self->class_count; i++) {
-		if (self->classes[i].keyword)
-			self->classes[i].keyword->confidence = kws_confidence(scores->values[i]);
-	}
 	if (scores->gate_shut || !keyword || keyword->confidence < keyword->threshold)
 		return;
 
@@ -66,12 +62,32 @@ static void take(struct kws_decoder *decoder, const struct kws_scores *scores)
 		return;
 
 	winner->held_until = position + keyword->release * KWS_STEP_SAMPLES;
+	kws_near_miss_mute(&self->near_miss, position);
 	if (!held)
-		decoder->on_hit(&(struct kws_hit){ .keyword = keyword,
-						   .start = position - KWS_WINDOW_SAMPLES,
-						   .end = position,
-						   .confidence = keyword->confidence },
-				decoder->userdata);
+		self->base.on_hit(&(struct kws_hit){ .keyword = keyword,
+						     .start = position - KWS_WINDOW_SAMPLES,
+						     .end = position,
+						     .confidence = keyword->confidence },
+				  self->base.userdata);
+}
+
+static void take(struct kws_decoder *decoder, const struct kws_scores *scores)
+{
+	struct debounce *self = (struct debounce *)decoder;
+	int64_t position = scores->position;
+
+	for (unsigned int i = 0; i < self->class_count; i++) {
+		struct kws_keyword *keyword = self->classes[i].keyword;
+
+		if (!keyword)
+			continue;
+		keyword->confidence = kws_confidence(scores->values[i]);
+		if (!scores->gate_shut)
+			kws_near_miss_note(&self->near_miss, keyword, position - KWS_WINDOW_SAMPLES,
+					   position);
+	}
+	follow_winner(self, scores);
+	kws_near_miss_settle(&self->near_miss, decoder, position);
 }
 
 static void finish(struct kws_decoder *decoder)
@@ -79,6 +95,7 @@ static void finish(struct kws_decoder *decoder)
 	struct debounce *self = (struct debounce *)decoder;
 
 	self->running = NULL;
+	self->near_miss = (struct kws_near_miss){ 0 };
 	for (unsigned int i = 0; i < self->class_count; i++)
 		self->classes[i].held_until = 0;
 }

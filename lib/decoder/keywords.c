@@ -55,7 +55,7 @@ void kws_keywords_truncate(struct kws_keywords *keywords, unsigned int count)
 		free(TAKE(keywords->entries));
 }
 
-static bool can_fire(const struct kws_keyword *keyword)
+bool kws_keyword_can_fire(const struct kws_keyword *keyword)
 {
 	return keyword->threshold < 1 && keyword->threshold <= keyword->ceiling;
 }
@@ -67,7 +67,7 @@ static const struct kws_keyword *find(const struct kws_keywords *keywords, const
 		const struct kws_keyword *entry = keywords->entries[i];
 
 		if ((!name || kws_text_same_name(entry->name, name)) &&
-		    (!only_live || can_fire(entry)))
+		    (!only_live || kws_keyword_can_fire(entry)))
 			return entry;
 	}
 	return NULL;
@@ -84,7 +84,7 @@ const char *kws_keywords_get_live(const struct kws_keywords *keywords, unsigned 
 		const struct kws_keyword *entry = keywords->entries[i];
 		bool is_first = !entry->has_namesake || find(keywords, entry->name, true) == entry;
 
-		if (can_fire(entry) && is_first && index-- == 0)
+		if (kws_keyword_can_fire(entry) && is_first && index-- == 0)
 			return entry->name;
 	}
 	return NULL;

@@ -19,9 +19,13 @@ struct kws_keyword {
 
 	/* For a typed phrase, of which the table keeps a copy; else NULL. */
 	const struct kws_phrase *phrase;
-	double leniency; /* decades of rarity under the threshold that are still worth confirming */
+	/* 0 without a confirmer. For a phrase, the decades of rarity that a match may lack. */
+	double leniency;
 	bool has_namesake; /* another entry has, or had, its name */
 };
+
+/* False for one that its threshold turns off. */
+bool kws_keyword_can_fire(const struct kws_keyword *keyword);
 
 /* Starts as zeros. */
 struct kws_keywords {

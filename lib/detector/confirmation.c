@@ -15,6 +15,16 @@
 #define SCORE_A_DECADE 1.5
 /* The most that a score can take away. A match that is stronger by this fires at once. */
 #define MOST_DOUBT 0.7
+/* The score at which a model's near miss fires. */
+#define RESCUING_SCORE 3.0
+/* The model may still fire on a word this long after its near miss. */
+#define SAME_WORD (KWS_SAMPLE_RATE * 8 / 10)
+
+static bool was_rescued(const struct kws_confirmation *self, const struct kws_event *event)
+{
+	return event->keyword == self->rescued.keyword && event->channel == self->rescued.channel &&
+	       event->sample - self->rescued.sample <= SAME_WORD;
+}
 
 static void release(struct kws_confirmation *self)
 {
@@ -22,8 +32,11 @@ static void release(struct kws_confirmation *self)
 		const struct kws_waiting first = self->entries[0];
 
 		memmove(self->entries, self->entries + 1, --self->count * sizeof(first));
-		if (first.event.confidence >= first.threshold)
-			self->on_event(&first.event, self->userdata);
+		if (first.event.confidence < first.threshold || was_rescued(self, &first.event))
+			continue;
+		if (first.is_near_miss)
+			self->rescued = first.event;
+		self->on_event(&first.event, self->userdata);
 	}
 }
 
@@ -32,7 +45,8 @@ static struct kws_waiting *append(struct kws_confirmation *self, const struct kw
 {
 	if (self->count == ARRAY_SIZE(self->entries))
 		kws_confirmation_answer(self, self->entries[0].id, NAN);
-	self->entries[self->count] = (struct kws_waiting){ *event, threshold, 0 };
+	self->entries[self->count] =
+		(struct kws_waiting){ .event = *event, .threshold = threshold };
 	return &self->entries[self->count++];
 }
 
@@ -42,36 +56,58 @@ void kws_confirmation_pass(struct kws_confirmation *self, const struct kws_event
 	release(self);
 }
 
+static void submit(struct kws_confirmation *self, struct kws_waiting *entry, const int16_t *samples,
+		   size_t count)
+{
+	const struct kws_candidate candidate = { self->last_id + 1, entry->event.keyword, samples,
+						 count };
+
+	if (!self->on_candidate || !count)
+		return;
+	entry->id = ++self->last_id;
+	if (!self->on_candidate(&candidate, self->candidate_userdata))
+		kws_confirmation_answer(self, candidate.id, NAN);
+}
+
 void kws_confirmation_ask(struct kws_confirmation *self, const struct kws_event *event,
 			  double threshold, const int16_t *samples, size_t count)
 {
 	struct kws_waiting *entry = append(self, event, threshold);
 
-	if (self->on_candidate && count &&
-	    kws_confidence_shift(event->confidence, -MOST_DOUBT) < threshold) {
-		const struct kws_candidate candidate = { ++self->last_id, event->keyword, samples,
-							 count };
-
-		entry->id = candidate.id;
-		if (!self->on_candidate(&candidate, self->candidate_userdata))
-			kws_confirmation_answer(self, candidate.id, NAN);
-	}
+	if (kws_confidence_shift(event->confidence, -MOST_DOUBT) < threshold)
+		submit(self, entry, samples, count);
 	release(self);
+}
+
+void kws_confirmation_rescue(struct kws_confirmation *self, const struct kws_event *event,
+			     double threshold, const int16_t *samples, size_t count)
+{
+	struct kws_waiting *entry = append(self, event, threshold);
+
+	entry->is_near_miss = true;
+	submit(self, entry, samples, count);
+	release(self);
+}
+
+static double get_confidence(const struct kws_waiting *entry, double score)
+{
+	double decades = (score - NEUTRAL_SCORE) / SCORE_A_DECADE;
+
+	if (entry->is_near_miss)
+		return score >= RESCUING_SCORE ? entry->threshold : entry->event.confidence;
+	return kws_confidence_shift(entry->event.confidence,
+				    CLAMP(decades, -MOST_DOUBT, KWS_CONFIRMER_LENIENCY));
 }
 
 void kws_confirmation_answer(struct kws_confirmation *self, uint64_t id, double score)
 {
-	double decades = (score - NEUTRAL_SCORE) / SCORE_A_DECADE;
-
 	for (struct kws_waiting *entry = self->entries; entry < self->entries + self->count;
 	     entry++) {
 		if (!id || entry->id != id)
 			continue;
 		entry->id = 0;
 		if (!isnan(score))
-			entry->event.confidence = kws_confidence_shift(
-				entry->event.confidence,
-				CLAMP(decades, -MOST_DOUBT, KWS_CONFIRMER_LENIENCY));
+			entry->event.confidence = get_confidence(entry, score);
 	}
 	release(self);
 }

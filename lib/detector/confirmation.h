@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
 /*
- * The last stage before the caller: doubtful phrases wait here for a confirmer's score. Events
+ * The last stage before the caller: doubtful events wait here for a confirmer's score. Events
  * leave in the order in which they came, so those behind a candidate wait with it.
  */
 #ifndef KWS_DETECTOR_CONFIRMATION_H
@@ -25,7 +25,9 @@ struct kws_confirmation {
 		struct kws_event event;
 		double threshold;
 		uint64_t id; /* 0 unless it waits for its score */
+		bool is_near_miss;
 	} entries[KWS_MAX_CANDIDATES];
+	struct kws_event rescued; /* the latest near miss that fired */
 };
 
 /* Take an event that needs no confirming. */
@@ -33,6 +35,9 @@ void kws_confirmation_pass(struct kws_confirmation *confirmation, const struct k
 /* Take a phrase's match with its sound. It fires if its confidence ends at @threshold or more. */
 void kws_confirmation_ask(struct kws_confirmation *confirmation, const struct kws_event *event,
 			  double threshold, const int16_t *samples, size_t count);
+/* Take a model's near miss with its sound. If it fires, its confidence is @threshold. */
+void kws_confirmation_rescue(struct kws_confirmation *confirmation, const struct kws_event *event,
+			     double threshold, const int16_t *samples, size_t count);
 
 /* As kws_detector_confirm(). */
 void kws_confirmation_answer(struct kws_confirmation *confirmation, uint64_t id, double score);

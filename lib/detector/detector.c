@@ -70,8 +70,9 @@ static void take_card_settings(const struct kws_setup *setup, struct kws_keyword
 	keyword->release = kws_model_get_release(judge);
 }
 
-static int add_keywords(struct kws_setup *setup, unsigned int model, struct kws_error *error)
+static int add_keywords(struct kws_detector *self, unsigned int model, struct kws_error *error)
 {
+	struct kws_setup *setup = &self->setup;
 	const struct kws_model *judge = get_judge(setup, model);
 
 	for (unsigned int i = 0; i < kws_model_get_class_count(judge); i++) {
@@ -84,7 +85,8 @@ static int add_keywords(struct kws_setup *setup, unsigned int model, struct kws_
 
 		take_card_settings(setup, &keyword);
 		if (kws_model_is_keyword(judge, i) &&
-		    !kws_keywords_add(&setup->keywords, &keyword, error))
+		    (kws_detector_prepare_keyword(self, &keyword, error) < 0 ||
+		     !kws_keywords_add(&setup->keywords, &keyword, error)))
 			return -ENOMEM;
 	}
 	return 0;
@@ -110,7 +112,7 @@ int kws_detector_add_model(struct kws_detector *self, const struct kws_model *mo
 		return r;
 
 	setup->pairs[index] = (struct kws_pair){ model, verifier };
-	r = add_keywords(setup, index, error) ?: kws_array_add_lane(self->array, error);
+	r = add_keywords(self, index, error) ?: kws_array_add_lane(self->array, error);
 	if (r < 0) {
 		kws_keywords_truncate(&setup->keywords, keyword_count);
 		return r;
@@ -155,8 +157,10 @@ void kws_detector_finish(struct kws_detector *self)
 void kws_detector_restart(struct kws_detector *self, uint64_t sample)
 {
 	kws_detector_finish(self);
-	if (sample != self->first_sample)
+	if (sample != self->first_sample) {
 		self->given.count = 0;
+		self->confirmation.rescued.keyword = NULL;
+	}
 	self->first_sample = sample;
 }
 

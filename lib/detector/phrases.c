@@ -1,19 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* A detector's typed phrases: they join and leave while it runs, and may be confirmed. */
+/* A detector's typed phrases: they join and leave while it runs. */
 #include "detector/detector.h"
 #include "detector/state.h"
 #include "util/error.h"
 #include "util/text.h"
-
-/*
- * The sound around a match that a confirmer gets. Whisper hears a word in noise far better after a
- * moment of that noise alone. The search has always heard as far as the end.
- */
-#define BEFORE_MATCH (400 * KWS_SAMPLES_PER_MS)
-#define AFTER_MATCH (220 * KWS_SAMPLES_PER_MS)
-#define LONGEST_CANDIDATE (4 * KWS_SAMPLE_RATE)
-/* A match may also be held for a longer phrase before it becomes a candidate. */
-#define KEPT_FOR_CANDIDATES (LONGEST_CANDIDATE + KWS_SAMPLE_RATE)
 
 int kws_detector_find_phoneme_model(const struct kws_detector *self)
 {
@@ -54,22 +44,12 @@ static struct kws_keyword *find_phrase(const struct kws_detector *self, const ch
 	return NULL;
 }
 
-static double get_leniency(const struct kws_detector *self)
-{
-	return self->confirmation.on_candidate ? KWS_CONFIRMER_LENIENCY : 0;
-}
-
-static int keep_sound_for_candidates(struct kws_detector *self, struct kws_error *error)
-{
-	return kws_array_keep_history(self->array, KEPT_FOR_CANDIDATES, error);
-}
-
 static int add_new(struct kws_detector *self, const struct kws_phrase *phrase,
 		   struct kws_error *error)
 {
 	struct kws_keyword entry = { .name = phrase->name, .ceiling = 1, .phrase = phrase },
 			   *keyword;
-	int r = self->confirmation.on_candidate ? keep_sound_for_candidates(self, error) : 0;
+	int r = kws_detector_prepare_keyword(self, &entry, error);
 
 	r = r ?: need_phoneme_model(self, error);
 	if (r < 0)
@@ -77,7 +57,6 @@ static int add_new(struct kws_detector *self, const struct kws_phrase *phrase,
 	entry.model = r;
 	entry.threshold =
 		kws_rarity_get_threshold(self->setup.pairs[r].model->card.rarity, &phrase->sounds);
-	entry.leniency = get_leniency(self);
 
 	keyword = kws_keywords_add(&self->setup.keywords, &entry, error);
 	if (!keyword)
@@ -129,59 +108,4 @@ int kws_detector_remove_phrase(struct kws_detector *self, const char *text, stru
 	kws_keywords_remove(&self->setup.keywords, keyword);
 	self->phrase_count--;
 	return 0;
-}
-
-int kws_detector_set_confirmer(struct kws_detector *self, kws_candidate_fn on_candidate,
-			       void *userdata, struct kws_error *error)
-{
-	int r = on_candidate && self->phrase_count ? keep_sound_for_candidates(self, error) : 0;
-
-	if (r < 0)
-		return r;
-	kws_confirmation_give_up(&self->confirmation);
-	self->confirmation.on_candidate = on_candidate;
-	self->confirmation.candidate_userdata = userdata;
-	for (unsigned int i = 0; i < self->setup.keywords.count; i++)
-		self->setup.keywords.entries[i]->leniency = get_leniency(self);
-	return 0;
-}
-
-void kws_detector_confirm(struct kws_detector *self, uint64_t id, double score)
-{
-	kws_confirmation_answer(&self->confirmation, id, score);
-}
-
-bool kws_detector_needs_score(const struct kws_detector *self, uint64_t id)
-{
-	struct kws_words given = self->given; /* a copy, since absorbing leaves a mark */
-
-	for (unsigned int i = 0; i < self->confirmation.count; i++) {
-		if (self->confirmation.entries[i].id == id)
-			return !kws_words_absorb(&given, &self->confirmation.entries[i].event);
-	}
-	return false;
-}
-
-void kws_detector_pass_on(const struct kws_event *in_array, void *detector)
-{
-	struct kws_detector *self = detector;
-	const struct kws_keyword *phrase = find_phrase(self, in_array->keyword);
-	struct kws_event event = *in_array;
-	const int16_t *samples = NULL;
-	size_t count;
-
-	event.sample += self->first_sample;
-	event.start += self->first_sample;
-	/* A model's word may be spelt like a phrase. */
-	if (!phrase || phrase->name != event.keyword) {
-		kws_confirmation_pass(&self->confirmation, &event);
-		return;
-	}
-	/* What another channel has given already needs no confirming. */
-	if (kws_words_absorb(&self->given, &event))
-		return;
-	count = kws_array_get_audio(
-		self->array, event.channel, (int64_t)in_array->start - BEFORE_MATCH,
-		(int64_t)in_array->sample + AFTER_MATCH, LONGEST_CANDIDATE, &samples);
-	kws_confirmation_ask(&self->confirmation, &event, phrase->threshold, samples, count);
 }

@@ -25,6 +25,9 @@ struct kws_detector {
 /* Its number among the setup's models, or -1. */
 int kws_detector_find_phoneme_model(const struct kws_detector *detector);
 
+/* Make a keyword that joins lenient, if the detector's confirmer can judge it. */
+int kws_detector_prepare_keyword(struct kws_detector *detector, struct kws_keyword *keyword,
+				 struct kws_error *error);
 /* Take an event of the array to the caller, by way of the confirmer. */
 void kws_detector_pass_on(const struct kws_event *in_array, void *detector);
 

@@ -259,7 +259,8 @@ int kws_detector_add_phrase(struct kws_detector *detector, const char *phrase,
 int kws_detector_remove_phrase(struct kws_detector *detector, const char *phrase,
 			       struct kws_error *error);
 
-/* A doubtful match of a phrase, with up to four seconds of sound. Valid during the callback. */
+/* A doubtful match of a phrase or a model's keyword, with up to four seconds of sound. Valid during
+ * the callback. */
 struct kws_candidate {
 	uint64_t id;
 	const char *phrase;
@@ -272,14 +273,16 @@ typedef bool (*kws_candidate_fn)(const struct kws_candidate *candidate, void *us
 
 /*
  * Have doubtful matches judged by @on_candidate, or by nothing if it is NULL. Weaker matches are
- * then tried too, so fewer words are missed. Later events wait for the answer, to stay in order.
+ * then tried too, so fewer words are missed: those of phrases, and the near misses of a model's
+ * keywords of more than one syllable. Later events wait for the answer, to stay in order.
  */
 int kws_detector_set_confirmer(struct kws_detector *detector, kws_candidate_fn on_candidate,
 			       void *userdata, struct kws_error *error);
 /*
  * @score is the natural logarithm of how much likelier a recogniser finds the phrase's text for the
- * candidate's sound than for silence. It moves the match's confidence, which must then reach the
- * threshold. With NAN, for no answer, the match is judged as it would be without a confirmer.
+ * candidate's sound than for silence. It moves a phrase's confidence, which must then reach the
+ * threshold. A model's near miss fires at a score of 3 or more. With NAN, for no answer, the match
+ * is judged as it would be without a confirmer.
  */
 void kws_detector_confirm(struct kws_detector *detector, uint64_t id, double score);
 

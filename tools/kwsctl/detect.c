@@ -7,6 +7,7 @@
 #include "commands.h"
 #include "common/output.h"
 #include "confirming.h"
+#include "detector/detector.h"
 #include "model/model.h"
 #include "models.h"
 #include "playback.h"
@@ -278,7 +279,7 @@ static int run(const struct command *command, int argc, char **argv)
 	detection.detector = detector;
 	if (!detector)
 		return report_error(&error);
-	if (models->phrase_count) {
+	if (kws_detector_has_use_for_confirmer(detector)) {
 		confirming = confirming_new(detector, detection.confirmer, &error);
 		if (!confirming)
 			return report_error(&error);
@@ -296,7 +297,7 @@ const struct command command_detect = {
 		"                         a model file or a manifest; may be repeated\n"
 		"  --keyword PHRASE       a phrase to listen for, or PHRASE=PHONEMES; may be\n"
 		"                         repeated; without --model, only phrases are heard\n"
-		"  --confirmer DIR|none   the Whisper model that confirms phrases; the default\n"
+		"  --confirmer DIR|none   the Whisper model that confirms keywords; the default\n"
 		"                         is the downloaded one, if it is there\n"
 		"  --verifier M           a model that decides; the first --model is its gate\n"
 		"  --backend B            auto (the default), apu or cpu\n"

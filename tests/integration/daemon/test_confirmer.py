@@ -126,7 +126,7 @@ def test_a_slow_one_costs_no_word_and_no_audio(rig, microphone, confirmed):
 
     status = rig.status()
     assert (status["confirmer"], status["counters"]["lost_samples"]) == ("slow", 0)
-    assert any("is slow, so the phoneme model decides alone" in w for w in status["warnings"])
+    assert any("is slow, so the models decide alone" in w for w in status["warnings"])
     assert rig.log() == log, "the log would tell when someone spoke"
     os.kill(pid, signal.SIGCONT)
     wait_for(lambda: microphone.play(sentence(LIGHTS)) and rig.status()["confirmer"] == "ready")

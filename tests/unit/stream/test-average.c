@@ -2,7 +2,7 @@
 /* ESPHome's rule, on scores that the test writes. */
 #include "support.h"
 
-#include "decoder/decoder.h"
+#include "decoder/near-miss.h"
 
 #define RUN_SAMPLES 480
 
@@ -21,7 +21,7 @@ static void on_hit(const struct kws_hit *hit, void *userdata)
 
 static int set_up(void **state)
 {
-	keyword = (struct kws_keyword){ .threshold = 0.97 };
+	keyword = (struct kws_keyword){ .threshold = 0.97, .ceiling = 1 };
 	decoder = kws_average_decoder.create(&model, NULL);
 	decoder->on_hit = on_hit;
 	return decoder->kind->add_keyword(decoder, &keyword, NULL);
@@ -81,6 +81,26 @@ static void test_a_threshold_of_1_is_off(void **state)
 	assert_int_equal(play(255, 50), 0);
 }
 
+static void test_a_near_miss_is_given_once_and_only_for_a_confirmer(void **state)
+{
+	assert_int_equal(play(150, 10) + play(0, 100), 0);
+	keyword.leniency = 1;
+	assert_int_equal(play(70, 10) + play(0, 100), 0);
+	assert_int_equal(play(150, 500), 1);
+	assert_true(kws_is_near_miss(&keyword, last_hit.confidence));
+	assert_int_equal(play(0, 100), 0);
+	assert_int_equal(play(150, 10) + play(0, 100), 1);
+	keyword.threshold = 1;
+	assert_int_equal(play(255, 10) + play(0, 100), 0);
+}
+
+static void test_a_word_that_fires_is_no_near_miss(void **state)
+{
+	keyword.leniency = 1;
+	assert_int_equal(play(255, 50) + play(150, 10) + play(0, 100), 1);
+	assert_false(kws_is_near_miss(&keyword, last_hit.confidence));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -91,6 +111,10 @@ int main(void)
 		cmocka_unit_test_setup_teardown(test_only_low_scores_count_as_rest, set_up,
 						tear_down),
 		cmocka_unit_test_setup_teardown(test_a_threshold_of_1_is_off, set_up, tear_down),
+		cmocka_unit_test_setup_teardown(
+			test_a_near_miss_is_given_once_and_only_for_a_confirmer, set_up, tear_down),
+		cmocka_unit_test_setup_teardown(test_a_word_that_fires_is_no_near_miss, set_up,
+						tear_down),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

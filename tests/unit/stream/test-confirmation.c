@@ -116,12 +116,49 @@ static void test_a_removed_phrase_neither_fires_nor_holds_others(void **state)
 	assert_string_equal(fired, "b");
 }
 
+static uint64_t nearly_miss(const char *keyword, uint64_t at)
+{
+	const struct kws_event event = { .keyword = keyword, .confidence = 0.4, .sample = at };
+	const int16_t sample = 0;
+
+	kws_confirmation_rescue(&confirmation, &event, 0.9, &sample, 1);
+	return last_id;
+}
+
+static void test_a_near_miss_fires_only_if_confirmed(void **state)
+{
+	kws_confirmation_answer(&confirmation, nearly_miss("a", 0), 2.9);
+	kws_confirmation_answer(&confirmation, nearly_miss("b", 0), NAN);
+	kws_confirmation_answer(&confirmation, nearly_miss("c", 0), 3);
+	assert_string_equal(fired, "c");
+	assert_true(last_confidence == 0.9);
+}
+
+static void test_a_word_that_fires_after_its_near_miss_gives_one_event(void **state)
+{
+	struct kws_event event = { .keyword = "a", .confidence = 1, .sample = KWS_SAMPLE_RATE / 2 };
+	uint64_t id = nearly_miss(event.keyword, 0);
+
+	kws_confirmation_pass(&confirmation, &event);
+	kws_confirmation_answer(&confirmation, id, YES);
+	assert_string_equal(fired, "a");
+
+	event.sample += KWS_SAMPLE_RATE;
+	id = nearly_miss(event.keyword, event.sample);
+	kws_confirmation_pass(&confirmation, &event);
+	kws_confirmation_answer(&confirmation, id, NO);
+	assert_string_equal(fired, "aa");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test_setup(test_the_score_decides_a_doubtful_match, set_up),
 		cmocka_unit_test_setup(test_a_sure_match_is_not_asked_about, set_up),
 		cmocka_unit_test_setup(test_without_an_answer_the_first_stage_decides, set_up),
+		cmocka_unit_test_setup(test_a_near_miss_fires_only_if_confirmed, set_up),
+		cmocka_unit_test_setup(test_a_word_that_fires_after_its_near_miss_gives_one_event,
+				       set_up),
 		cmocka_unit_test_setup(test_events_keep_their_order, set_up),
 		cmocka_unit_test_setup(test_a_silent_confirmer_loses_no_event, set_up),
 		cmocka_unit_test_setup(test_a_removed_phrase_neither_fires_nor_holds_others,

@@ -95,8 +95,8 @@ static const char *explain(const struct scope_keyword *keyword, double threshold
 {
 	if (threshold >= 1)
 		return "turned off";
-	/* The confirmer can lift a phrase from far below. */
-	if (keyword->is_phrase && keyword->heard && keyword->peak)
+	/* The confirmer can lift a keyword from far below. */
+	if (keyword->heard && keyword->peak)
 		return "HEARD";
 	if (keyword->peak < MIN(NOTABLE_SCORE, threshold))
 		return "";

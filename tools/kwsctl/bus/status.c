@@ -84,7 +84,7 @@ static int add_confirmer(json_t *status, sd_bus *bus, struct kws_error *error)
 		json_array_append_new(
 			json_object_get(status, "warnings"),
 			json_sprintf(
-				"The confirmer %s, so the phoneme model decides alone and misses more phrases: %s",
+				"The confirmer %s, so the models decide alone and miss more keywords: %s",
 				strcmp(state, "slow") == 0 ? "is slow" : "has failed", detail));
 	return 0;
 }

@@ -1,0 +1,132 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* Decides which events a confirmer is asked about, and finds their sound. */
+#include <ctype.h>
+#include <string.h>
+
+#include "decoder/near-miss.h"
+#include "detector/detector.h"
+#include "detector/state.h"
+
+/*
+ * The sound around a phrase that a confirmer gets. Whisper hears a word in noise far better after a
+ * moment of that noise alone. The search has always heard as far as the end.
+ */
+#define BEFORE_MATCH (400 * KWS_SAMPLES_PER_MS)
+#define AFTER_MATCH (220 * KWS_SAMPLES_PER_MS)
+#define LONGEST_CANDIDATE (4 * KWS_SAMPLE_RATE)
+/* A match may also be held for a longer phrase before it becomes a candidate. */
+#define KEPT_FOR_CANDIDATES (LONGEST_CANDIDATE + KWS_SAMPLE_RATE)
+
+/* About the syllables of an English label. */
+static unsigned int count_vowel_runs(const char *label)
+{
+	unsigned int runs = 0;
+
+	for (bool in_run = false; *label; label++) {
+		bool is_vowel = strchr("aeiouy", tolower((unsigned char)*label));
+
+		runs += is_vowel && !in_run;
+		in_run = is_vowel;
+	}
+	return runs;
+}
+
+/* For a model's word of one syllable, Whisper does no better than a lower threshold. */
+static bool can_be_confirmed(const struct kws_keyword *keyword)
+{
+	return keyword->phrase || count_vowel_runs(keyword->name) > 1;
+}
+
+bool kws_detector_has_use_for_confirmer(const struct kws_detector *self)
+{
+	for (unsigned int i = 0; i < self->setup.keywords.count; i++) {
+		if (can_be_confirmed(self->setup.keywords.entries[i]))
+			return true;
+	}
+	return false;
+}
+
+int kws_detector_prepare_keyword(struct kws_detector *self, struct kws_keyword *keyword,
+				 struct kws_error *error)
+{
+	bool is_confirmed = self->confirmation.on_candidate && can_be_confirmed(keyword);
+
+	keyword->leniency = is_confirmed ? KWS_CONFIRMER_LENIENCY : 0;
+	return is_confirmed ? kws_array_keep_history(self->array, KEPT_FOR_CANDIDATES, error) : 0;
+}
+
+int kws_detector_set_confirmer(struct kws_detector *self, kws_candidate_fn on_candidate,
+			       void *userdata, struct kws_error *error)
+{
+	int r = 0;
+
+	if (on_candidate && kws_detector_has_use_for_confirmer(self))
+		r = kws_array_keep_history(self->array, KEPT_FOR_CANDIDATES, error);
+	if (r < 0)
+		return r;
+	kws_confirmation_give_up(&self->confirmation);
+	self->confirmation.on_candidate = on_candidate;
+	self->confirmation.candidate_userdata = userdata;
+	for (unsigned int i = 0; i < self->setup.keywords.count && r == 0; i++)
+		r = kws_detector_prepare_keyword(self, self->setup.keywords.entries[i], error);
+	return r;
+}
+
+void kws_detector_confirm(struct kws_detector *self, uint64_t id, double score)
+{
+	kws_confirmation_answer(&self->confirmation, id, score);
+}
+
+bool kws_detector_needs_score(const struct kws_detector *self, uint64_t id)
+{
+	struct kws_words given = self->given; /* a copy, since absorbing leaves a mark */
+
+	for (unsigned int i = 0; i < self->confirmation.count; i++) {
+		if (self->confirmation.entries[i].id == id)
+			return !kws_words_absorb(&given, &self->confirmation.entries[i].event);
+	}
+	return false;
+}
+
+/* By address, since a model's word may be spelt like a phrase. */
+static const struct kws_keyword *find_keyword(const struct kws_detector *self, const char *name)
+{
+	struct kws_keyword **entry = self->setup.keywords.entries;
+
+	while ((*entry)->name != name)
+		entry++;
+	return *entry;
+}
+
+void kws_detector_pass_on(const struct kws_event *in_array, void *detector)
+{
+	struct kws_detector *self = detector;
+	const struct kws_keyword *keyword = find_keyword(self, in_array->keyword);
+	int64_t start = in_array->start, end = in_array->sample;
+	struct kws_event event = *in_array;
+	const int16_t *samples = NULL;
+	size_t count;
+
+	event.sample += self->first_sample;
+	event.start += self->first_sample;
+	if (!keyword->phrase && !kws_is_near_miss(keyword, event.confidence)) {
+		kws_confirmation_pass(&self->confirmation, &event);
+		return;
+	}
+	/* What another channel has given already needs no confirming. */
+	if (kws_words_absorb(&self->given, &event))
+		return;
+	/* A model's window has such margins of itself. */
+	if (keyword->phrase) {
+		start -= BEFORE_MATCH;
+		end += AFTER_MATCH;
+	}
+	count = kws_array_get_audio(self->array, event.channel, start, end, LONGEST_CANDIDATE,
+				    &samples);
+	if (keyword->phrase)
+		kws_confirmation_ask(&self->confirmation, &event, keyword->threshold, samples,
+				     count);
+	else
+		kws_confirmation_rescue(&self->confirmation, &event, keyword->threshold, samples,
+					count);
+}
