@@ -2,13 +2,11 @@
 """The packages, a Debian system that has them installed, and guests that boot it."""
 
 import contextlib
-import os
 import shutil
-import subprocess
 from pathlib import Path
 
 import pytest
-from guest import Guest, write_speech
+from guest import Guest, run_in_root, write_speech
 from initramfs import HostRoot
 from kernels import Kernel, output
 from machine import Machine
@@ -62,9 +60,7 @@ def root(debian, kernel, packages):
     output("cp", "-a", "--parents", *sound, *indexes, modules, cwd=kernel.modules)
     write_speech(root)
 
-    isolated = ["unshare", "--mount", "--pid", "--fork", f"--root={root}", "--mount-proc"]
-    with (HERE / "set-up-guest").open() as script:
-        subprocess.run([*isolated, "sh"], stdin=script, env={"PATH": os.defpath}, check=True)
+    run_in_root(root, (HERE / "set-up-guest").read_text())
     return root
 
 

@@ -6,6 +6,7 @@ import itertools
 import json
 import re
 import shlex
+import subprocess
 from typing import NamedTuple
 
 import soundfile
@@ -16,6 +17,9 @@ NAME = "org.kwsd.Spotter1"
 OBJECT = f"{NAME} /org/kwsd/Spotter1 {NAME}"
 # Both models hear these from espeak-ng.
 WORDS = ["left", "off", "right"]
+PACKAGES = (
+    "kwsd kwsd-confirmer kwsd-wyoming libkws1 libkws-dev retrosoc-apu-dkms retrosoc-apu-firmware"
+)
 RECORDING = to_s16(speech(*WORDS))
 
 
@@ -29,6 +33,13 @@ class Event(NamedTuple):
 def write_speech(root):
     soundfile.write(root / "speech.wav", RECORDING, RATE)
     (root / "speech.raw").write_bytes(RECORDING.tobytes())
+
+
+def run_in_root(root, script):
+    """In a chroot, at the host's speed. Returns what it printed."""
+    isolated = ["unshare", "--mount", "--pid", "--fork", f"--root={root}", "--mount-proc"]
+    environment = {"PATH": "/usr/sbin:/usr/bin"}
+    return subprocess.check_output([*isolated, "sh", "-ec", script], env=environment, text=True)
 
 
 def eventually(condition, what):
@@ -115,6 +126,9 @@ class Guest:
         self.configure(settings)
         self.run("rm -f /var/lib/kwsd/paused; systemctl restart kwsd")
 
+    def purge(self):
+        self.run(f"dpkg --purge {PACKAGES}")
+
     @contextlib.contextmanager
     def subscriber(self, user="member"):
         subscriber = Subscriber(self, user)
@@ -123,10 +137,10 @@ class Guest:
         finally:
             self.run(f"kill {subscriber.pid}", status=None)
 
-    def speak(self):
-        self.run("aplay --quiet --buffer-time=2000000 -D plughw:Loopback,1 /speech.wav")
+    def speak(self, path="/speech.wav"):
+        self.run(f"aplay --quiet --buffer-time=2000000 -D plughw:Loopback,1 {path}")
 
-    def hear(self, user="member"):
+    def hear(self, user="member", words=WORDS):
         """Speaks into the microphone, and returns the events once a subscriber has every word.
 
         A busy host starves the guest, which then loses audio, so it may take several tries.
@@ -136,7 +150,7 @@ class Guest:
 
             def heard_all():
                 self.speak()
-                return {event.keyword for event in subscriber.events()} >= set(WORDS)
+                return {event.keyword for event in subscriber.events()} >= set(words)
 
-            eventually(heard_all, WORDS)
+            eventually(heard_all, words)
             return subscriber.events()

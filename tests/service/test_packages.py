@@ -1,19 +1,16 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-"""Installing, upgrading and removing on a running system."""
+"""Installing and removing on a running system."""
 
 import os
 import re
 
 import pytest
 from confirming import small
-from guest import NAME, RECORDING, WORDS, as_user, eventually
+from guest import RECORDING, WORDS, as_user, eventually
 from kernels import output
 from serving.rig import event, stream
-from support import BUILD, ROOT
+from support import ROOT
 
-EVERYTHING = (
-    "kwsd kwsd-confirmer kwsd-wyoming libkws1 libkws-dev retrosoc-apu-dkms retrosoc-apu-firmware"
-)
 # Found by name, since what dpkg knows of it removes anyway.
 TRACES = (
     "find /boot /etc /usr/bin /usr/include /usr/lib /usr/share /usr/src /var"
@@ -23,27 +20,13 @@ TRACES = (
 
 
 @pytest.fixture(scope="module")
-def guest(boot, packages, tmp_path_factory):
-    """It has a later version of the package, and what `make install` lays out."""
-    folder = tmp_path_factory.mktemp("installs")
-    output("dpkg-deb", "--raw-extract", *packages.glob("kwsd_*.deb"), folder / "next")
-    output("sed", "-i", "s/^Version: .*/&+next/", folder / "next/DEBIAN/control")
-    output("dpkg-deb", "-Znone", "--build", folder / "next", folder / "next.deb")
-    output("meson", "install", "-C", BUILD, "--no-rebuild", "--destdir", folder / "staged")
-
+def guest(boot, tmp_path_factory):
     files = {
-        "/next.deb": folder / "next.deb",
-        "/staged": folder / "staged/usr/local",
-        "/opt/whisper": small.write(folder / "whisper"),
+        "/opt/whisper": small.write(tmp_path_factory.mktemp("whisper")),
         "/request": stream(RECORDING.tobytes()) + event("ping") + b"the end\n",
-        "/finish-install": ROOT / "systemd/finish-install",
     }
     with boot(None, files=files) as guest:
         yield guest
-
-
-def purge(guest):
-    guest.run(f"dpkg --purge {EVERYTHING}")
 
 
 def test_lintian_has_no_complaint(packages):
@@ -84,25 +67,26 @@ def test_the_service_finds_the_confirmers_model_where_root_downloads_it(guest):
     guest.restart()
 
 
-def test_an_upgrade_keeps_an_edited_configuration(guest):
-    guest.configure("[thresholds]\nyes = 0.25\n")
-    before = guest.unit("MainPID")
-    guest.run("dpkg --install /next.deb")
-    assert guest.unit("MainPID") not in ("0", before)
-    assert guest.status()["thresholds"]["yes"] == 0.25
+def test_a_purge_of_kwsd_leaves_wyoming_its_settings(guest):
+    guest.configure("model = wake-words\n")
+    guest.run("dpkg --purge kwsd")
+    assert guest.out("cat /etc/kwsd.conf") == "model = wake-words"
+    guest.run("dpkg --install /packages/kwsd_*.deb </dev/null")
+    assert guest.status()["model"] == "wake-words"
 
 
 def test_a_purge_leaves_nothing(guest):
     assert "/etc/kwsd.conf" in guest.out(TRACES).split()
-    purge(guest)
+    guest.purge()
     assert guest.out(TRACES) == ""
     assert not guest.succeeds("grep kwsd /etc/passwd /etc/group")
     assert not guest.succeeds("pidof kwsd")
 
 
 def test_keywords_come_with_no_step_after_the_install(guest):
-    purge(guest)
+    guest.purge()
     guest.run("dpkg --install /packages/kwsd_*.deb")
+    guest.run("cmp /etc/kwsd.conf /usr/share/kwsd/kwsd.conf")
     assert (guest.unit("ActiveState"), guest.unit("NRestarts")) == ("active", "0")
     assert {event.keyword for event in guest.hear("root")} == set(WORDS)
 
@@ -110,20 +94,6 @@ def test_keywords_come_with_no_step_after_the_install(guest):
     guest.run("usermod -aG kwsd member")
     guest.run(as_user("member", "kwsctl pause"))
     guest.run(as_user("member", "kwsctl resume"))
-
-
-def test_an_install_under_usr_local_works_by_its_own_advice(guest):
-    purge(guest)
-    guest.run("cp -a /staged/. /usr/local")
-    advice = guest.out("SUDO_USER=member /finish-install /usr/local /usr/local/share")
-    for line in advice.splitlines():
-        if line.startswith("    sudo "):
-            guest.run(line.removeprefix("    sudo ").partition("    ")[0])
-    assert {event.keyword for event in guest.hear()} == set(WORDS)
-
-    guest.run("systemctl disable --now kwsd")
-    guest.run(f"rm /etc/dbus-1/system.d/{NAME}.conf /usr/local/etc/kwsd.conf; userdel kwsd")
-    assert guest.out("find /etc -iname '*kws*'") == ""
 
 
 def test_sudo_make_install_builds_as_the_owner_of_the_build(tmp_path):

@@ -6,6 +6,8 @@ import re
 
 import pytest
 from guest import NAME, OBJECT, WORDS, as_user, eventually
+from manual import blocks
+from support import ROOT
 
 ACTIONS = [
     "Pause",
@@ -18,6 +20,7 @@ ACTIONS = [
     "GetPhrases",
     "GetConfirmer",
 ]
+RECORD = "arecord --quiet --duration=1 -D default:CARD=Loopback /dev/null"
 BUS = "org.freedesktop.DBus /org/freedesktop/DBus org.freedesktop.DBus"
 
 
@@ -39,7 +42,21 @@ def test_speech_reaches_a_subscriber_from_the_cpu(guest):
 
 def test_other_programs_can_record_meanwhile(guest):
     guest.wait_for_microphone()
-    guest.run("arecord --quiet --duration=1 -D default:CARD=Loopback /dev/null")
+    guest.run(RECORD)
+
+
+def test_they_can_also_if_the_card_comes_while_kwsd_looks_for_one(guest):
+    """alsa-lib reads a FIFO straight after it has listed the cards, which holds kwsd there."""
+    guest.run("""
+        systemctl stop kwsd; rmmod snd-aloop; mkfifo /run/gate; cp /etc/asound.conf /run/before
+        echo 'cards.@hooks [ { func load; files [ "/run/gate" ] } ]' >>/etc/asound.conf
+        systemctl start --no-block kwsd
+        exec 3>/run/gate
+        modprobe snd-aloop; udevadm settle
+        cp /run/before /etc/asound.conf
+    """)
+    guest.wait_for_microphone()
+    guest.run(RECORD)
 
 
 def test_only_root_and_the_group_receive_keywords(guest):
@@ -185,4 +202,9 @@ def test_the_user_unit_listens_on_a_session_bus(guest):
     guest.run(f"{session} kwsctl monitor --bus user --count 1 >/run/heard &")
     eventually(lambda: guest.speak() or guest.out("cat /run/heard"), "the keyword")
     assert guest.out("cat /run/heard").split()[2] in WORDS
+
+    (unit,) = [text for text in blocks(ROOT / "docs/desktop.md", "systemd") if "kwsctl on" in text]
+    guest.configure(unit, "/etc/systemd/user/kwsd-action.service")
+    guest.run(f"{session} systemctl --user start kwsd-action")
+    eventually(lambda: "Added: " in guest.out(f"{session} kwsctl status"), "the action's phrase")
     guest.run(f"systemctl stop user@{uid}; systemctl start kwsd")
