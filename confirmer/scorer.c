@@ -11,6 +11,8 @@
 
 /* When more phrases than this are in use, the oldest baseline is computed again. */
 #define MAX_BASELINES 1024
+/* A clear "Travis" makes "Jarvis" far likelier than silence does. Chosen on validation audio. */
+#define WEIGHT_OF_OBJECTION 0.7
 
 struct baseline {
 	struct spellings spellings;
@@ -41,7 +43,8 @@ static double score_silence(struct scorer *scorer, const struct spellings *spell
 	}
 	baseline = &scorer->baselines[scorer->baselines_made++ % MAX_BASELINES];
 	baseline->spellings = *spellings;
-	baseline->score = transformer_force(scorer->transformer, scorer->silence, spellings);
+	baseline->score =
+		transformer_force(scorer->transformer, scorer->silence, spellings).log_probability;
 	return baseline->score;
 }
 
@@ -49,6 +52,7 @@ int scorer_score(struct scorer *scorer, const char *phrase, const int16_t *sampl
 		 double *score, struct kws_error *error)
 {
 	struct spellings spellings;
+	struct verdict verdict;
 	int r = spellings_make(&spellings, scorer->whisper, phrase, error);
 
 	if (r < 0)
@@ -59,8 +63,9 @@ int scorer_score(struct scorer *scorer, const char *phrase, const int16_t *sampl
 		transformer_encode(scorer->transformer, scorer->heard,
 				   mel_compute(scorer->mel, samples, count));
 	}
-	*score = transformer_force(scorer->transformer, scorer->heard, &spellings) -
-		 score_silence(scorer, &spellings);
+	verdict = transformer_force(scorer->transformer, scorer->heard, &spellings);
+	*score = verdict.log_probability - score_silence(scorer, &spellings) -
+		 WEIGHT_OF_OBJECTION * verdict.objection;
 	return isfinite(*score) ? 0 : kws_fail(error, EBADMSG, "the model gives no number");
 }
 
@@ -77,7 +82,8 @@ static int hear_silence(struct scorer *scorer, const char *folder, struct kws_er
 	transformer_encode(scorer->transformer, scorer->silence, mel_compute(scorer->mel, NULL, 0));
 	memcpy(scorer->heard.at, scorer->silence.at, size * sizeof(float));
 
-	if (!isfinite(transformer_force(scorer->transformer, scorer->silence, &any)))
+	if (!isfinite(
+		    transformer_force(scorer->transformer, scorer->silence, &any).log_probability))
 		return kws_fail(error, EBADMSG, "%s/model.safetensors: damaged: it gives no number",
 				folder);
 	return 0;

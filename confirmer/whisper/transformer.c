@@ -239,38 +239,65 @@ static double add_logs(double a, double b)
 	return MAX(a, b) + log1p(exp(-fabs(a - b)));
 }
 
-/* Add each target's log-probability to its spelling's. */
+/* Give each spelling its own verdict. */
 static void predict(struct transformer *transformer, struct matrix state, const struct text *text,
-		    double logs[MAX_SPELLINGS])
+		    struct verdict verdicts[MAX_SPELLINGS])
 {
-	const struct target *end = text->targets + text->target_count;
 	const struct whisper *whisper = transformer->whisper;
 	double totals[MAX_COLUMNS] = {};
+	float best[MAX_COLUMNS], forced[ARRAY_SIZE(text->targets)] = {};
 
+	for (size_t i = 0; i < text->count; i++)
+		best[i] = -INFINITY;
 	for (size_t first = 0; first < whisper->token_count; first += TOKEN_BLOCK) {
 		struct weights block = { .weight = whisper->embeddings + first * whisper->width };
 		size_t count = MIN(TOKEN_BLOCK, whisper->token_count - first);
 		struct matrix logits = dense(transformer, transformer->shares, count, block, state);
 		float sums[MAX_COLUMNS];
 
-		for (const struct target *target = text->targets; target < end; target++) {
+		for (size_t i = 0; i < text->target_count; i++) {
+			const struct target *target = &text->targets[i];
+
 			if (target->token >= first && target->token < first + count)
-				logs[target->spelling] +=
+				forced[i] =
 					matrix_row(logits, target->token - first)[target->column];
+		}
+		for (size_t token = 0; token < count; token++) {
+			for (size_t i = 0; i < text->count; i++)
+				best[i] = MAX(best[i], matrix_row(logits, token)[i]);
 		}
 		transformer->kernels->softmax(logits, 1, sums);
 		for (size_t i = 0; i < text->count; i++)
 			totals[i] = first ? add_logs(totals[i], sums[i]) : sums[i];
 	}
-	for (const struct target *target = text->targets; target < end; target++)
-		logs[target->spelling] -= totals[target->column];
+	for (size_t i = 0; i < text->target_count; i++) {
+		struct verdict *verdict = &verdicts[text->targets[i].spelling];
+		unsigned int column = text->targets[i].column;
+
+		verdict->log_probability += forced[i] - totals[column];
+		verdict->objection +=
+			(best[column] - forced[i]) * exp(best[column] - totals[column]);
+	}
 }
 
-double transformer_force(struct transformer *transformer, struct matrix heard,
-			 const struct spellings *spellings)
+static struct verdict combine(const struct verdict *verdicts, unsigned int count)
+{
+	const struct verdict *likeliest = verdicts;
+	double sum = verdicts->log_probability;
+
+	for (const struct verdict *next = verdicts + 1; next < verdicts + count; next++) {
+		sum = add_logs(sum, next->log_probability);
+		if (next->log_probability > likeliest->log_probability)
+			likeliest = next;
+	}
+	return (struct verdict){ sum, likeliest->objection };
+}
+
+struct verdict transformer_force(struct transformer *transformer, struct matrix heard,
+				 const struct spellings *spellings)
 {
 	const struct whisper *whisper = transformer->whisper;
-	double logs[MAX_SPELLINGS] = {};
+	struct verdict verdicts[MAX_SPELLINGS] = {};
 	struct text text = {};
 	struct matrix state;
 
@@ -283,9 +310,6 @@ double transformer_force(struct transformer *transformer, struct matrix heard,
 	run_layers(transformer, &whisper->decoder, state, &heard, &text);
 	predict(transformer,
 		normalise(transformer, transformer->normal, whisper->decoder.norm, state), &text,
-		logs);
-
-	for (unsigned int i = 1; i < spellings->count; i++)
-		logs[0] = add_logs(logs[0], logs[i]);
-	return logs[0];
+		verdicts);
+	return combine(verdicts, spellings->count);
 }

@@ -17,8 +17,17 @@ struct transformer *transformer_new(const struct whisper *whisper, const struct 
 /* @heard has a row for each of the model's features, and AUDIO_COLUMNS. */
 void transformer_encode(struct transformer *transformer, struct matrix heard, struct matrix mel);
 
-/* The log of the probability that the transcript starts with any of the spellings. */
-double transformer_force(struct transformer *transformer, struct matrix heard,
-			 const struct spellings *spellings);
+struct verdict {
+	/* The log of the probability that the transcript starts with any of the spellings. */
+	double log_probability;
+	/*
+	 * How surely the model heard something else. For each token of the likeliest spelling, it
+	 * adds the lead of the model's own choice, in nats, times the probability of that choice.
+	 */
+	double objection;
+};
+
+struct verdict transformer_force(struct transformer *transformer, struct matrix heard,
+				 const struct spellings *spellings);
 
 #endif

@@ -73,8 +73,12 @@ runs on those 4 s only. Nothing is decoded. The phrase's tokens are forced as
 the start of an English transcript, in lower case, with a first capital and in
 title case, and the probabilities of these spellings are added. The score is the
 logarithm of that sum, minus the same for digital silence, which makes rare and
-common phrases comparable. The scores of base are lowered by 0.9, so that one
-threshold serves both models.
+common phrases comparable.
+
+The score is lowered where Whisper surely hears something else. For each token of
+the likeliest spelling, the lead of Whisper's own choice is multiplied by the
+probability of that choice, and 0.7 times the sum is subtracted. The scores of
+base are lowered by a further 0.9, so that one threshold serves both models.
 
 The phrase's own case, punctuation and spacing do not count. A phrase of more
 than 511 bytes or 64 tokens gets no score. The scores of silence are kept for

@@ -7,11 +7,7 @@
 #include "phrase/rarity.h"
 #include "util/macros.h"
 
-/*
- * NEUTRAL_SCORE leaves a match as it is, and each SCORE_A_DECADE above it makes the match count as
- * ten times rarer. Both were chosen on validation recordings.
- */
-#define NEUTRAL_SCORE 1.2
+/* So much score makes a match count as ten times rarer. Chosen on validation recordings. */
 #define SCORE_A_DECADE 1.5
 /* The most that a score can take away. A match that is stronger by this fires at once. */
 #define MOST_DOUBT 0.7
@@ -91,7 +87,7 @@ void kws_confirmation_rescue(struct kws_confirmation *self, const struct kws_eve
 
 static double get_confidence(const struct kws_waiting *entry, double score)
 {
-	double decades = (score - NEUTRAL_SCORE) / SCORE_A_DECADE;
+	double decades = score / SCORE_A_DECADE;
 
 	if (entry->is_near_miss)
 		return score >= RESCUING_SCORE ? entry->threshold : entry->event.confidence;

@@ -35,7 +35,7 @@ def compare(figures, size):
             return int((process / "schedstat").read_text().split()[0]) / 1e9
 
         def run_peer(audio):
-            peer.log_probability(PHRASE, peer.hear(audio))
+            peer.judge(PHRASE, peer.hear(audio))
 
         confirmer.score(PHRASE, samples)
         run_peer(samples)

@@ -11,6 +11,7 @@ import struct
 import numpy as np
 
 WIDTH, HIDDEN, BANDS, HEADS, DEPTH = 20, 391, 80, 2, 2
+WEIGHT_OF_OBJECTION = 0.7
 MERGED = ["Ġo", "en", "ven", "Ġh", "ey", "Ġhey", "ĠH", "ĠHey", "'s"]
 TOKENS = 256 + len(MERGED) + 4
 PROMPT = list(range(TOKENS - 4, TOKENS))
@@ -134,20 +135,23 @@ def run_stack(x, stack, heard=None):
     return norm(x, f"{stack}.layer_norm")
 
 
-def log_probability(spellings, samples):
-    """Each spelling is a list of tokens, as the vocabulary writes them."""
+def force(spellings, samples):
+    """The log-probability and the objection. A spelling is a list of the vocabulary's tokens."""
     x = log_mel(samples)
     for stride in (1, 2):
         taps = np.lib.stride_tricks.sliding_window_view(np.pad(x, ((1, 1), (0, 0))), 3, 0)
         x = gelu(dense(taps.reshape(len(x), -1)[::stride], f"encoder.conv{stride}"))
-    heard, logs = run_stack(x, "encoder"), []
+    heard, logs, objections = run_stack(x, "encoder"), [], []
     for spelling in spellings:
         tokens = [VOCABULARY.index(text) for text in spelling]
         x = run_stack(WEIGHTS["decoder.embed_tokens.weight"][PROMPT + tokens], "decoder", heard)
-        predicted = log_softmax(dense(x, "decoder.embed_tokens"))[len(PROMPT) - 1 :]
-        logs.append(predicted[range(len(tokens)), tokens].sum())
-    return np.logaddexp.reduce(logs)
+        predicted = log_softmax(dense(x, "decoder.embed_tokens"))[len(PROMPT) - 1 : -1]
+        forced, best = predicted[range(len(tokens)), tokens], predicted.max(1)
+        logs.append(forced.sum())
+        objections.append((best - forced) @ np.exp(best))
+    return np.logaddexp.reduce(logs), objections[np.argmax(logs)]
 
 
 def score(spellings, samples):
-    return log_probability(spellings, samples) - log_probability(spellings, samples[:0])
+    log_probability, objection = force(spellings, samples)
+    return log_probability - force(spellings, samples[:0])[0] - WEIGHT_OF_OBJECTION * objection

@@ -47,13 +47,16 @@ class Reference:
             encoder_outputs=(heard.expand(len(rows), -1, -1),),
             decoder_input_ids=torch.nn.utils.rnn.pad_sequence(rows, batch_first=True),
         ).logits[:, len(prompt) - 1 :]
-        logs = [
-            row.log_softmax(-1)[range(len(tokens)), tokens].sum().item()
-            for row, tokens in zip(logits, spellings, strict=True)
-        ]
-        return np.logaddexp.reduce(logs)
+        logs, objections = [], []
+        for row, tokens in zip(logits, spellings, strict=True):
+            predicted = row[: len(tokens)].log_softmax(-1)
+            forced, best = predicted[range(len(tokens)), tokens], predicted.amax(-1)
+            logs.append(forced.sum().item())
+            objections.append(((best - forced) @ best.exp()).item())
+        return np.logaddexp.reduce(logs), objections[np.argmax(logs)]
 
-    def log_probability(self, phrase, heard):
+    def judge(self, phrase, heard):
+        """The phrase's log-probability, and the objection to its likeliest spelling."""
         forms = {phrase, phrase.capitalize(), " ".join(map(str.capitalize, phrase.split()))}
         spellings = [tokenizer().encode(f" {form}", add_special_tokens=False) for form in forms]
         return self.force(tokenizer().convert_tokens_to_ids(PROMPT), spellings, heard)

@@ -28,7 +28,8 @@ def assert_same_scores(folder, speech, phrases):
     heard, silence = model.hear(samples), model.hear(np.zeros(16000))
     with Confirmer(folder, PROGRAM) as confirmer:
         for phrase in phrases:
-            expected = model.log_probability(phrase, heard) - model.log_probability(phrase, silence)
+            expected, objection = model.judge(phrase, heard)
+            expected -= model.judge(phrase, silence)[0] + small.WEIGHT_OF_OBJECTION * objection
             assert confirmer.score(phrase, samples) == pytest.approx(expected, abs=0.005), phrase
 
 
@@ -49,7 +50,7 @@ def test_the_numpy_model_of_make_test(tmp_path):
     spelling = ["Ġhey", "Ġo", "ven"]
     tokens = [small.VOCABULARY.index(text) for text in spelling]
     expected = model.force(small.PROMPT, [tokens], model.hear(samples))
-    assert small.log_probability([spelling], samples) == pytest.approx(expected, abs=1e-3)
+    assert small.force([spelling], samples) == pytest.approx(expected, abs=1e-3)
 
 
 def test_what_was_said_scores_highest_in_little_memory(folder):
