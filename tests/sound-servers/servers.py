@@ -126,10 +126,13 @@ class PipeWire(Server):
     def device(self, source):
         return f"pipewire:NODE={source}"
 
-    def start(self):
+    def start_without_source(self):
         self.spawn("pipewire")
         wait_for(lambda: self.ask("pw-cli", "info", "0"), "PipeWire")
         self.spawn("wireplumber", WIREPLUMBER_CONFIG_DIR=str(self.policy))
+
+    def start(self):
+        self.start_without_source()
         self.spawn(
             *("pw-loopback", "-c", str(self.channels), "-m", f"[{self.positions()}]"),
             "--capture-props=media.class=Audio/Sink node.name=room",
