@@ -4,8 +4,8 @@
 import numpy as np
 import pytest
 import soundfile
-from kwstrain import amplitude, batches, music, streams, tuning
-from kwstrain.banks import FLOOR, Bank, Item
+from kwstrain import amplitude, batches, music, pickup, streams, tuning
+from kwstrain.banks import FLOOR, Bank, Item, Material
 from kwstrain.corpus import COMMANDS, mentions
 from kwstrain.libkws import Event, Frontend, Model, to_pcm
 from kwstrain.recordings import Clip, stands_out, word_bounds
@@ -29,21 +29,19 @@ def test_rows_of_a_stream_are_the_rows_of_its_windows():
 @pytest.mark.parametrize("gain", [12, -20, -45])
 def test_a_gain_on_rows_equals_a_gain_on_audio(gain):
     frontend, audio = Frontend("logmel"), hiss(1, -26)
-    mixed = batches.to_rows(batches.to_power(frontend.window(audio)) * amplitude(gain) ** 2)
+    mixed = pickup.to_rows(pickup.to_power(frontend.window(audio)) * amplitude(gain) ** 2)
     assert np.abs(mixed - frontend.window(audio * amplitude(gain)).astype(int)).mean() < 0.8
 
 
 def test_a_sum_of_rows_has_the_level_of_the_summed_audio():
     frontend, one, other = Frontend("logmel"), hiss(1, -30, 1), hiss(1, -30, 2)
-    power = batches.to_power(frontend.window(one)) + batches.to_power(frontend.window(other))
-    assert batches.to_rows(power).mean() == pytest.approx(
-        frontend.window(one + other).mean(), abs=1
-    )
+    power = pickup.to_power(frontend.window(one)) + pickup.to_power(frontend.window(other))
+    assert pickup.to_rows(power).mean() == pytest.approx(frontend.window(one + other).mean(), abs=1)
 
 
 def test_every_byte_survives_the_way_through_power():
     rows = np.arange(-128, 128).astype(np.int8)
-    assert np.array_equal(batches.to_rows(batches.to_power(rows)), rows)
+    assert np.array_equal(pickup.to_rows(pickup.to_power(rows)), rows)
 
 
 def test_word_bounds_span_a_closure_and_leave_out_a_click():
@@ -76,12 +74,12 @@ def test_windows_are_labelled_as_a_stream_sees_them(keyword, start, end, expecte
 
 def test_only_windows_that_hear_talk_beside_a_word_are_crowded():
     talk = Bank.of([Item(np.zeros((200, 40), np.int8))])
-    mixer = batches.Mixer(batches.Material(*[talk] * 5), 1, in_sentences=False)
+    mixer = batches.Mixer(Material(*[talk] * 6), 1, in_sentences=False)
     rng, seen = np.random.default_rng(0), set()
     for _ in range(40):
         rows = np.full((batches.ROWS, 40), FLOOR, np.int8)
         rows[30:52] = 0
-        power = batches.to_power(rows)
+        power = pickup.to_power(rows)
         crowded = mixer._run_on(power, 30, 52, rng)
         # Talk before the word is in every window, and talk after it in the later ones.
         assert crowded[-1]
@@ -92,9 +90,9 @@ def test_only_windows_that_hear_talk_beside_a_word_are_crowded():
 
 def test_a_warp_moves_formants_a_little_and_keeps_the_level():
     rng, voices = np.random.default_rng(0), np.ones((200, 1, 40), np.float32)
-    assert batches._warp(voices, rng) == pytest.approx(voices, abs=1e-5)
+    assert pickup.warp(voices, rng) == pytest.approx(voices, abs=1e-5)
     voices[..., 20] = 100
-    moves = batches._warp(voices, rng).argmax(axis=2) - 20
+    moves = pickup.warp(voices, rng).argmax(axis=2) - 20
     assert (moves.min(), moves.max()) in {(-1, 1), (-2, 1), (-1, 2), (-2, 2)}
 
 
@@ -128,7 +126,7 @@ def test_repeated_late_and_mistaken_events_are_wrong():
     assert (outcome.missed, outcome.wrong, outcome.delay) == pytest.approx((25, 100, 0.3))
 
 
-@pytest.mark.parametrize("snr", tuning.SNRS)
+@pytest.mark.parametrize("snr", [30, 10])
 def test_a_stream_has_its_words_where_it_says_and_that_far_above_the_noise(snr):
     clips = [Clip(label, "", hiss(0.5, dbfs)) for label, dbfs in (("a", -50), ("b", -10))]
     bed = Clip("noise", "", hiss(2, -35, seed=1))
@@ -182,7 +180,7 @@ def test_mined_noise_fills_its_share_of_a_batch_as_silence():
     rows = np.full((400, 40), FLOOR, np.int8)
     rows[220:230] = 0
     bank = Bank.of([Item(rows, start=220, end=230)])
-    mixer = batches.Mixer(batches.Material(*[bank] * 5), 1, in_sentences=False)
+    mixer = batches.Mixer(Material(*[bank] * 6), 1, in_sentences=False)
     rng = np.random.default_rng(0)
     power, _ = mixer._negatives(bank, np.array([[0, 200]]), 30, mixer.silence, rng)
     assert power[:, batches.ROWS // 2 - 13 : batches.ROWS // 2 + 13].any(axis=(1, 2)).all()

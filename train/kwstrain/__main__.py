@@ -2,6 +2,7 @@
 """The command line behind train/run."""
 
 import argparse
+import hashlib
 import os
 import sys
 from pathlib import Path
@@ -47,6 +48,8 @@ def _parser() -> argparse.ArgumentParser:
     )
     commands = add("commands", parents=[training], help="train the built-in model from scratch")
     commands.add_argument("data", type=Path, help="a data folder")
+    for words in (keywords, commands):
+        words.add_argument("--corpora", type=Path, help="a folder with speech corpora: more talk")
     phonemes = add("phonemes", parents=[training], help="train the model for typed phrases")
     phonemes.add_argument("data", type=Path, help="a data folder")
     phonemes.add_argument("corpora", type=Path, help="a folder with speech corpora, as published")
@@ -86,6 +89,9 @@ def _run(args: argparse.Namespace) -> None:
         recipe, audio = pipeline.COMMANDS, corpus.commands_corpus(args.data)
     else:
         recipe, audio = pipeline.KEYWORDS, corpus.keywords_corpus(args.recordings, args.data)
+    if args.corpora:
+        name = hashlib.sha256(os.fsencode(args.corpora.resolve())).hexdigest()[:16]
+        corpus.add_corpora(audio, args.corpora, args.work / f"corpora-{name}")
     pipeline.run(audio, pipeline.Job(recipe, args.output, args.work, args.effort, args.seed))
 
 

@@ -20,20 +20,33 @@ def at_speed(audio: Floats, speed: float) -> Floats:
 
 
 def in_room(audio: Floats, rng: Random) -> Floats:
-    """Adds a random room's echoes, and their tail."""
-    decay = rng.uniform(0.1, 0.7)  # seconds to fall 60 dB
+    """Adds a random room's echoes, and their tail. One room in five is a hall."""
+    hall = rng.random() < 0.2
+    decay = rng.uniform(0.7, 1.5) if hall else rng.uniform(0.1, 0.7)  # seconds to fall 60 dB
     time = np.arange(int(0.7 * decay * RATE)) / RATE
     echoes = rng.standard_normal(len(time)) * 10 ** (-3 * time / decay)
     echoes *= rng.random(len(time)) < 0.02 + 20 * time  # sparse at first
     echoes[: rng.integers(16, 160)] = 0
-    echoes *= amplitude(rng.uniform(-15, 3)) / np.linalg.norm(echoes)
+    echoes *= amplitude(rng.uniform(-12, 9)) / np.linalg.norm(echoes)
     echoes[0] = 1
     return np.asarray(signal.oaconvolve(audio, echoes.astype(np.float32)))
 
 
-def distort(audio: Floats, rng: Random) -> Floats:
-    """Sometimes a room, now and then an overdriven input; always at speech level."""
-    if rng.random() < 0.3:
+def in_measured_room(audio: Floats, rooms: Sequence[Clip], rng: Random) -> Floats:
+    """A measured room at another size, with the speaker nearer or farther."""
+    response = at_speed(rooms[rng.integers(len(rooms))].audio, rng.uniform(0.75, 1.35))
+    direct = int(np.abs(response).argmax())
+    response = response[max(direct - 16, 0) : direct + RATE * 3 // 4].copy()
+    response[56:] *= amplitude(rng.uniform(-8, 5))
+    return np.asarray(signal.oaconvolve(audio, response))
+
+
+def distort(audio: Floats, rooms: Sequence[Clip], rng: Random) -> Floats:
+    """Half of the time a room, now and then an overdriven input; always at speech level."""
+    place = rng.random()
+    if rooms and place < 0.33:
+        audio = in_measured_room(audio, rooms, rng)
+    elif place < 0.5:
         audio = in_room(audio, rng)
     if rng.random() < 0.05:
         limit = np.abs(audio).max() * rng.uniform(0.2, 0.7)
@@ -85,6 +98,31 @@ def _notes(rng: Random) -> Floats:
     phase = (2 * np.pi * np.cumsum(pitch) / RATE % (2 * np.pi)).astype(np.float32)
     partials = [rng.random() ** 2 / n * np.sin(n * phase) * (pitch > 0) for n in range(1, 9)]
     return np.asarray(np.sum(partials, axis=0), np.float32)
+
+
+def whine(rng: Random) -> Floats:
+    """Up to three steady tones, as from a motor, a power supply or an alarm."""
+    time = np.arange(2 * RATE) / RATE
+    wobble = rng.choice([0, 0.01]) * rng.random() * np.sin(2 * np.pi * rng.uniform(0.3, 6) * time)
+    phase = 2 * np.pi * np.cumsum(1 + wobble) / RATE
+    pitches = 2 ** rng.uniform(6.5, 12.8, rng.choice([1, 1, 2, 3]))
+    if rng.random() < 0.4:
+        pitches = pitches[0] * np.arange(1, rng.integers(3, 7))
+    tones = [rng.uniform(0.2, 1) * np.sin(pitch * phase) for pitch in pitches[pitches < RATE / 2]]
+    return at_noise_level(np.sum(tones, axis=0).astype(np.float32))
+
+
+def swell(rng: Random) -> Floats:
+    """Noise that comes and goes like a word: a breath, a wipe, a car that passes."""
+    count = 160 * int(rng.integers(12, 90))
+    hertz = np.fft.rfftfreq(count, 1 / RATE) + 1
+    shape = sum(
+        rng.random() / (1 + (np.log2(hertz / centre) / rng.uniform(0.2, 1.5)) ** 2) ** power
+        for centre, power in rng.uniform((150, 1), (3500, 6), (rng.choice([1, 1, 2]), 2))
+    )
+    noise = np.fft.irfft(np.fft.rfft(rng.standard_normal(count)) * shape)
+    rise = np.linspace(0, 1, count) ** rng.uniform(0.4, 1.5)
+    return np.asarray(noise * np.sin(np.pi * rise) ** 2, np.float32)
 
 
 def generated_noise(talk: Sequence[Clip], rng: Random) -> Floats:

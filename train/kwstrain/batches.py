@@ -1,19 +1,17 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 """Mixes training examples from banks, and labels each window as a stream would see it.
 
-An example is a run of rows that holds several overlapping windows. Rows are levels,
-so noise, gain and a microphone's response are applied to them as powers, which costs
-a hundredth of what running the front end again would.
+An example is a run of rows that holds several overlapping windows.
 """
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from . import BANDS, WINDOW_ROWS, Bytes, Floats, Indices, Random
-from .banks import FLOOR, NOT_A_KEYWORD, Bank
+from .banks import NOT_A_KEYWORD, Bank, Material
+from .pickup import Pickup, gain, stretches, to_power
 
 WINDOW_STRIDE = 2  # rows between the windows of an example: the network's stride
 WINDOWS = 10
@@ -21,25 +19,11 @@ ROWS = WINDOW_ROWS + WINDOW_STRIDE * (WINDOWS - 1)
 SPAN = 50  # a window's duration, in rows of 20 ms
 PAUSE = 9  # rows; with talk nearer than this, a word is part of a sentence
 IGNORED = -1
-RENDERED_DBFS = -26
-ROUNDING_DBFS = -101  # the noise of rounding to 16 bits
 
 # Examples of each kind in a batch.
-KEYWORDS, CUT_OFF, RUN_ON, OTHER_WORDS = 26, 4, 4, 13
-TALK, HARD_TALK, NOISE, HARD_NOISE = 3, 11, 2, 5
-
-# A byte of the logmel front end is FLOOR + 12 log2(1 + magnitude); this is its inverse, squared.
-_POWER = np.roll((2 ** (np.arange(256) / 12) - 1) ** 2, FLOOR).astype(np.float32)
-_SHAPES = np.cos(np.pi * np.outer(np.arange(1, 7), np.arange(BANDS) + 0.5) / BANDS)
-
-
-@dataclass(frozen=True)
-class Material:
-    keywords: Bank
-    other_words: Bank
-    talk: Bank
-    noise: Bank
-    hiss: Bank  # white noise
+KEYWORDS, SERIES, CUT_OFF, RUN_ON, OTHER_WORDS = 27, 4, 3, 2, 12
+TALK, HARD_TALK, NOISE, HARD_NOISE = 2, 14, 1, 3
+TALKED_OVER = 0.28  # of the words; the other examples get half as many talkers
 
 
 class Mined(NamedTuple):
@@ -47,19 +31,6 @@ class Mined(NamedTuple):
 
     talk: Indices = np.zeros((0, 2), np.int64)
     noise: Indices = np.zeros((0, 2), np.int64)
-
-
-def to_power(rows: Bytes) -> Floats:
-    return _POWER.take(rows.view(np.uint8))
-
-
-def to_rows(power: Floats) -> Bytes:
-    levels = FLOOR + 12 * np.log2(1 + np.sqrt(power))
-    return np.asarray(np.minimum(np.rint(levels), 127), np.int8)
-
-
-def _gain(decibels: np.typing.ArrayLike) -> Floats:
-    return np.asarray(10 ** (np.asarray(decibels) / 10), np.float32)
 
 
 def best_wait(duration: Floats) -> Floats:
@@ -87,6 +58,22 @@ def label_windows(keyword: Indices, start: Floats, end: Floats, unknown: int) ->
     return np.where(keyword[:, None] == NOT_A_KEYWORD, unknown, labels)
 
 
+def label_series(
+    keyword: Indices, start: Floats, end: Floats, pause: Floats, unknown: int
+) -> Indices:
+    """Labels for words that are said again after `pause` rows.
+
+    The windows between the two are unknown, since the score must fall for the word to fire again.
+    """
+    wait, period = best_wait(end - start)[:, None], (end - start + pause)[:, None]
+    late = WINDOW_STRIDE * np.arange(WINDOWS) + SPAN - end[:, None] - wait
+    held = np.minimum(period / 2 - 1, 11)
+    between = (late > held + 1) & (late < period - 2) & np.isfinite(period)
+    between |= (late < -3) & (late > -8)
+    labels = np.where((late >= 0) & (late <= held), keyword[:, None], IGNORED)
+    return np.where(between, unknown, labels)
+
+
 class Mixer:
     """Makes batches. With `in_sentences`, a keyword counts even with talk right beside it."""
 
@@ -94,7 +81,7 @@ class Mixer:
         self.material = material
         self.silence, self.unknown = keyword_count, keyword_count + 1
         self.in_sentences = in_sentences
-        self._phases = np.cos(np.random.default_rng(0).uniform(0, np.pi, 1 << 20), dtype="f4")
+        self._pickup = Pickup(material)
 
     def batch(self, hard: Mined, rng: Random) -> tuple[Bytes, Indices]:
         """Rows [n, ROWS, BANDS] and their labels."""
@@ -104,7 +91,8 @@ class Mixer:
             rng.random(CUT_OFF) < 0.3, rng.uniform(-40, -20, CUT_OFF), rng.uniform(14, 35, CUT_OFF)
         )
         parts = [
-            self._words(keywords, rng.uniform(-12, 7, KEYWORDS), rng, self.in_sentences * 0.35),
+            self._words(keywords, rng.uniform(-12, 7, KEYWORDS), rng, self.in_sentences * 0.3),
+            self._series(SERIES, rng),
             self._words(keywords, early_or_late, rng, 0),
             self._words(keywords, rng.uniform(-8, 2, RUN_ON), rng, 1),
             self._words(others, rng.triangular(-25, -4, 25, OTHER_WORDS), rng, 0.1),
@@ -114,12 +102,26 @@ class Mixer:
             (np.zeros((NOISE, ROWS, BANDS), np.float32), np.full((NOISE, WINDOWS), self.silence)),
         ]
         voices, labels = (np.concatenate(column) for column in zip(*parts, strict=True))
-        return self._record(_warp(voices, rng), rng), labels
+        words = KEYWORDS + SERIES + CUT_OFF + RUN_ON + OTHER_WORDS
+        talked_over = np.where(np.arange(len(voices)) < words, TALKED_OVER, TALKED_OVER / 2)
+        return self._pickup.record(voices, talked_over, rng), labels
 
-    def _stretches(self, bank: Bank, count: int, rng: Random) -> Floats:
-        items = bank.draw(count, rng)
-        first = rng.integers(np.maximum(bank.length[items] - ROWS, 1))
-        return to_power(bank.gather(items, first[:, None] + np.arange(ROWS)))
+    def _series(self, count: int, rng: Random) -> tuple[Floats, Indices]:
+        """Keywords that are said again and again, with a short pause."""
+        bank = self.material.keywords
+        items, tempo = bank.draw(count, rng), rng.uniform(0.9, 1.25, count)
+        duration = ((bank.end[items] - bank.start[items]) / tempo).astype(np.float32)
+        period = (duration + rng.uniform(7, 18, count)).astype(np.float32)
+        end = (SPAN - best_wait(duration) - rng.uniform(-10, 14, count)).astype(np.float32)
+        said = rng.random((3, count)) < [[0.8], [1], [0.8]]
+        power = np.zeros((count, ROWS, BANDS), np.float32)
+        for turn in (-1, 0, 1):
+            since_end = np.arange(ROWS) - (end + turn * period)[:, None]
+            rows = np.rint(bank.end[items, None] + since_end * tempo[:, None]).astype(np.int64)
+            loudness = said[turn + 1] * gain(rng.uniform(-2, 2, count))
+            power += to_power(bank.gather(items, rows)) * loudness[:, None, None]
+        pause = np.where(said[2], period - duration, np.inf)
+        return power, label_series(bank.keyword[items], end - duration, end, pause, self.unknown)
 
     def _words(
         self, bank: Bank, lateness: np.typing.ArrayLike, rng: Random, run_on: float
@@ -127,7 +129,9 @@ class Mixer:
         """Words whose first window is `lateness` rows later than the first that should fire."""
         count = np.size(lateness)
         items = bank.draw(count, rng)
-        tempo = rng.uniform(0.87, 1.15, count)
+        # A wake word is drawn out when it is called, and hurried when an order follows.
+        spread = 0.6 if self.in_sentences else 0.35
+        tempo = 2 ** rng.triangular(-1.4 * spread, 0, spread, count)
         duration = ((bank.end[items] - bank.start[items]) / tempo).astype(np.float32)
         end = (SPAN - best_wait(duration) - np.asarray(lateness)).astype(np.float32)
         since_end = np.arange(ROWS) - end[:, None]
@@ -145,8 +149,10 @@ class Mixer:
 
     def _run_on(self, power: Floats, start: int, end: int, rng: Random) -> NDArray[np.bool]:
         """Puts talk before a word, after it, or both. Returns which windows hear it crowded."""
-        talk = self._stretches(self.material.talk, 1, rng)[0] * _gain(rng.uniform(-2, 6))
-        gap = rng.integers(8) if self.in_sentences else rng.integers(-1, 6)
+        talk = stretches(self.material.talk, (1, ROWS), rng)[0] * gain(rng.uniform(2, 8))
+        gap = rng.integers(-2, 6)
+        if self.in_sentences:
+            talk *= gain(-3)
         row, side = np.arange(ROWS), rng.integers(3)
         talk *= ((row < start - gap) & (side != 0) | (row >= end + gap) & (side != 1))[:, None]
         beside = talk.sum(axis=1) * (row >= start - PAUSE) * (row < end + PAUSE)
@@ -161,74 +167,9 @@ class Mixer:
         """Stretches around some of the mined `places`, or from anywhere if there are none."""
         labels = np.full((count, WINDOWS), label)
         if not len(places):
-            return self._stretches(bank, count, rng), labels
+            return stretches(bank, (count, ROWS), rng), labels
         items, first = places[rng.integers(len(places), size=count)].T
         centre = first + WINDOW_ROWS / 2 + rng.uniform(-6, 6, count)
         offsets = np.outer(rng.uniform(0.9, 1.1, count), np.arange(ROWS) - ROWS / 2)
         rows = np.rint(centre[:, None] + offsets).astype(np.int64)
         return to_power(bank.gather(items, rows)), labels
-
-    def _add(self, one: Floats, other: Floats, rng: Random) -> Floats:
-        """The power of two sounds together, which interfere at random."""
-        at = rng.integers(len(self._phases) - one.size)
-        phases = self._phases[at : at + one.size].reshape(one.shape)
-        return np.asarray(one + other + np.sqrt(one * other) * phases)
-
-    def _record(self, voices: Floats, rng: Random) -> Bytes:
-        """Adds a background, then passes all through a microphone and a 16-bit converter."""
-        count = len(voices)
-
-        def chance(probability: float) -> Floats:
-            return (rng.random((count, 1, 1)) < probability).astype(np.float32)
-
-        def between(low: float, high: float) -> Floats:
-            return rng.uniform(low, high, (count, 1, 1)).astype(np.float32)
-
-        def response(spread: float) -> Floats:
-            terms = rng.normal(0, spread, (count, 1, len(_SHAPES))) / np.sqrt(np.arange(1, 7))
-            return _gain(terms @ _SHAPES)
-
-        ratio = np.where(chance(0.55), between(1, 18), between(18, 50))
-        noise = self._stretches(self.material.noise, count, rng) * response(3)
-        noise += self._stretches(self.material.noise, count, rng) * chance(0.3) * between(0, 1)
-        noise *= _gain(-ratio)
-        noise += self._stretches(self.material.talk, count, rng) * (
-            chance(0.06) * _gain(between(-32, -16))
-        )
-        power = self._add(voices, noise * chance(0.87), rng)
-
-        band = np.arange(BANDS)
-        low_cut = chance(0.25) * np.maximum(between(0, 7) - band, 0) * between(1, 6)
-        cut_off = np.where(chance(0.6), between(26, 30.5), between(30, BANDS))  # 30: 4 kHz
-        high_cut = chance(0.2) * np.clip((band - cut_off) * between(8, 35), 0, between(35, 100))
-        level = np.where(chance(0.5), between(-40, -14), between(-70, -4))
-        power *= response(2.5) * _gain(level - RENDERED_DBFS - low_cut - high_cut)
-
-        # Rounding adds its noise only where there is something to round.
-        rounding = self._stretches(self.material.hiss, count, rng)
-        rounding *= _gain(ROUNDING_DBFS - RENDERED_DBFS)
-        sounding = power.sum(axis=2, keepdims=True) > rounding.sum(axis=2, keepdims=True)
-        dither = chance(0.4) * _gain(between(0, 12))
-        return _mask(to_rows(power * sounding + rounding * (sounding + dither)), rng)
-
-
-def _warp(voices: Floats, rng: Random) -> Floats:
-    """Moves half of the voices' formants by about a band, each its own way, as mouths differ."""
-    count, band = len(voices), np.arange(BANDS)
-    moves = rng.normal(0, 0.4, (count, 4)) @ _SHAPES[:4] * (rng.random((count, 1)) < 0.5)
-    sources = np.clip(band + moves * np.minimum(band / 6, 1), 0, BANDS - 1)
-    shares = np.maximum(1 - np.abs(sources[:, None] - band[:, None]), 0, dtype=np.float32)
-    return np.asarray(voices @ shares)
-
-
-def _mask(rows: Bytes, rng: Random) -> Bytes:
-    """Flattens a few bands, or repeats a row, so that no single cue is relied on."""
-    for example in rows:
-        if rng.random() < 0.4:
-            low = rng.integers(BANDS - 1)
-            bands = example[:, low : low + rng.integers(1, 6)]
-            bands[:] = bands.mean()
-        if rng.random() < 0.3:
-            first = rng.integers(ROWS - 4)
-            example[first : first + rng.integers(2, 5)] = example[first]
-    return rows

@@ -2,11 +2,11 @@
 """Finds a recipe's audio, checks it, and parts it into training and held-out audio."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from . import RATE, TrainingError, say
+from . import RATE, TrainingError, layouts, say, store
 from .intake import is_keyword, read_words
 from .recordings import Clip, around_word, list_files, read_clips, sounding, stands_out, words_of
 
@@ -21,6 +21,7 @@ class Audio:
     other_words: list[Clip] = field(default_factory=list)
     talk: list[Clip] = field(default_factory=list)
     noise: list[Clip] = field(default_factory=list)
+    sounds: list[Clip] = field(default_factory=list)  # short noises, such as a door or a cough
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,8 @@ class Corpus:
     keywords: list[str]
     training: Audio
     held_out: Audio
+    rooms: list[Clip] = field(default_factory=list)
+    stores: list[Path] = field(default_factory=list)  # more talk than memory holds as audio
 
 
 def data_files(data: Path, kind: str, part: str, required: bool = True) -> list[Path]:
@@ -54,10 +57,35 @@ def _add_data(corpus: Corpus, data: Path, commands_required: bool) -> None:
                 audio.keywords.append(replace(clip, label=keyword))
             elif clip.label != "silence":
                 audio.other_words.append(clip)
+    corpus.rooms.extend(read_clips(data_files(data, "rooms", "train", required=False)))
     for bed in read_clips(data_files(data, "noise", "train", required=False)):
+        if len(bed.audio) <= LONGEST_NEGATIVE_WORD:
+            corpus.training.sounds += sounding([bed])
+            continue
         cut = len(bed.audio) - len(bed.audio) // HELD_OUT_EVERY
         corpus.training.noise += sounding([replace(bed, audio=bed.audio[:cut])])
         corpus.held_out.noise += sounding([replace(bed, audio=bed.audio[cut:])])
+
+
+def add_corpora(corpus: Corpus, folder: Path, work: Path) -> None:
+    """Decodes the published corpora below `folder` into `work`, once."""
+    for name in layouts.LAYOUTS:
+        path = work / name
+        if not store.is_stored(path):
+            say(f"reading {name}")
+            store.write_store(path, layouts.read_corpus(name, folder))
+        corpus.stores.append(path)
+    if not any(True for path in corpus.stores for _ in store.read_store(path)):
+        raise TrainingError(f"{folder}: no corpus in a known layout; see docs/training.md")
+
+
+def stored_talk(corpus: Corpus, in_sentences: bool) -> Iterator[Clip]:
+    """The corpora's talk that is sure to hold no keyword that should fire."""
+    for path in corpus.stores:
+        for clip in store.read_store(path):
+            alone = len(words_of(clip.label)) <= 3
+            if clip.label and not ((in_sentences or alone) and mentions(clip, corpus.keywords)):
+                yield clip
 
 
 def commands_corpus(data: Path) -> Corpus:

@@ -8,13 +8,16 @@ from pathlib import Path
 
 import numpy as np
 import tensorflow as tf
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
 
-from . import WINDOW_ROWS, Indices, Random, say
+from . import WINDOW_ROWS, Bytes, Indices, Random, say
 from .banks import Bank
 from .batches import IGNORED, WINDOW_STRIDE, Mined, Mixer
 from .files import save_arrays
 from .network import Network, Tensor, Weights, probabilities
 from .optimiser import Optimiser
+from .pickup import to_power
 
 SMOOTHING = 0.03
 ROUND_STEPS = 500  # between checkpoints; each round begins by mining
@@ -34,6 +37,17 @@ class Schedule:
         return self.learning_rate * warm_up * (1 + math.cos(math.pi * step / self.steps)) / 2
 
 
+def _one_word(rows: Bytes) -> NDArray[np.bool]:
+    """Which windows of rows [n, t, BANDS] hold one short sound, and quiet around it.
+
+    People who read dialogue say "Yes." alone. To mine that would teach the network to be deaf.
+    """
+    levels = sliding_window_view(to_power(rows).sum(axis=2), WINDOW_ROWS, axis=1)
+    levels = levels[:, ::WINDOW_STRIDE]
+    loud = levels > levels.max(axis=2, keepdims=True) / 100
+    return np.asarray(loud.argmax(axis=2) + loud[..., ::-1].argmax(axis=2) >= WINDOW_ROWS - 30)
+
+
 def mine(weights: list[Weights], bank: Bank, stretches: int, rng: Random) -> Indices:
     """(item, row) of the windows that sound most like a keyword, in a sample of the bank."""
     found, scores = [], []
@@ -42,7 +56,9 @@ def mine(weights: list[Weights], bank: Bank, stretches: int, rng: Random) -> Ind
         lengths = bank.length[items]
         first = rng.integers(np.maximum(lengths - SCANNED_ROWS, 0) + 1) - WINDOW_ROWS // 2
         rows = bank.gather(items, first[:, None] + np.arange(SCANNED_ROWS + WINDOW_ROWS))
-        alarm = probabilities(weights, rows)[..., :-2].max(axis=2)
+        alarms = probabilities(weights, rows)[..., :-2]
+        said = bank.said[items, None] >> alarms.argmax(axis=2) & 1
+        alarm = np.where(said & _one_word(rows)[:, : said.shape[1]], 0, alarms.max(axis=2))
         seconds = alarm[:, :250].reshape(len(items), -1, 25)
         window = seconds.argmax(axis=2) + 25 * np.arange(seconds.shape[1])
         places = np.broadcast_arrays(items[:, None], first[:, None] + WINDOW_STRIDE * window)

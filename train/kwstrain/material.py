@@ -9,23 +9,25 @@ from pathlib import Path
 
 import numpy as np
 
-from . import RATE, Random, acoustics, synthesis
-from .banks import Bank, Item, noise_items, talk_items, word_items
-from .batches import Material
-from .corpus import Corpus, mentions
-from .libkws import Frontend
-from .recordings import Clip
+from . import RATE, Random, acoustics, progress, say, synthesis
+from .banks import Bank, Item, Material
+from .corpus import Corpus, mentions, stored_talk
+from .recordings import Clip, word_bounds
+from .rendering import Renderer
 
 # Amounts at an effort of 1.
 KEYWORD_RENDERINGS = 90_000
-MOST_VARIANTS = 40
+MOST_VARIANTS = 80
 OTHER_WORD_RENDERINGS = 30_000
 SYLLABLE_CLIPS = 16_000
-SYNTHETIC_EACH_KEYWORD = 120
+SYNTHETIC_EACH_KEYWORD = 200
+ALIKE_EACH_KEYWORD = 600
 SYNTHETIC_OTHER_WORDS = 2400
 SYNTHETIC_SENTENCES = 250
-TALK_VARIANTS = 7
-NOISES = 2500
+TALK_VARIANTS = 3
+STORED_TALK_VARIANTS = 2
+NOISES = 3000
+WHINES = 1000
 
 
 def scaled(amount: float, effort: float, least: int = 1) -> int:
@@ -44,12 +46,30 @@ def _syllable_clips(corpus: Corpus, talk: Sequence[Clip], count: int, rng: Rando
     return [Clip("unknown", "talk/", acoustics.syllables(usable[n], rng)) for n in picks]
 
 
-def render(corpus: Corpus, effort: float, rng: Random) -> Material:
-    frontend, real, keywords = Frontend("logmel"), corpus.training, corpus.keywords
+def _spoilt(clip: Clip, rng: Random) -> Clip:
+    """A keyword without a third or more of its sound, which makes a word that is much like it."""
+    start, end = word_bounds(clip.audio, clip.label)
+    share = rng.uniform(0.33, 0.5)
+    first = rng.choice([0, rng.uniform(0, 1 - share), 1.1 - share])
+    low, high = (start + round(place * (end - start)) for place in (first, first + share))
+    before, after = clip.audio[:low].copy(), clip.audio[high:].copy()
+    for edge in (before[::-1][:320], after[:320]):
+        edge *= np.linspace(0, 1, len(edge), dtype=np.float32)
+    return Clip("unknown", "spoilt/", np.concatenate([before, after]))
+
+
+def render(corpus: Corpus, in_sentences: bool, effort: float, rng: Random) -> Material:
+    real, keywords = corpus.training, corpus.keywords
+    renderer = Renderer(keywords, corpus.rooms, rng)
     english = list(filter(synthesis.can_speak, keywords))
-    synthetic_keywords = synthesis.speak_words(
-        english * scaled(SYNTHETIC_EACH_KEYWORD, effort, 4), rng
-    )
+    calls = english * scaled(SYNTHETIC_EACH_KEYWORD, effort, 4)
+    synthetic_keywords = synthesis.speak_words(calls, rng)
+    alike, spoilt = [], []
+    if in_sentences:
+        synthetic_keywords += synthesis.speak_in_sentences(calls, rng)
+        count = scaled(ALIKE_EACH_KEYWORD, effort)
+        alike = synthesis.speak_words(synthesis.words_alike(english, count, rng), rng)
+        spoilt = [_spoilt(clip, rng) for clip in sample(real.keywords * 8, 2000, rng)]
     synthetic_others = synthesis.speak_words(
         synthesis.other_words(keywords, scaled(SYNTHETIC_OTHER_WORDS, effort), rng), rng
     )
@@ -62,7 +82,7 @@ def render(corpus: Corpus, effort: float, rng: Random) -> Material:
         if not clips or clips[0].label not in keywords:
             clips = sample(clips, count, rng)
         variants = count / max(len(clips), 1)
-        return list(word_items(frontend, clips, keywords, weight, variants, rng))
+        return list(renderer.words(clips, weight, variants))
 
     # Backwards, a keyword keeps its speaker and microphone, and is another word.
     backwards = [
@@ -70,11 +90,19 @@ def render(corpus: Corpus, effort: float, rng: Random) -> Material:
         for clip in sample(real.keywords, 2000, rng)
     ]
     syllables = _syllable_clips(corpus, talk, scaled(SYLLABLE_CLIPS, effort), rng)
+    stored = (clip for clip in stored_talk(corpus, in_sentences) if rng.random() < effort)
+    talk_items = list(
+        renderer.talk(progress("rendering talk", talk), scaled(TALK_VARIANTS, effort))
+    )
+    if corpus.stores:
+        say("rendering the corpora's talk")
+        talk_items += renderer.talk(stored, STORED_TALK_VARIANTS)
+    synthetic_share = 0.25 if in_sentences else 0.1
     white = rng.standard_normal(4 * acoustics.NOISE_SAMPLES, dtype=np.float32)
     return Material(
         keywords=Bank.of(
-            words(real.keywords, 0.9, KEYWORD_RENDERINGS)
-            + words(synthetic_keywords, 0.1, 5 * SYNTHETIC_EACH_KEYWORD * len(keywords))
+            words(real.keywords, 1 - synthetic_share, KEYWORD_RENDERINGS)
+            + words(synthetic_keywords, synthetic_share, 5 * len(synthetic_keywords))
         ),
         other_words=Bank.of(
             chain(
@@ -82,19 +110,26 @@ def render(corpus: Corpus, effort: float, rng: Random) -> Material:
                 words(synthetic_others, 0.22, 4 * SYNTHETIC_OTHER_WORDS),
                 words(syllables, 0.28, SYLLABLE_CLIPS),
                 words(backwards, 0.05, 2000),
+                words(alike, 0.5, 5 * len(alike)),
+                words(spoilt, 0.3, 4000),
             )
         ),
-        talk=Bank.of(talk_items(frontend, talk, scaled(TALK_VARIANTS, effort), rng)),
-        noise=Bank.of(noise_items(frontend, real.noise, talk, scaled(NOISES, effort), rng)),
-        hiss=Bank.of([Item(frontend.rows(acoustics.at_noise_level(white)))]),
+        talk=Bank.of(talk_items),
+        noise=Bank.of(renderer.noise(real, talk, scaled(NOISES, effort))),
+        whines=Bank.of(
+            Item(renderer.rows(acoustics.whine(rng))) for _ in range(scaled(WHINES, effort))
+        ),
+        hiss=Bank.of([Item(renderer.rows(acoustics.at_noise_level(white)))]),
     )
 
 
-def load_or_render(corpus: Corpus, effort: float, rng: Random, folder: Path) -> Material:
+def load_or_render(
+    corpus: Corpus, in_sentences: bool, effort: float, rng: Random, folder: Path
+) -> Material:
     paths = {field.name: folder / f"{field.name}.npz" for field in fields(Material)}
     if all(path.exists() for path in paths.values()):
         return Material(**{name: Bank.load(path) for name, path in paths.items()})
-    material = render(corpus, effort, rng)
+    material = render(corpus, in_sentences, effort, rng)
     for name, path in paths.items():
         getattr(material, name).save(path)
     return material

@@ -54,13 +54,14 @@ def _digest(*parts: bytes) -> str:
 def _material_name(corpus: Corpus, job: Job) -> str:
     """Changes with the audio and with this code, so that no work is reused wrongly."""
     audio = corpus.training
-    clips = audio.keywords + audio.other_words + audio.talk + audio.noise
+    clips = audio.keywords + audio.other_words + audio.talk + audio.noise + audio.sounds
     probe = np.random.default_rng(0).normal(0, 0.1, 16000).astype(np.float32)
     return _digest(
         repr((corpus.keywords, min(job.effort, 1), job.seed)).encode(),
+        *(path.with_suffix(".json").read_bytes() for path in corpus.stores),
         *(source.read_bytes() for source in sorted(Path(__file__).parent.glob("*.py"))),
         Frontend("logmel").rows(probe).tobytes(),
-        *(clip.label.encode() + clip.audio[::16].tobytes() for clip in clips),
+        *(clip.label.encode() + clip.audio[::16].tobytes() for clip in clips + corpus.rooms),
     )
 
 
@@ -79,7 +80,8 @@ def _train(corpus: Corpus, job: Job) -> bytes:
     recipe = job.recipe
     folder = job.work / _material_name(corpus, job)
     say(f"keeping features and checkpoints in {folder}")
-    material = load_or_render(corpus, job.effort, np.random.default_rng([job.seed, 1]), folder)
+    rng = np.random.default_rng([job.seed, 1])
+    material = load_or_render(corpus, recipe.in_sentences, job.effort, rng, folder)
     mixer = Mixer(material, len(corpus.keywords), recipe.in_sentences)
     rng = np.random.default_rng([job.seed, 2])
     hidden = read_hidden_layers(recipe.start_from) if recipe.start_from else []
@@ -143,6 +145,6 @@ def run(corpus: Corpus, job: Job) -> None:
     write_atomically(job.output, content)
     print(f"Wrote {job.output}, and beside it its card (.ini) and a plot (.png).")
     print(f"Threshold {chosen.threshold:.2f}, debounce {chosen.debounce}.", *notes, sep="\n")
-    for snr, outcome in zip(tuning.SNRS, chosen.outcomes, strict=True):
+    for (name, _, _), outcome in zip(tuning.CONDITIONS, chosen.outcomes, strict=True):
         words = ", ".join(f"{word} {rate:.1f}%" for word, rate in outcome.missed_by_word.items())
-        print(f"Missed at {snr} dB: {words}.")
+        print(f"Missed {name}: {words}.")

@@ -28,6 +28,7 @@ class Clip:
     label: str  # a word, or a transcript
     source: str
     audio: Floats
+    bounds: tuple[int, int] | None = None  # of the word, if other words are beside it
 
 
 def _decode(path: Path) -> Floats:

@@ -1,18 +1,21 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 """Synthetic speech from espeak-ng and Flite. It is for training only."""
 
+import difflib
 import io
 import re
 import subprocess
 from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
 import soundfile
 import soxr
 
-from . import RATE, Random, TrainingError, progress
-from .recordings import Clip
-from .vocabulary import NEAR_MISSES, PLAIN
+from . import RATE, Floats, Random, TrainingError, progress
+from .phonemes.lexicon import pronounce, words_of
+from .recordings import FRAME, Clip, frame_power
+from .vocabulary import NEAR_MISSES, OPENERS, ORDERS, PLAIN
 
 ACCENTS = ("en", "en-us", "en-us", "en-gb-x-rp", "en-gb-scotland", "en-029", "en-us-nyc")
 VARIANTS = (
@@ -21,6 +24,8 @@ VARIANTS = (
     *("klatt", "klatt2", "klatt3", "Andy", "Annie", "linda", "steph", "paul", "david"),
 )
 FLITE_VOICES = ("slt", "slt", "rms", "awb", "kal16")
+WORD_LIST = Path("/usr/share/dict/american-english")
+NEAREST = 80  # words of that list, for each word of a keyword
 
 
 def _voice_command(rng: Random) -> list[str]:
@@ -67,13 +72,38 @@ def _unlike(keywords: Sequence[str], text: str) -> list[str]:
     return [word for word in text.split() if sounds[word] not in taken]
 
 
-def speak(label: str, text: str, rng: Random) -> Clip:
-    command = _voice_command(rng)
-    if command[0] == "flite":
-        command += ["-t", text]
-    wave = _output(command, text)
+def _say(voice: Sequence[str], text: str) -> Floats:
+    wave = _output([*voice, "-t", text] if voice[0] == "flite" else voice, text)
     audio, rate = soundfile.read(io.BytesIO(wave), dtype="float32")
-    return Clip(label, "synthetic/", np.pad(soxr.resample(audio, rate, RATE), RATE // 10))
+    return np.pad(soxr.resample(audio, rate, RATE), RATE // 10)
+
+
+def speak(label: str, text: str, rng: Random) -> Clip:
+    return Clip(label, "synthetic/", _say(_voice_command(rng), text))
+
+
+def _sounding(audio: Floats) -> tuple[int, int]:
+    power = frame_power(audio)
+    loud = np.flatnonzero(power > power.max() / 1000)
+    return int(loud[0]) * FRAME, int(loud[-1] + 1) * FRAME
+
+
+def speak_in_sentences(keywords: Sequence[str], rng: Random) -> list[Clip]:
+    """Such as "hey jarvis turn the lights", where the keyword is shorter and runs into the rest.
+
+    The same voice also says the sentence's ends alone, and their lengths tell where the keyword is.
+    """
+    clips = []
+    for keyword in progress("synthesising sentences", keywords):
+        voice, opener = _voice_command(rng), rng.choice([*OPENERS, "", "", ""])
+        order = " ".join([rng.choice(ORDERS), *rng.choice(PLAIN.split(), 2)])
+        audio = _say(voice, f"{opener} {keyword} {order}")
+        first, last = _sounding(audio)
+        tails = (_sounding(_say(voice, text)) for text in (f"{keyword} {order}", order))
+        start, end = (max(last - (stop - begin), first) for begin, stop in tails)
+        if start < end:
+            clips.append(Clip(keyword, "synthetic/", audio[: end + RATE], (start, end)))
+    return clips
 
 
 def speak_words(words: Sequence[str], rng: Random) -> list[Clip]:
@@ -87,6 +117,29 @@ def other_words(keywords: Sequence[str], count: int, rng: Random) -> list[str]:
     """Near misses, and half as many plain words."""
     words = _unlike(keywords, 2 * NEAR_MISSES + PLAIN)
     return [str(word) for word in np.resize(rng.permutation(words), count)]
+
+
+def words_alike(keywords: Sequence[str], count: int, rng: Random) -> list[str]:
+    """`count` for each keyword, with one of its words swapped for one that sounds much like it."""
+
+    def sound(text: str) -> str:
+        return "".join(chr(phone) for word in words_of(text) for phone in pronounce(word))
+
+    listed = {sound(word): word for word in WORD_LIST.read_text().split() if word.isalpha()}
+    taken = [sound(keyword) for keyword in keywords]
+    texts = []
+    for keyword in keywords:
+        words = words_of(keyword)
+        swapped = [
+            " ".join([*words[:n], listed[near], *words[n + 1 :]])
+            for n, word in enumerate(words)
+            for near in difflib.get_close_matches(sound(word), listed, NEAREST, 0.5)
+        ]
+        # "Computers" holds "computer", which counts in mid-sentence.
+        others = [text for text in swapped if not any(each in sound(text) for each in taken)]
+        # The nearest come first, and are drawn most.
+        texts += [others[int(len(others) * x**2)] for x in rng.random(count if others else 0)]
+    return texts
 
 
 def speak_talk(keywords: Sequence[str], sentences: int, rng: Random) -> list[Clip]:

@@ -15,7 +15,8 @@ from .libkws import Event, Model
 from .recordings import Clip
 from .streams import Outcome, judge, lay_out
 
-SNRS = (30, 10)
+# Each has a name, the word's decibels above the background, and whether that is talk.
+CONDITIONS = (("in quiet", 30, False), ("in noise", 10, False), ("over a talker", 10, True))
 # Other speeds make other speakers, so that a rare false event is counted more surely.
 TALK_SPEEDS = (1.0, 0.9, 1.1)
 DEBOUNCES = (1, 2, 3)
@@ -30,7 +31,7 @@ FEWEST_KEYWORDS = 300  # held-out recordings are laid out again until there are 
 class Setting:
     threshold: float
     debounce: int
-    outcomes: list[Outcome]  # at each of SNRS
+    outcomes: list[Outcome]  # in each of CONDITIONS
     false_an_hour: float  # events on talk, for a word that was not said
     said_an_hour: float = 0.0  # the other events on talk
 
@@ -53,8 +54,8 @@ def sweep(model: Model, keywords: Sequence[str], held_out: Audio, rng: Random) -
     repeats = -(-FEWEST_KEYWORDS // len(held_out.keywords))
     clips = held_out.keywords * repeats + held_out.other_words
     streams = []
-    for snr in progress("streaming held-out words", SNRS):
-        audio, truth = lay_out(clips, held_out.noise, snr, rng)
+    for _, snr, talker in progress("streaming held-out words", CONDITIONS):
+        audio, truth = lay_out(clips, held_out.talk if talker else held_out.noise, snr, rng)
         streams.append((model.listen(audio), truth))
     talk = np.concatenate([clip.audio for clip in held_out.talk])
     ends = np.cumsum([len(clip.audio) for clip in held_out.talk]) / RATE
@@ -104,9 +105,9 @@ def choose(settings: Sequence[Setting], false_an_hour: float, recordings: int) -
 
 def describe(setting: Setting) -> list[str]:
     lines = [
-        f"At {snr} dB: {outcome.missed:.1f}% missed, {outcome.wrong:.1f} wrong per 100 clips, "
-        f"median delay {1000 * outcome.delay:.0f} ms."
-        for snr, outcome in zip(SNRS, setting.outcomes, strict=True)
+        f"{name.capitalize()}: {outcome.missed:.1f}% missed, "
+        f"{outcome.wrong:.1f} wrong per 100 clips, median delay {1000 * outcome.delay:.0f} ms."
+        for (name, _, _), outcome in zip(CONDITIONS, setting.outcomes, strict=True)
     ]
     lines.append(
         f"On talk: {setting.false_an_hour:.1f} events an hour for a word that was not said."
@@ -142,9 +143,9 @@ def plot(title: str, settings: Sequence[Setting], chosen: Setting) -> bytes:
     figure = Figure(figsize=(6.4, 4), layout="constrained")
     axes = figure.subplots()
     curve = [setting for setting in settings if setting.debounce == chosen.debounce]
-    for n, snr in enumerate(SNRS):
+    for n, (name, _, _) in enumerate(CONDITIONS):
         false, missed = zip(*((s.false_an_hour, s.outcomes[n].missed) for s in curve), strict=True)
-        axes.plot(false, missed, label=f"{snr} dB above the noise")
+        axes.plot(false, missed, label=name)
     marks = [outcome.missed for outcome in chosen.outcomes]
     label = f"threshold {chosen.threshold:.2f}, debounce {chosen.debounce}"
     axes.plot([chosen.false_an_hour] * len(marks), marks, "ko", label=label, clip_on=False)
@@ -153,7 +154,7 @@ def plot(title: str, settings: Sequence[Setting], chosen: Setting) -> bytes:
         xlabel="False events an hour, for words that were not said",
         ylabel="Keywords missed (%)",
     )
-    axes.set(xlim=(0, None), ylim=(0, max(10, 2.5 * max(marks))))
+    axes.set(xlim=(0, None), ylim=(0, np.clip(2 * max(marks), 10, 100)))
     axes.grid(alpha=0.3)
     axes.legend()
     image = io.BytesIO()

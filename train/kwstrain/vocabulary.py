@@ -1,6 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 """English for the synthetic voices: words that are near a command, and plain ones."""
 
+OPENERS = ("hey", "hey", "hey", "okay", "hi", "hello")
+ORDERS = ["turn", "switch", "set", "play", "what", "is", "tell", "open", "start", "stop", "make", "lights", "how", "please", "are"]
+
 NEAR_MISSES = """
 dawn done town gown noun drown brown round sound found doubt dan den damn dog doll now how
 wow cow bow ground count crown dome

@@ -9,9 +9,9 @@ import numpy as np
 import pytest
 import soundfile
 import torch
-from kwstrain import TrainingError
+from kwstrain import TrainingError, layouts
 from kwstrain.libkws import Frontend, Listener
-from kwstrain.phonemes import SYMBOLS, corpora, rarity
+from kwstrain.phonemes import SYMBOLS, rarity
 from kwstrain.phonemes.alignment import best_path
 from kwstrain.phonemes.export import BLANK_PENALTY, export
 from kwstrain.phonemes.lexicon import transcribe
@@ -73,8 +73,8 @@ def folders(tmp_path_factory):
 def test_each_layout_is_read(folders):
     first, second, third = SENTENCES
     texts = {
-        name: [clip.label.strip().lower() for clip in corpora.read_corpus(name, folders)]
-        for name in corpora.LAYOUTS
+        name: [clip.label.strip().lower() for clip in layouts.read_corpus(name, folders)]
+        for name in layouts.LAYOUTS
     }
     assert texts == {
         "common-voice": [first, ""],
@@ -89,7 +89,7 @@ def test_each_layout_is_read(folders):
 def test_the_test_set_is_refused(tmp_path):
     write(tmp_path / "test-clean/1/2/1-2.trans.txt", "1-2-0000 YES\n")
     with pytest.raises(TrainingError, match="for testing"):
-        list(corpora.read_corpus("librispeech", tmp_path))
+        list(layouts.read_corpus("librispeech", tmp_path))
 
 
 def test_training_pronounces_as_libkws_does():

@@ -10,17 +10,16 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from scipy import signal
 
-from .. import RATE, Bytes, Floats, Random, acoustics, amplitude, progress
+from .. import RATE, Bytes, Floats, Random, acoustics, progress
 from ..files import save_arrays
 from ..libkws import Frontend
 from ..music import Band
 from ..recordings import Clip, at_speech_level
+from ..store import read_store
 from .lexicon import transcribe
-from .store import read_store
 
-VERSIONS = 4  # the first is the recording as it is
+VERSIONS = 6  # the first is the recording as it is
 
 
 class Utterance(NamedTuple):
@@ -30,22 +29,12 @@ class Utterance(NamedTuple):
     versions: list[Bytes]
 
 
-def _in_real_room(audio: Floats, rooms: Sequence[Clip], rng: Random) -> Floats:
-    """A measured room at another size, with the speaker nearer or farther."""
-    response = rooms[rng.integers(len(rooms))].audio
-    response = acoustics.at_speed(response, rng.uniform(0.75, 1.35))
-    direct = int(np.abs(response).argmax())
-    response = response[max(direct - 16, 0) : direct + RATE * 3 // 4].copy()
-    response[56:] *= amplitude(rng.uniform(-8, 5))
-    return np.asarray(signal.oaconvolve(audio, response))[: len(audio)]
-
-
 def _version(audio: Floats, speed: float, rooms: Sequence[Clip], rng: Random) -> Floats:
     audio = acoustics.at_speed(audio, speed)
     place = rng.random()
-    if place < 0.45:
-        audio = _in_real_room(audio, rooms, rng)
-    elif place < 0.65:
+    if place < 0.63:
+        audio = acoustics.in_measured_room(audio, rooms, rng)[: len(audio)]
+    elif place < 0.79:
         audio = acoustics.in_room(audio, rng)[: len(audio)]
     if rng.random() < 0.04:
         limit = np.abs(audio).max() * rng.uniform(0.2, 0.7)

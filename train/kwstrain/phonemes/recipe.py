@@ -8,12 +8,12 @@ from pathlib import Path
 
 import numpy as np
 
-from .. import RATE, Floats, Random, say
+from .. import RATE, Floats, Random, layouts, say, store
 from ..corpus import data_files
 from ..files import save_arrays, write_atomically
 from ..libkws import Listener
 from ..recordings import Clip, read_clips, sounding
-from . import alignment, corpora, features, rarity, store
+from . import alignment, corpora, features, rarity
 from .batches import Piece, Scenes
 from .export import export
 from .features import Utterance
@@ -25,7 +25,7 @@ SHARES = {"an4": 0.5, "arctic": 0.6, "commands": 0.25, "calls": 1.5}
 SENTENCES = ("librispeech", "talk", "common-voice", "common-voice-1")
 NOISES = 1600
 CALLS = 2400
-STEPS = 10_000
+STEPS = 17_000
 ALIGN_AT = 0.12  # of the steps
 
 
@@ -40,7 +40,7 @@ def _scaled(count: int, effort: float) -> int:
 def prepare(data: Path, folders: Path, work: Path, effort: float, seed: int) -> None:
     """Decodes and turns into rows whatever speech and noise there is."""
     sources: dict[str, Callable[[], Iterable[Clip]]] = {
-        **{name: functools.partial(corpora.read_corpus, name, folders) for name in corpora.LAYOUTS},
+        **{name: functools.partial(layouts.read_corpus, name, folders) for name in layouts.LAYOUTS},
         "talk": lambda: corpora.read_talk(data, "train"),
         "commands": lambda: corpora.read_commands(data),
         "calls": lambda: corpora.speak_calls(

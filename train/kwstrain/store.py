@@ -7,10 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
-from .. import RATE, Floats
-from ..files import write_atomically
-from ..libkws import to_pcm
-from ..recordings import FRAME, Clip, at_speech_level, frame_power
+from . import RATE, Floats
+from .files import write_atomically
+from .libkws import to_pcm
+from .recordings import FRAME, Clip, at_speech_level, frame_power
 
 MARGIN = RATE // 4
 
