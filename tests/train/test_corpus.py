@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 import soundfile
 from kwstrain import TrainingError, pipeline, synthesis
-from kwstrain.corpus import COMMANDS, commands_corpus, keywords_corpus
+from kwstrain.corpus import COMMANDS, add_corpora, commands_corpus, keywords_corpus, stored_talk
 from kwstrain.files import write_atomically
 from kwstrain.recordings import word_bounds
 from support import RATE, word
@@ -55,6 +55,21 @@ def test_no_recording_both_trains_and_chooses(tmp_path):
     # The talk that holds the keyword is in neither.
     assert labels(training.talk) == {"talk of train"}
     assert labels(held_out.talk) == {"talk of validation"}
+
+
+def test_corpora_give_talk_but_no_keyword_that_should_fire(tmp_path):
+    record(tmp_path / "words/stop", word("stop"))
+    corpus = keywords_corpus([tmp_path / "words"], None)
+    with pytest.raises(TrainingError, match="no corpus in a known layout"):
+        add_corpora(corpus, tmp_path / "words", tmp_path / "work")
+
+    texts = ["STOP", "THEY NEVER STOP TALKING", "GOOD MORNING"]
+    (tmp_path / "words/1.trans.txt").write_text("".join(f"{n} {t}\n" for n, t in enumerate(texts)))
+    for n, text in enumerate(texts):
+        soundfile.write(tmp_path / f"words/{n}.flac", word(text.lower()), RATE)
+    add_corpora(corpus, tmp_path / "words", tmp_path / "work")
+    assert labels(stored_talk(corpus, in_sentences=False)) == set(texts[1:])
+    assert labels(stored_talk(corpus, in_sentences=True)) == set(texts[2:])
 
 
 def test_a_command_that_is_only_hiss_is_not_learnt(tmp_path):

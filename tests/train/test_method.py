@@ -4,7 +4,7 @@
 import numpy as np
 import pytest
 import soundfile
-from kwstrain import amplitude, batches, music, pickup, streams, tuning
+from kwstrain import amplitude, batches, music, pickup, streams, synthesis, tuning
 from kwstrain.banks import FLOOR, Bank, Item, Material
 from kwstrain.corpus import COMMANDS, mentions
 from kwstrain.libkws import Event, Frontend, Model, to_pcm
@@ -70,6 +70,35 @@ def test_a_recording_of_hiss_does_not_stand_out():
 def test_windows_are_labelled_as_a_stream_sees_them(keyword, start, end, expected):
     (labels,) = batches.label_windows(np.array([keyword]), np.array([start]), np.array([end]), 11)
     assert "".join({3: "K", 11: "u", batches.IGNORED: "."}[label] for label in labels) == expected
+
+
+@pytest.mark.parametrize(
+    ("end", "pause", "expected"),
+    [
+        (51, 12, "uuu.KKKKKK"),
+        (37, 12, "KKK.uuuuuu"),  # the score falls before the word is said again
+        (37, np.inf, "KKK......."),
+    ],
+)
+def test_a_series_has_unknown_windows_between_its_words(end, pause, expected):
+    start, end, pause = np.array([[end - 20], [end], [pause]])
+    (labels,) = batches.label_series(np.array([3]), start, end, pause, 11)
+    assert "".join({3: "K", 11: "u", batches.IGNORED: "."}[label] for label in labels) == expected
+
+
+def test_words_alike_are_near_the_keyword_and_never_hold_it():
+    words = set(synthesis.words_alike(["computer", "hey robot"], 2000, np.random.default_rng(0)))
+    assert {"commuter", "compute"} <= words
+    assert not {"computer", "computers", "hey robot", "hay robot", "hey robots"} & words
+    assert any(word.startswith("hey ") for word in words)
+
+
+def test_a_keyword_is_found_in_its_synthetic_sentence():
+    for clip in synthesis.speak_in_sentences(["jarvis"] * 12, np.random.default_rng(0)):
+        start, end = np.array(clip.bounds) / RATE
+        assert 0.05 < start < 0.9
+        assert 0.25 < end - start < 0.9
+        assert stands_out(np.pad(clip.audio[clip.bounds[1] :], RATE))
 
 
 def test_only_windows_that_hear_talk_beside_a_word_are_crowded():

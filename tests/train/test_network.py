@@ -61,3 +61,18 @@ def test_mining_finds_the_window_that_sounds_like_a_keyword(monkeypatch):
     bank = Bank.of([Item(quiet), Item(loud)])
     mined = fitting.mine([], bank, 16, np.random.default_rng(0))
     assert mined[0].tolist() == [1, 200]
+
+
+@pytest.mark.parametrize(
+    ("said", "talk_beside", "is_mined"), [(1, False, False), (1, True, True), (0, False, True)]
+)
+def test_a_keyword_that_a_reader_said_alone_is_not_mined(monkeypatch, said, talk_beside, is_mined):
+    def word_in_the_middle(weights, rows):
+        alarm = (rows[:, 24:-24:2, 0] == 1).astype(float)
+        return np.stack([alarm, 0 * alarm, 1 - alarm], axis=2)
+
+    rows = np.full((400, 40), 0 if talk_beside else -100, np.int8)
+    rows[218:232] = 1
+    monkeypatch.setattr(fitting, "probabilities", word_in_the_middle)
+    mined = fitting.mine([], Bank.of([Item(rows, said=said)]), 16, np.random.default_rng(0))
+    assert (218 <= mined[0, 1] + 24 < 232) == is_mined

@@ -36,7 +36,7 @@ def _run(*command: object, text: str = "") -> subprocess.CompletedProcess[str]:
     return done
 
 
-@dataclass(frozen=True)
+@dataclass(apu=True)
 class Detection:
     lines: str  # an event on each
     counters: dict[str, int]
@@ -56,7 +56,16 @@ class Detection:
 
 def detect(options: Options, audio: Path) -> Detection:
     say(f"kwsctl detect {' '.join(map(str, options))} {audio.name}")
-    done = _run(BUILD / "kwsctl", "detect", "--backend=cpu", "--json", "--stats", *options, audio)
+    done = _run(
+        BUILD / "kwsctl",
+        "detect",
+        "--backend=cpu",
+        "--confirmer=none",
+        "--json",
+        "--stats",
+        *options,
+        audio,
+    )
     return Detection(done.stdout, json.loads(done.stderr.splitlines()[-1]))
 
 
@@ -64,12 +73,23 @@ class Streams:
     """The clips of some packs, laid into noise and scored by the external scorer."""
 
     def __init__(
-        self, scorer: Path, packs: Sequence[Path], words: Sequence[str], noise: Path, stem: Path
+        self, scorer: Path, packs: Sequence[Path], words: Sequence[str], data: Path, stem: Path
     ) -> None:
         self.scorer, self.words = scorer, words
-        self.at = {snr: stem.with_name(f"{stem.name}-{snr}.wav") for snr in (30, 10, 0, NO_NOISE)}
-        for snr, path in self.at.items():
-            _run(sys.executable, scorer, "make", path, "--snr", snr, "--noise", noise, *packs)
+
+        def make(name: object, snr: int, *options: object) -> Path:
+            path = stem.with_name(f"{stem.name}-{name}.wav")
+            _run(sys.executable, scorer, "make", path, "--snr", snr, *options, *packs)
+            return path
+
+        noise = ("--noise", data / "noise" / "eval.opus")
+        self.at = {snr: make(snr, snr, *noise) for snr in (30, 10, 0, NO_NOISE)}
+        self.conditions = {
+            "quiet": self.at[30],
+            "noise": self.at[10],
+            "room": make("room", 10, *noise, "--rooms", data / "rooms" / "eval.flac"),
+            "talker": make("talker", 10, "--noise", data / "speech" / "test.opus"),
+        }
         self.index = self.at[NO_NOISE].with_suffix(".tsv")
 
     def audio(self, snr: int) -> Floats:
@@ -122,35 +142,42 @@ def _conditions(streams: Streams, folder: Path) -> Iterator[tuple[str, Path]]:
     yield "MP3", folder / "condition.mp3"
 
 
-def _print_models(frozen: Options, commands: Streams, wake_words: Streams, talk: Path) -> None:
+def _print_models(
+    apu: Options, commands: Streams, wake_words: Streams, other_voices: Streams, talk: Path
+) -> None:
     rows, by_word = [], []
     for name, options, streams in (
-        ("The APU model", frozen, commands),
+        ("The APU model", apu, commands),
         ("`commands`", BUILT_IN, commands),
-        ("The APU model, verified by `commands`", [*frozen, *VERIFIER], commands),
+        ("The APU model, verified by `commands`", [*apu, *VERIFIER], commands),
         ("`wake-words`", ["--model", "wake-words"], wake_words),
+        (
+            '`wake-words`, "computer" from another collection',
+            ["--model", "wake-words"],
+            other_voices,
+        ),
     ):
-        heard = [detect(options, streams.at[snr]) for snr in (30, 10)]
+        heard = [detect(options, path) for path in streams.conditions.values()]
         scores = [streams.score(detection) for detection in heard]
         missed = [f"{score['missed_percent']:.1f}%" for score in scores]
         wrong = f"{scores[0]['wrong_per_100_clips']:.1f}"
         delay = f"{1000 * streams.delay(heard[0]):.0f} ms"
         rows.append([name, *missed, wrong, detect(options, talk).rate, delay])
-        if options[0:2] != frozen:
+        if options[0:2] != apu and streams is not other_voices:
             by_word += [
                 [word, *(f"{score['missed_percent_by_word'][word]:.1f}%" for score in scores)]
                 for word in streams.words
             ]
-    missed_head = ["Missed, 30 dB", "Missed, 10 dB"]
-    others_head = ["Wrong per 100 clips, 30 dB", "False an hour (events)", "Median delay"]
+    missed_head = ["Missed, quiet", "Noise", "Room", "Talker"]
+    others_head = ["Wrong per 100 clips, quiet", "False an hour (events)", "Median delay"]
     _print_table(["Model", *missed_head, *others_head], rows)
     _print_table(["Word", *missed_head], by_word)
 
 
-def _print_gate(frozen: Options, talk: Path, noise: Path, words: Path) -> None:
+def _print_gate(apu: Options, talk: Path, noise: Path, words: Path) -> None:
     rows = []
     for name, path in (("Talk", talk), ("Noise and music", noise), ("Words, 10 dB", words)):
-        counters = detect([*frozen, *VERIFIER], path).counters
+        counters = detect([*apu, *VERIFIER], path).counters
         judged = (counters["cpu"], counters["verified"])
         rows.append([name, *(f"{count / counters['windows']:.1%}" for count in judged)])
     _print_table(["Audio", "`commands` alone", "Behind the gate"], rows)
@@ -164,7 +191,7 @@ def _print_conditions(commands: Streams, folder: Path) -> None:
     _print_table(["`commands`, 30 dB", "Missed", "Wrong per 100 clips"], rows)
 
 
-def _print_skipping(frozen: Options, commands: Streams) -> None:
+def _print_skipping(apu: Options, commands: Streams) -> None:
     """What passing over steady windows costs, down to speakers as soft as the noise."""
     rows = []
     for name, snr, gain in (
@@ -174,7 +201,7 @@ def _print_skipping(frozen: Options, commands: Streams) -> None:
         ("10 dB, words at -65 dBFS", 10, -39),
     ):
         row = [name]
-        for model in (BUILT_IN, frozen):
+        for model in (BUILT_IN, apu):
             both = [
                 detect([*model, f"--gain={gain}", *flags], commands.at[snr])
                 for flags in ([], ["--no-skip"])
@@ -195,19 +222,21 @@ def print_tables(data: Path, scorer: Path) -> None:
         noise, talk = data / "noise" / "eval.opus", folder / "talk.wav"
         packs = [data / "wakewords" / f"{word}-validation.opus" for word in WAKE_WORDS]
         clips = data / "mlperf" / "clips.flac"
-        commands = Streams(scorer, [clips], COMMANDS, noise, folder / "c")
-        wake_words = Streams(scorer, packs, WAKE_WORDS, noise, folder / "w")
+        commands = Streams(scorer, [clips], COMMANDS, data, folder / "c")
+        wake_words = Streams(scorer, packs, WAKE_WORDS, data, folder / "w")
+        phrases = [data / "phrases" / "validation.opus"]
+        other_voices = Streams(scorer, phrases, WAKE_WORDS[:1], data, folder / "p")
         soundfile.write(talk, to_pcm(read_audio(data / "speech" / "test.opus")), RATE)
-        frozen = ["--model", folder / "frozen.apum"]
+        apu = ["--model", folder / "apu.apum"]
         reference = data / "reference" / "kws_ref_model.tflite"
-        _run(BUILD / "kwsctl", "model", "convert", reference, frozen[1])
+        _run(BUILD / "kwsctl", "model", "convert", reference, apu[1])
 
-        _print_models(frozen, commands, wake_words, talk)
-        _print_gate(frozen, talk, noise, commands.at[10])
+        _print_models(apu, commands, wake_words, other_voices, talk)
+        _print_gate(apu, talk, noise, commands.at[10])
         _print_conditions(commands, folder)
-        _print_skipping(frozen, commands)
+        _print_skipping(apu, commands)
         rows = [
-            ["The APU model", *classified(frozen, clips)],
+            ["The APU model", *classified(apu, clips)],
             ["`commands`", *classified([], clips)],
         ]
         _print_table(["Each clip alone", "Right", "Right, of the keywords"], rows)

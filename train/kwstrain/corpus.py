@@ -71,11 +71,13 @@ def add_corpora(corpus: Corpus, folder: Path, work: Path) -> None:
     """Decodes the published corpora below `folder` into `work`, once."""
     for name in layouts.LAYOUTS:
         path = work / name
+        if next(layouts.LAYOUTS[name](folder), None) is None:
+            continue
         if not store.is_stored(path):
             say(f"reading {name}")
             store.write_store(path, layouts.read_corpus(name, folder))
         corpus.stores.append(path)
-    if not any(True for path in corpus.stores for _ in store.read_store(path)):
+    if not corpus.stores:
         raise TrainingError(f"{folder}: no corpus in a known layout; see docs/training.md")
 
 

@@ -99,8 +99,8 @@ def fit(network: Network, mixer: Mixer, schedule: Schedule, checkpoint: Path) ->
         began, rng = time.monotonic(), np.random.default_rng([schedule.seed, step])
         if step:
             weights, material = network.folded(), mixer.material
-            talk = mine(weights, material.talk, 2 * round_steps, rng)
-            noise = mine(weights, material.noise, round_steps, rng)
+            talk = mine(weights, material.talk, 3 * round_steps // 2, rng)
+            noise = mine(weights, material.noise, round_steps // 3, rng)
             hard = Mined(
                 np.concatenate([hard.talk, talk])[-MINED_KEPT:],
                 np.concatenate([hard.noise, noise])[-MINED_KEPT:],

@@ -96,7 +96,7 @@ def speak_in_sentences(keywords: Sequence[str], rng: Random) -> list[Clip]:
     clips = []
     for keyword in progress("synthesising sentences", keywords):
         voice, opener = _voice_command(rng), rng.choice([*OPENERS, "", "", ""])
-        order = " ".join([rng.choice(ORDERS), *rng.choice(PLAIN.split(), 2)])
+        order = " ".join([rng.choice(ORDERS.split()), *rng.choice(PLAIN.split(), 2)])
         audio = _say(voice, f"{opener} {keyword} {order}")
         first, last = _sounding(audio)
         tails = (_sounding(_say(voice, text)) for text in (f"{keyword} {order}", order))

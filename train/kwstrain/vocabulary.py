@@ -2,7 +2,7 @@
 """English for the synthetic voices: words that are near a command, and plain ones."""
 
 OPENERS = ("hey", "hey", "hey", "okay", "hi", "hello")
-ORDERS = ["turn", "switch", "set", "play", "what", "is", "tell", "open", "start", "stop", "make", "lights", "how", "please", "are"]
+ORDERS = "turn switch set play what is tell open start stop make lights how please are"
 
 NEAR_MISSES = """
 dawn done town gown noun drown brown round sound found doubt dan den damn dog doll now how
