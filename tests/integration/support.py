@@ -55,6 +55,16 @@ def word(text, rate=RATE):
     return samples * 0.25 / np.abs(samples).max()
 
 
+def said(text, voice="slt", stretch=1):
+    """A sentence in one of Flite's voices, with no silence before or after it."""
+    command = ["flite", "-voice", voice, "--setf", f"duration_stretch={stretch}", "-t", text]
+    wav = subprocess.check_output([*command, "-o", "/dev/stdout"])
+    samples, rate = soundfile.read(io.BytesIO(wav))
+    assert rate == RATE
+    first, last = np.flatnonzero(np.abs(samples) > 0.01)[[0, -1]]
+    return samples[first : last + 1] / 2
+
+
 def speech(*words, rate=RATE, gap=1.5):
     """The words, with `gap` seconds of silence before, between and after them."""
     pause = np.zeros(int(gap * rate))

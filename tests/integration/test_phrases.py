@@ -2,16 +2,14 @@
 """Typed phrases in kwsctl, spoken by Flite's voices, which the model has met in training."""
 
 import functools
-import io
 import itertools
 import re
-import subprocess
 
 import numpy as np
 import pytest
 import soundfile
 from confirming import small
-from support import RATE, ROOT, json_lines, kwsctl, refusal, to_s16
+from support import RATE, ROOT, json_lines, kwsctl, refusal, said, to_s16
 
 VOICES = ("slt", "rms", "awb")
 # Shorter ones, such as "hey oven", need the confirmer in some of these voices.
@@ -20,14 +18,6 @@ MODEL = ROOT / "models/phonemes.tflite"
 
 
 @functools.cache
-def said(text, voice="slt"):
-    command = ["flite", "-voice", voice, "-t", text, "-o", "/dev/stdout"]
-    samples, rate = soundfile.read(io.BytesIO(subprocess.check_output(command)))
-    assert rate == RATE
-    loud = np.flatnonzero(np.abs(samples) > 0.01)
-    return samples[loud[0] : loud[-1]] / 2
-
-
 def spaced(*texts, voice="slt"):
     pause = np.zeros(RATE * 3 // 2)
     return np.concatenate([pause, *(part for text in texts for part in (said(text, voice), pause))])
@@ -72,9 +62,11 @@ def test_a_phrase_is_heard_inside_a_sentence_and_at_the_edges(detect):
 
 
 @pytest.mark.parametrize("voice", VOICES)
-def test_only_the_phrase_that_was_said_fires(detect, voice):
+@pytest.mark.parametrize("delay", [0, 1, 213, 427])
+def test_only_the_phrase_that_was_said_fires(detect, voice, delay):
     phrases = ("kitchen lights", "kitchen lights on", "kitchen lights off", "lights on")
-    assert keywords(detect(spaced(*phrases, voice=voice), *flags(*phrases))) == list(phrases)
+    samples = np.pad(spaced(*phrases, voice=voice), (delay, 0))
+    assert keywords(detect(samples, *flags(*phrases))) == list(phrases)
 
 
 def test_the_keyword_is_the_text_as_typed(detect):

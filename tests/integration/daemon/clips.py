@@ -4,11 +4,10 @@
 import functools
 import io
 import shutil
-import subprocess
 
 import numpy as np
 import soundfile
-from support import RATE, ROOT, json_lines, speech, to_s16
+from support import RATE, ROOT, json_lines, said, speech, to_s16
 
 WORDS = ["yes", "left", "right", "stop", "off", "down", "go", "up", "no", "on"]
 LIGHTS, MUSIC = "turn on the kitchen lights", "play some music in the living room"
@@ -44,15 +43,6 @@ def clip(text, rate=RATE):
 
 
 @functools.cache
-def said(text):
-    """A sentence in a voice that the phoneme model hears, with no silence before or after it."""
-    command = ["flite", "-voice", "slt", "-t", text, "-o", "/dev/stdout"]
-    samples, rate = soundfile.read(io.BytesIO(subprocess.check_output(command)))
-    assert rate == RATE
-    first, last = np.flatnonzero(np.abs(samples) > 0.01)[[0, -1]]
-    return samples[first : last + 1] / 2
-
-
 def sentence(text):
     """The same between two silences, in a whole number of steps."""
     return np.pad(said(text), (RATE, 2 * RATE + -len(said(text)) % STEP))
