@@ -46,8 +46,11 @@ def _parser() -> argparse.ArgumentParser:
     keywords.add_argument(
         "--data", type=Path, help="a data folder: talk and noise to stay quiet on"
     )
-    commands = add("commands", parents=[training], help="train the built-in model from scratch")
+    commands = add("commands", parents=[training], help="train the built-in model")
     commands.add_argument("data", type=Path, help="a data folder")
+    commands.add_argument(
+        "--start-from", type=_model_path, help="go on from this model (default: random weights)"
+    )
     for words in (keywords, commands):
         words.add_argument("--corpora", type=Path, help="a folder with speech corpora: more talk")
     phonemes = add("phonemes", parents=[training], help="train the model for typed phrases")
@@ -86,7 +89,7 @@ def _run(args: argparse.Namespace) -> None:
     from . import pipeline
 
     if args.command == "commands":
-        recipe, audio = pipeline.COMMANDS, corpus.commands_corpus(args.data)
+        recipe, audio = pipeline.commands_recipe(args.start_from), corpus.commands_corpus(args.data)
     else:
         recipe, audio = pipeline.KEYWORDS, corpus.keywords_corpus(args.recordings, args.data)
     if args.corpora:

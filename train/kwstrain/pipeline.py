@@ -28,7 +28,12 @@ class Recipe:
     start_from: Path | None = None
 
 
-COMMANDS = Recipe(steps=60_000, learning_rate=6e-3, false_an_hour=1.5, in_sentences=False)
+def commands_recipe(start_from: Path | None) -> Recipe:
+    # A finished model has no batch normalisation, and so bears only smaller steps.
+    steps, rate = (40_000, 1.5e-3) if start_from else (60_000, 6e-3)
+    return Recipe(steps, rate, false_an_hour=1.5, in_sentences=False, start_from=start_from)
+
+
 KEYWORDS = Recipe(
     steps=5000,
     learning_rate=5e-4,
@@ -78,13 +83,13 @@ def _train(corpus: Corpus, job: Job) -> bytes:
     tf.config.threading.set_inter_op_parallelism_threads(1)
 
     recipe = job.recipe
+    hidden = read_hidden_layers(recipe.start_from) if recipe.start_from else []
     folder = job.work / _material_name(corpus, job)
     say(f"keeping features and checkpoints in {folder}")
     rng = np.random.default_rng([job.seed, 1])
     material = load_or_render(corpus, recipe.in_sentences, job.effort, rng, folder)
     mixer = Mixer(material, len(corpus.keywords), recipe.in_sentences)
     rng = np.random.default_rng([job.seed, 2])
-    hidden = read_hidden_layers(recipe.start_from) if recipe.start_from else []
     network = Network(len(corpus.keywords) + 2, rng, hidden)
     schedule = Schedule(max(round(recipe.steps * job.effort), 4), recipe.learning_rate, job.seed)
     name = _digest(repr(schedule).encode(), *(layer.kernel.tobytes() for layer in hidden))
