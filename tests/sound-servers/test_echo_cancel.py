@@ -3,7 +3,7 @@
 
 The room runs in the server's own thread, as the canceller does. So a busy machine delays both
 alike, and the echo keeps its distance from what is played, as it does with a sound card. The words
-are counted in recordings, since kwsd would rightly take a server that falls behind for a faulty one.
+are counted in recordings, since kwsd would take a server that falls behind for a faulty one.
 """
 
 import re

@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 import soundfile
 from kwstrain.corpus import COMMANDS
+from kwstrain.network import read_hidden_layers
 from support import RATE, ROOT, json_lines, resample, speech, to_s16, word
 
 RUN = ROOT / "train/run"
@@ -60,14 +61,27 @@ def test_own_keywords_are_heard(recordings, tmp_path):
     assert "synthetic" in model.with_suffix(".ini").read_text()
 
 
-def test_an_interrupted_run_ends_with_the_same_model(tmp_path):
+@pytest.fixture
+def data(tmp_path):
     data = tmp_path / "data"
     for part in ("train", "validation"):
         write_pack(data / "commands" / f"{part}.wav", [*COMMANDS, "cat"])
         write_pack(data / "speech" / f"{part}.wav", ["the kitchen window is open again"])
     for never_read in ("commands/test.wav", "speech/test.wav"):
         (data / never_read).write_text("not audio")
+    return data
 
+
+def test_an_earlier_model_is_a_start_that_random_weights_are_not(data, tmp_path):
+    model, start = tmp_path / "model.tflite", ROOT / "models/commands.tflite"
+    train(
+        "commands", data, "--effort=0.001", "--work", tmp_path, "-o", model, "--start-from", start
+    )
+    pairs = zip(read_hidden_layers(start), read_hidden_layers(model), strict=True)
+    assert min(np.corrcoef(a.kernel.ravel(), b.kernel.ravel())[0, 1] for a, b in pairs) > 0.8
+
+
+def test_an_interrupted_run_ends_with_the_same_model(data, tmp_path):
     def arguments(name):
         output = tmp_path / name / "model.tflite"
         return ["commands", data, "--effort=0.001", "--work", tmp_path / name, "-o", output]

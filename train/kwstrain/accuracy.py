@@ -36,7 +36,7 @@ def _run(*command: object, text: str = "") -> subprocess.CompletedProcess[str]:
     return done
 
 
-@dataclass(apu=True)
+@dataclass(frozen=True)
 class Detection:
     lines: str  # an event on each
     counters: dict[str, int]
@@ -56,16 +56,10 @@ class Detection:
 
 def detect(options: Options, audio: Path) -> Detection:
     say(f"kwsctl detect {' '.join(map(str, options))} {audio.name}")
-    done = _run(
-        BUILD / "kwsctl",
-        "detect",
-        "--backend=cpu",
-        "--confirmer=none",
-        "--json",
-        "--stats",
-        *options,
-        audio,
-    )
+    flags = ["--backend=cpu", "--json", "--stats"]
+    if "--confirmer" not in options:
+        flags.append("--confirmer=none")
+    done = _run(BUILD / "kwsctl", "detect", *flags, *options, audio)
     return Detection(done.stdout, json.loads(done.stderr.splitlines()[-1]))
 
 
@@ -142,28 +136,16 @@ def _conditions(streams: Streams, folder: Path) -> Iterator[tuple[str, Path]]:
     yield "MP3", folder / "condition.mp3"
 
 
-def _print_models(
-    apu: Options, commands: Streams, wake_words: Streams, other_voices: Streams, talk: Path
-) -> None:
+def _print_models(models: Sequence[tuple[str, Options, Streams]], talk: Path) -> None:
     rows, by_word = [], []
-    for name, options, streams in (
-        ("The APU model", apu, commands),
-        ("`commands`", BUILT_IN, commands),
-        ("The APU model, verified by `commands`", [*apu, *VERIFIER], commands),
-        ("`wake-words`", ["--model", "wake-words"], wake_words),
-        (
-            '`wake-words`, "computer" from another collection',
-            ["--model", "wake-words"],
-            other_voices,
-        ),
-    ):
+    for name, options, streams in models:
         heard = [detect(options, path) for path in streams.conditions.values()]
         scores = [streams.score(detection) for detection in heard]
         missed = [f"{score['missed_percent']:.1f}%" for score in scores]
         wrong = f"{scores[0]['wrong_per_100_clips']:.1f}"
         delay = f"{1000 * streams.delay(heard[0]):.0f} ms"
         rows.append([name, *missed, wrong, detect(options, talk).rate, delay])
-        if options[0:2] != apu and streams is not other_voices:
+        if name in ("`commands`", "`wake-words`"):
             by_word += [
                 [word, *(f"{score['missed_percent_by_word'][word]:.1f}%" for score in scores)]
                 for word in streams.words
@@ -214,7 +196,7 @@ def _print_skipping(apu: Options, commands: Streams) -> None:
     _print_table(["Words above the noise", *head], rows)
 
 
-def print_tables(data: Path, scorer: Path) -> None:
+def print_tables(data: Path, scorer: Path, confirmer: Path | None) -> None:
     if not scorer.is_file():
         raise TrainingError(f"{scorer}: no such file; name the scorer with --scorer")
     with tempfile.TemporaryDirectory() as temporary:
@@ -231,7 +213,18 @@ def print_tables(data: Path, scorer: Path) -> None:
         reference = data / "reference" / "kws_ref_model.tflite"
         _run(BUILD / "kwsctl", "model", "convert", reference, apu[1])
 
-        _print_models(apu, commands, wake_words, other_voices, talk)
+        models: list[tuple[str, Options, Streams]] = [
+            ("The APU model", apu, commands),
+            ("`commands`", BUILT_IN, commands),
+            ("The APU model, verified by `commands`", [*apu, *VERIFIER], commands),
+        ]
+        alone = ("--model", "wake-words")
+        for title, streams in (("", wake_words), (', Mycroft\'s "computer"', other_voices)):
+            models.append((f"`wake-words`{title}", alone, streams))
+            if confirmer:
+                confirmed = (*alone, "--confirmer", confirmer)
+                models.append(("The same, confirmed", confirmed, streams))
+        _print_models(models, talk)
         _print_gate(apu, talk, noise, commands.at[10])
         _print_conditions(commands, folder)
         _print_skipping(apu, commands)

@@ -58,7 +58,7 @@ class Pickup:
         count, rows, _ = voices.shape
 
         def chance(probability: float | Floats) -> Floats:
-            return (rng.random(count) < probability).astype(np.float32)[:, None, None]
+            return np.asarray(rng.random(count) < probability, np.float32)[:, None, None]
 
         def drawn(bank: Bank) -> Floats:
             return stretches(bank, (count, rows), rng)

@@ -19,7 +19,7 @@ from ..recordings import Clip, at_speech_level
 from ..store import read_store
 from .lexicon import transcribe
 
-VERSIONS = 6  # the first is the recording as it is
+VERSIONS = 4  # the first is the recording as it is
 
 
 class Utterance(NamedTuple):
@@ -32,9 +32,9 @@ class Utterance(NamedTuple):
 def _version(audio: Floats, speed: float, rooms: Sequence[Clip], rng: Random) -> Floats:
     audio = acoustics.at_speed(audio, speed)
     place = rng.random()
-    if place < 0.63:
+    if place < 0.45:
         audio = acoustics.in_measured_room(audio, rooms, rng)[: len(audio)]
-    elif place < 0.79:
+    elif place < 0.65:
         audio = acoustics.in_room(audio, rng)[: len(audio)]
     if rng.random() < 0.04:
         limit = np.abs(audio).max() * rng.uniform(0.2, 0.7)

@@ -25,7 +25,7 @@ SHARES = {"an4": 0.5, "arctic": 0.6, "commands": 0.25, "calls": 1.5}
 SENTENCES = ("librispeech", "talk", "common-voice", "common-voice-1")
 NOISES = 1600
 CALLS = 2400
-STEPS = 17_000
+STEPS = 10_000
 ALIGN_AT = 0.12  # of the steps
 
 
