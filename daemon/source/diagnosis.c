@@ -77,7 +77,7 @@ static void advise_on_absence(struct diagnosis *diagnosis)
 	else
 		snprintf(
 			diagnosis->advice, sizeof(diagnosis->advice), "%s",
-			"Plug the microphone in: kwsd sees no card that can capture. If there is one, add the user that runs kwsd to the audio group.");
+			"Plug the microphone in: kwsd sees no card that can capture. If there is one, add the user that runs kwsd to the audio group. To listen through a sound server, install its ALSA plugin, such as pipewire-alsa.");
 }
 
 void diagnose(int code, const struct route *route, struct diagnosis *diagnosis)
