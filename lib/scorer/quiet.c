@@ -8,9 +8,11 @@
 
 #define LONGEST_LAG 8
 #define BLOCK 4
+/* A word lasts several steps, so half of each is enough to predict. */
+#define PREDICTED (KWS_STEP_SAMPLES / 2)
 
 /* A word as strong as the noise about doubles the energy of its loudest step, in some band. */
-static const unsigned int rise_in_tenths[KWS_QUIET_BANDS] = { 20, 20, 18 };
+static const unsigned int rise_in_tenths[KWS_QUIET_BANDS] = { 20, 20, 18, 20 };
 
 /* x[n] - x[n - lag] is a comb filter whose first peak is at 8 kHz / lag. */
 static uint64_t difference_energy(const int16_t *step, int lag)
@@ -41,11 +43,50 @@ static uint64_t vowel_energy(const int16_t *step)
 	return energy;
 }
 
+/* For j >= i, products[i][j] sums x[n + i] * x[n + j]. */
+static void correlate(const int16_t *x, double products[LONGEST_LAG + 1][LONGEST_LAG + 1])
+{
+	for (int lag = 0; lag <= LONGEST_LAG; lag++) {
+		/* The flicker keeps every pivot positive, even for digital silence. */
+		int64_t sum = lag ? 0 : FLICKER;
+
+		for (int n = 0; n < PREDICTED; n++)
+			sum += (int32_t)(x[n] * x[n + lag]);
+		for (int i = 0; i + lag <= LONGEST_LAG; i++) {
+			products[i][i + lag] = sum;
+			sum += (int64_t)x[PREDICTED + i] * x[PREDICTED + i + lag] -
+			       (int64_t)x[i] * x[i + lag];
+		}
+	}
+}
+
+/*
+ * The energy that the best linear predictor leaves, which is the last pivot of an elimination. It
+ * lacks up to four steady tones, so a word stands out here under a whine that fills the other
+ * bands.
+ */
+static uint64_t unpredictable_energy(const int16_t *step)
+{
+	double products[LONGEST_LAG + 1][LONGEST_LAG + 1];
+
+	correlate(step, products);
+	for (int pivot = 0; pivot < LONGEST_LAG; pivot++) {
+		for (int i = pivot + 1; i <= LONGEST_LAG; i++) {
+			double share = products[pivot][i] / products[pivot][pivot];
+
+			for (int j = i; j <= LONGEST_LAG; j++)
+				products[i][j] -= share * products[pivot][j];
+		}
+	}
+	return products[LONGEST_LAG][LONGEST_LAG];
+}
+
 static void measure(const int16_t *step, uint64_t energy[KWS_QUIET_BANDS])
 {
 	energy[0] = difference_energy(step, LONGEST_LAG);
 	energy[1] = difference_energy(step, 1);
 	energy[2] = vowel_energy(step);
+	energy[3] = unpredictable_energy(step);
 }
 
 bool kws_quiet_check(struct kws_quiet *quiet, const struct kws_history *history)

@@ -11,7 +11,7 @@
 #include "frontend/history.h"
 
 #define KWS_WINDOW_STEPS (KWS_WINDOW_SAMPLES / KWS_STEP_SAMPLES)
-#define KWS_QUIET_BANDS 3
+#define KWS_QUIET_BANDS 4
 
 /* Starts as zeros, for each stream. */
 struct kws_quiet {

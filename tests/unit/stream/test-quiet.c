@@ -84,6 +84,21 @@ static void test_a_low_vowel_in_hiss_is_not(void **state)
 	assert_int_equal(count_judged(), 11);
 }
 
+static void test_a_syllable_under_louder_whines_is_not(void **state)
+{
+	for (int hertz = 100; hertz < 2500; hertz += 300) {
+		uint64_t seed = 2;
+
+		fill_with_noise(20);
+		for (int harmonic = 1; harmonic <= 3; harmonic++)
+			add_tone(harmonic * hertz, 6000, 0, ARRAY_SIZE(audio));
+		assert_int_equal(count_judged(), 0);
+		for (size_t i = 20800; i < 24000; i++)
+			audio[i] += random_between(&seed, -100, 100);
+		assert_int_equal(count_judged(), 11);
+	}
+}
+
 static void test_the_level_is_the_loudest_steps(void **state)
 {
 	start();
@@ -101,6 +116,7 @@ int main(void)
 		cmocka_unit_test(test_steady_sound_is_quiet_at_any_level),
 		cmocka_unit_test(test_a_soft_syllable_is_not),
 		cmocka_unit_test(test_a_low_vowel_in_hiss_is_not),
+		cmocka_unit_test(test_a_syllable_under_louder_whines_is_not),
 		cmocka_unit_test(test_the_level_is_the_loudest_steps),
 	};
 
