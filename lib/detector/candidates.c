@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* Decides which events a confirmer is asked about, and finds their sound. */
-#include <ctype.h>
 #include <string.h>
 
 #include "decoder/near-miss.h"
@@ -23,7 +22,7 @@ static unsigned int count_vowel_runs(const char *label)
 	unsigned int runs = 0;
 
 	for (bool in_run = false; *label; label++) {
-		bool is_vowel = strchr("aeiouy", tolower((unsigned char)*label));
+		bool is_vowel = strchr("aeiouyAEIOUY", *label);
 
 		runs += is_vowel && !in_run;
 		in_run = is_vowel;

@@ -55,10 +55,10 @@ def word(text, rate=RATE):
     return samples * 0.25 / np.abs(samples).max()
 
 
-def said(text, voice="slt", stretch=1):
+def said(text, voice="slt", stretch=None):
     """A sentence in one of Flite's voices, with no silence before or after it."""
-    command = ["flite", "-voice", voice, "--setf", f"duration_stretch={stretch}", "-t", text]
-    wav = subprocess.check_output([*command, "-o", "/dev/stdout"])
+    pace = ["--setf", f"duration_stretch={stretch}"] if stretch else []
+    wav = subprocess.check_output(["flite", "-voice", voice, *pace, "-t", text, "-o", "/dev/stdout"])
     samples, rate = soundfile.read(io.BytesIO(wav))
     assert rate == RATE
     first, last = np.flatnonzero(np.abs(samples) > 0.01)[[0, -1]]

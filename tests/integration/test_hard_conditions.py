@@ -100,6 +100,6 @@ def test_words_like_a_wake_word(heard):
 def test_the_reference_cases(shared, kind):
     cases = shared / "cases"
     line = output(sys.executable, cases / "score.py", BUILD / "kwsctl", cases / kind)
-    control, _, case, wrong = map(int, re.findall(r"(\d+)(?:/\d+ heard| wrong)", line))
-    assert control >= 25
+    control, spoken, _, case, _, wrong = map(int, re.findall(r"\d+", line))
+    assert control >= spoken * 5 / 6
     assert wrong <= 1 if kind == "alike" else case >= control - 5

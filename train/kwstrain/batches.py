@@ -21,7 +21,7 @@ PAUSE = 9  # rows; with talk nearer than this, a word is part of a sentence
 IGNORED = -1
 
 # Examples of each kind in a batch.
-KEYWORDS, SERIES, CUT_OFF, RUN_ON, OTHER_WORDS = 27, 4, 3, 2, 12
+KEYWORDS, SERIES, CUT_OFF, RUN_ON, OTHER_WORDS = 25, 7, 3, 2, 13
 TALK, HARD_TALK, NOISE, HARD_NOISE = 2, 14, 1, 3
 TALKED_OVER = 0.28  # of the words; the other examples get half as many talkers
 

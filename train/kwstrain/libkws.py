@@ -152,7 +152,7 @@ class Listener:
         return Heard(np.array(positions, np.uint64), rows)
 
     def decide(self, heard: Heard, threshold: float | None, debounce: int = 1) -> list[Event]:
-        """The events that the stream gives with these settings, and a card's default release."""
+        """The events that the stream gives with these settings, and the card's release."""
         if threshold is not None:
             _call("kws_detector_set_threshold", self._detector, None, ctypes.c_double(threshold))
         _call("kws_detector_set_debounce", self._detector, debounce)
@@ -166,10 +166,9 @@ class Listener:
 class Model(Listener):
     """A windowed model for the logmel front end."""
 
-    def __init__(self, content: bytes, labels: Sequence[str]) -> None:
-        super().__init__(
-            content, f"[model]\nformat = 1\nfrontend = logmel\nlabels = {', '.join(labels)}\n"
-        )
+    def __init__(self, content: bytes, labels: Sequence[str], release: int = 3) -> None:
+        card = f"[model]\nformat = 1\nfrontend = logmel\nlabels = {', '.join(labels)}\n"
+        super().__init__(content, f"{card}release = {release}\n")
         self._classes = len(labels)
         self._network = _new(self, "kws_network_new", "kws_network_free", self._model)
 

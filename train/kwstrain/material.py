@@ -28,6 +28,7 @@ TALK_VARIANTS = 3
 STORED_TALK_VARIANTS = 2
 NOISES = 3000
 WHINES = 1000
+SWELLS = 2000
 
 
 def scaled(amount: float, effort: float, least: int = 1) -> int:
@@ -36,6 +37,11 @@ def scaled(amount: float, effort: float, least: int = 1) -> int:
 
 def sample(clips: Sequence[Clip], count: int, rng: Random) -> list[Clip]:
     return [clips[n] for n in sorted(rng.permutation(len(clips))[:count])]
+
+
+def _swells(count: int, rng: Random) -> list[Clip]:
+    """Alone and as loud as a word, a swell of noise is much like a whispered "off"."""
+    return [Clip("unknown", "swells/", np.pad(acoustics.swell(rng), 1600)) for _ in range(count)]
 
 
 def _syllable_clips(corpus: Corpus, talk: Sequence[Clip], count: int, rng: Random) -> list[Clip]:
@@ -110,6 +116,7 @@ def render(corpus: Corpus, in_sentences: bool, effort: float, rng: Random) -> Ma
                 words(synthetic_others, 0.22, 4 * SYNTHETIC_OTHER_WORDS),
                 words(syllables, 0.28, SYLLABLE_CLIPS),
                 words(backwards, 0.05, 2000),
+                words(_swells(scaled(SWELLS, effort), rng), 0.1, SWELLS),
                 words(alike, 0.5, 5 * len(alike)),
                 words(spoilt, 0.3, 4000),
             )

@@ -93,7 +93,24 @@ class Pickup:
         rounding *= gain(ROUNDING_DBFS - RENDERED_DBFS)
         sounding = power.sum(axis=2, keepdims=True) > rounding.sum(axis=2, keepdims=True)
         dither = chance(0.4) * gain(between(0, 12))
-        return _mask(to_rows(power * sounding + rounding * (sounding + dither)), rng)
+        power = power * sounding + rounding * (sounding + dither)
+        return _mask(to_rows(power * within_stream(voices, rng)), rng)
+
+
+def within_stream(voices: Floats, rng: Random) -> Floats:
+    """1 for the rows of a stream, which now and then starts or ends right beside the voice.
+
+    libkws hears digital silence around a stream, so there the background stops too.
+    """
+    count, rows, _ = voices.shape
+    level = voices.sum(axis=2)
+    loud = level > level.max(axis=1, keepdims=True) / 300
+    edge = rng.random(count)
+    first = np.where(edge < 0.08, loud.argmax(axis=1) - rng.integers(0, 8, count), 0)
+    last = rows - loud[:, ::-1].argmax(axis=1) + rng.integers(0, 8, count)
+    last = np.where((edge > 0.04) & (edge < 0.11), last, rows)
+    row = np.arange(rows)
+    return np.asarray((row >= first[:, None]) & (row < last[:, None]), np.float32)[..., None]
 
 
 def warp(voices: Floats, rng: Random) -> Floats:

@@ -25,13 +25,14 @@ class Recipe:
     learning_rate: float
     false_an_hour: float  # the limit on held-out talk
     in_sentences: bool  # whether a keyword counts with talk right beside it
+    release: int  # commands come in a quick series, and a wake word may be drawn out
     start_from: Path | None = None
 
 
 def commands_recipe(start_from: Path | None) -> Recipe:
     # A finished model has no batch normalisation, and so bears only smaller steps.
     steps, rate = (40_000, 1.5e-3) if start_from else (60_000, 6e-3)
-    return Recipe(steps, rate, false_an_hour=1.5, in_sentences=False, start_from=start_from)
+    return Recipe(steps, rate, false_an_hour=1.5, in_sentences=False, release=2, start_from=start_from)
 
 
 KEYWORDS = Recipe(
@@ -39,6 +40,7 @@ KEYWORDS = Recipe(
     learning_rate=5e-4,
     false_an_hour=0.25,
     in_sentences=True,
+    release=3,
     start_from=PROJECT / "models" / "commands.tflite",
 )
 
@@ -129,7 +131,7 @@ def _held_out(corpus: Corpus, effort: float, rng: Random) -> Audio:
 def run(corpus: Corpus, job: Job) -> None:
     content = _train(corpus, job)
     rng = np.random.default_rng([job.seed, 3])
-    model = Model(content, [*corpus.keywords, "silence", "unknown"])
+    model = Model(content, [*corpus.keywords, "silence", "unknown"], job.recipe.release)
     held_out = _held_out(corpus, job.effort, rng)
     settings = tuning.sweep(model, corpus.keywords, held_out, rng)
     if not job.recipe.in_sentences:
@@ -146,7 +148,8 @@ def run(corpus: Corpus, job: Job) -> None:
 
     title = f"{job.output.stem}, on held-out audio"
     write_atomically(job.output.with_suffix(".png"), tuning.plot(title, settings, chosen))
-    write_atomically(job.output.with_suffix(".ini"), tuning.card(corpus.keywords, chosen, notes))
+    card = tuning.card(corpus.keywords, chosen, job.recipe.release, notes)
+    write_atomically(job.output.with_suffix(".ini"), card)
     write_atomically(job.output, content)
     print(f"Wrote {job.output}, and beside it its card (.ini) and a plot (.png).")
     print(f"Threshold {chosen.threshold:.2f}, debounce {chosen.debounce}.", *notes, sep="\n")

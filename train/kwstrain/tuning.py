@@ -20,7 +20,6 @@ CONDITIONS = (("in quiet", 30, False), ("in noise", 10, False), ("over a talker"
 # Other speeds make other speakers, so that a rare false event is counted more surely.
 TALK_SPEEDS = (1.0, 0.9, 1.1)
 DEBOUNCES = (1, 2, 3)
-RELEASE = 3
 THRESHOLDS = tuple(level / 256 for level in range(128, 252, 2))
 MAX_DELAY = 0.26
 MAX_WRONG = 1.5
@@ -119,7 +118,7 @@ def describe(setting: Setting) -> list[str]:
     return lines
 
 
-def card(keywords: Sequence[str], setting: Setting, notes: Sequence[str]) -> bytes:
+def card(keywords: Sequence[str], setting: Setting, release: int, notes: Sequence[str]) -> bytes:
     lines = [
         *(f"# {note}" for note in notes),
         "[model]",
@@ -128,7 +127,7 @@ def card(keywords: Sequence[str], setting: Setting, notes: Sequence[str]) -> byt
         f"labels = {', '.join([*keywords, 'silence', 'unknown'])}",
         f"threshold = {setting.threshold}",
         f"debounce = {setting.debounce}",
-        f"release = {RELEASE}",
+        f"release = {release}",
         "# A .tflite file carries these itself; its TOSA form does not.",
         f"input-scale = {INPUT_SCALE}",
         "input-zero-point = 0",

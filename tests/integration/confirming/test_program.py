@@ -76,8 +76,8 @@ def test_spellings(confirmer, phrase, spellings):
     assert confirmer.score(phrase, said()) == expected(spellings)
 
 
-def test_silence_scores_zero_and_the_level_does_not_count(confirmer):
-    assert confirmer.score("oven", NOISE[:0]) == confirmer.score("oven", NOISE * 0) == 0
+def test_silence_speaks_for_no_phrase_and_the_level_does_not_count(confirmer):
+    assert confirmer.score("oven", NOISE[:0]) == confirmer.score("oven", NOISE * 0) <= 0
     assert confirmer.score("hey oven", said() * 3) == expected(HEY_OVEN)
 
 

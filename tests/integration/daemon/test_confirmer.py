@@ -74,7 +74,7 @@ def test_answers_count_as_they_do_in_detect(rig, microphone, model):
     assert [e[:2] for e in essence(client.take_events())] == [e[:2] for e in expected]
 
 
-def test_it_runs_only_while_there_are_phrases(rig, microphone, model):
+def test_it_runs_only_while_there_is_something_to_confirm(rig, microphone, model):
     client = rig.start(config="confirmer = whisper")
     assert (client.call("GetConfirmer"), children(rig)) == (("idle", ""), [])
     client.call("AddKeyword", "s", LIGHTS)
@@ -86,6 +86,9 @@ def test_it_runs_only_while_there_are_phrases(rig, microphone, model):
     client.call("Reload")
     assert children(rig) == running != []
     client.call("RemoveKeyword", "s", LIGHTS)
+    assert (client.call("GetConfirmer")[0], children(rig)) == ("ready", running)
+    rig.config.write_text("confirmer = whisper")
+    client.call("Reload")
     assert client.call("GetConfirmer")[0] == "idle"
     wait_for(lambda: children(rig) == [], "the confirmer's end")
 

@@ -20,7 +20,7 @@ static uint32_t forge_crc(const u8 *data, size_t size)
 	return forged_crc;
 }
 
-static void pack_frozen(void)
+static void pack_fixed_images(void)
 {
 	const char *path = shared_path("reference/kws_ref_model.tflite");
 
@@ -46,7 +46,7 @@ static void assert_refused(check_fn check, const uint8_t *image, size_t size,
 
 static void test_the_images_are_the_published_ones(void **state)
 {
-	pack_frozen();
+	pack_fixed_images();
 	assert_sha256(model, APUM_BYTES,
 		      "87861b5f866182969e34917b4bf57cab61cd2245c3ab9b933797209322e3ce63");
 	assert_sha256(coefficients, APUC_BYTES,
@@ -78,7 +78,7 @@ static void change_each_byte(check_fn check, uint8_t *image, size_t size, size_t
 
 		repair_crc(image, size, APUM_CRC_AT);
 		assert_false(check(image, size, &kws_digests, &refusal));
-		assert_contains(refusal.reason, "is not the frozen");
+		assert_contains(refusal.reason, "the APU");
 		image[at] ^= change;
 		repair_crc(image, size, APUM_CRC_AT);
 	}
@@ -87,7 +87,7 @@ static void change_each_byte(check_fn check, uint8_t *image, size_t size, size_t
 
 static void test_any_change_is_refused_even_with_its_crc_repaired(void **state)
 {
-	pack_frozen();
+	pack_fixed_images();
 	change_each_byte(apu_check_model, model, APUM_BYTES, 1);
 	change_each_byte(apu_check_coefficients, coefficients, APUC_BYTES, 61);
 }
@@ -97,7 +97,7 @@ static void test_a_forged_crc_does_not_help(void **state)
 {
 	const struct apu_digests forging = { forge_crc, kws_digests.sha256 };
 
-	pack_frozen();
+	pack_fixed_images();
 	forged_crc = APUM_CRC;
 	for (size_t at = APU_HEADER_BYTES; at < APUM_BYTES; at++) {
 		bool parameter = at - APUM_PARAMETERS_AT < APUM_PARAMETER_BYTES;
