@@ -72,6 +72,9 @@ static const char *read_sign(uint32_t code, char before, const char *after)
 		return " point ";
 	if (is_digit(before) && code == ',' && strspn(after, "0123456789") == 3)
 		return "";
+	/* Without a number, as in "$(x)", it is punctuation. */
+	if (code == '$' && !is_digit(before) && !is_digit(after[*after == ' ']) && *after)
+		return NULL;
 	for (size_t i = 0; i < ARRAY_SIZE(signs); i++) {
 		if (signs[i].code == code)
 			return signs[i].word;

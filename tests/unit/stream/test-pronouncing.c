@@ -54,6 +54,7 @@ static void test_typing_does_not_change_the_sounds(void **state)
 		{ "one euro", "€1.00" },
 		{ "five euros", "5 €" },
 		{ "fifty pence", "£0.5" },
+		{ "lights on", "$(lights on)" },
 		{ "20000 dollars", "$20,000" },
 		{ "number one", "#1" },
 		{ "one two twelve", "1/2/12" },
