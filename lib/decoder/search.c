@@ -161,16 +161,21 @@ static struct match get_match(const struct search *self, kws_path path, unsigned
 	};
 }
 
-/* Whether @path, which is @own phrase's or another's, may yet beat the held @match. */
-static bool is_promising(const struct match *path, bool own, const struct match *match)
+/*
+ * Whether @path, which is @own phrase's or another's and will have @phonemes when it is whole, may
+ * yet beat the held @match.
+ */
+static bool is_promising(const struct match *path, int phonemes, bool own,
+			 const struct match *match)
 {
 	int held = path->last - match->last;
+	int most_merit = MERIT_OF_A_PHONEME * phonemes - path->cost;
 
 	if (own)
 		return path->first <= match->last && held < HOLD_FOR_ITSELF &&
 		       2 * path->phonemes > match->phonemes && path->cost < match->cost - SLACK;
 	return path->first <= match->first + HOLD && path->phonemes >= match->phonemes &&
-	       get_merit(path) >= get_merit(match) - SLACK &&
+	       most_merit >= get_merit(match) &&
 	       held < HOLD_FOR_LONGER + HOLD_FOR_A_PHONEME * (path->phonemes - match->phonemes);
 }
 
@@ -189,7 +194,8 @@ static bool must_wait(const struct search *self, const struct phrase *held)
 				struct match path = get_match(self, paths->states[state], state);
 
 				if (paths->states[state] != KWS_NO_PATH &&
-				    is_promising(&path, phrase == held, &held->match))
+				    is_promising(&path, paths->way->count, phrase == held,
+						 &held->match))
 					return true;
 			}
 		}
@@ -229,10 +235,13 @@ static void settle(struct search *self, struct phrase *phrase)
 {
 	struct match *match = &phrase->match;
 
-	forget(phrase, self->frame - match->last);
 	match->state = is_beaten(self, match) ? NONE : FIRED;
-	if (match->state == NONE)
+	if (match->state == NONE) {
+		/* A poor match may end on the first sound of its phrase, when that is said next. */
+		forget(phrase, self->frame - (match->first + match->last) / 2);
 		return;
+	}
+	forget(phrase, self->frame - match->last);
 	/* No longer phrase was completed in time, so drop the paths that began in this match. */
 	for (unsigned int i = 0; i < self->count && self->frame - match->last >= HOLD_FOR_LONGER;
 	     i++)

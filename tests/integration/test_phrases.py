@@ -62,11 +62,18 @@ def test_a_phrase_is_heard_inside_a_sentence_and_at_the_edges(detect):
 
 
 @pytest.mark.parametrize("voice", VOICES)
-@pytest.mark.parametrize("delay", [0, 1, 213, 427])
-def test_only_the_phrase_that_was_said_fires(detect, voice, delay):
+def test_only_the_phrase_that_was_said_fires(detect, voice):
     phrases = ("kitchen lights", "kitchen lights on", "kitchen lights off", "lights on")
-    samples = np.pad(spaced(*phrases, voice=voice), (delay, 0))
-    assert keywords(detect(samples, *flags(*phrases))) == list(phrases)
+    assert keywords(detect(spaced(*phrases, voice=voice), *flags(*phrases))) == list(phrases)
+
+
+@pytest.mark.parametrize("voice", VOICES)
+def test_a_longer_phrase_wins_wherever_the_frames_fall(detect, voice):
+    phrases = ("kitchen lights", "kitchen lights on", "kitchen lights off")
+    for delay in range(0, 640, 80):
+        for spoken in phrases[2:], phrases:
+            samples = np.pad(spaced(*spoken, voice=voice), (delay, 0))
+            assert keywords(detect(samples, *flags(*phrases))) == list(spoken), delay
 
 
 def test_the_keyword_is_the_text_as_typed(detect):
