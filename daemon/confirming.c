@@ -126,12 +126,14 @@ static int reap(sd_event_source *timer, uint64_t now, void *pid)
 /* A killed process may take seconds to end, if it was reading its model from a slow card. */
 static void stop(struct confirming *self)
 {
+	void *userdata;
 	intptr_t pid;
 
 	self->answers = sd_event_source_disable_unref(self->answers);
 	pid = confirmer_abandon(TAKE(self->confirmer));
-	if (pid &&
-	    sd_event_add_time(self->loop, NULL, CLOCK_MONOTONIC, 0, 0, reap, (void *)pid) < 0)
+	/* NOLINTNEXTLINE(performance-no-int-to-ptr): it is never used as a pointer. */
+	userdata = (void *)pid;
+	if (pid && sd_event_add_time(self->loop, NULL, CLOCK_MONOTONIC, 0, 0, reap, userdata) < 0)
 		waitpid(pid, NULL, 0);
 }
 

@@ -58,7 +58,9 @@ def word(text, rate=RATE):
 def said(text, voice="slt", stretch=None):
     """A sentence in one of Flite's voices, with no silence before or after it."""
     pace = ["--setf", f"duration_stretch={stretch}"] if stretch else []
-    wav = subprocess.check_output(["flite", "-voice", voice, *pace, "-t", text, "-o", "/dev/stdout"])
+    wav = subprocess.check_output(
+        ["flite", "-voice", voice, *pace, "-t", text, "-o", "/dev/stdout"]
+    )
     samples, rate = soundfile.read(io.BytesIO(wav))
     assert rate == RATE
     first, last = np.flatnonzero(np.abs(samples) > 0.01)[[0, -1]]

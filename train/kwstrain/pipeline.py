@@ -32,7 +32,9 @@ class Recipe:
 def commands_recipe(start_from: Path | None) -> Recipe:
     # A finished model has no batch normalisation, and so bears only smaller steps.
     steps, rate = (40_000, 1.5e-3) if start_from else (60_000, 6e-3)
-    return Recipe(steps, rate, false_an_hour=1.5, in_sentences=False, release=2, start_from=start_from)
+    return Recipe(
+        steps, rate, false_an_hour=1.5, in_sentences=False, release=2, start_from=start_from
+    )
 
 
 KEYWORDS = Recipe(

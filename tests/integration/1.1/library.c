@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* What libkws 1.1 added to the promises of 1.0, whose macros and main() these are. */
+/* NOLINTNEXTLINE(bugprone-suspicious-include): 1.1 promises all that 1.0 did. */
 #include "../1.0/library.c"
 
 AT_LEAST(MAX_MODELS, 64);
