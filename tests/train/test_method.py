@@ -75,7 +75,7 @@ def test_windows_are_labelled_as_a_stream_sees_them(keyword, start, end, expecte
 @pytest.mark.parametrize(
     ("end", "pause", "expected"),
     [
-        (51, 12, "uuu.KKKKKK"),
+        (51, 12, ".uu.KKKKKK"),  # the first may still hold the word before
         (37, 12, "KKK.uuuuuu"),  # the score falls before the word is said again
         (37, np.inf, "KKK......."),
     ],
