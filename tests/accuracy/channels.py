@@ -28,7 +28,7 @@ COMMANDS = {"down", "go", "left", "no", "off", "on", "right", "stop", "up", "yes
 def wake_word_listeners(confirmer: Path) -> dict[str, tuple[str, ...]]:
     """The flags of each way to hear the wake words."""
     return {
-        "`wake-words`": ("--model", "wake-words"),
+        "`wake-words`": ("--model", "wake-words", "--confirmer", "none"),
         "Typed": (*TYPED, "--confirmer", "none"),
         "Typed and confirmed": (*TYPED, "--confirmer", str(confirmer)),
     }

@@ -20,7 +20,7 @@ CONDITIONS = (("in quiet", 30, False), ("in noise", 10, False), ("over a talker"
 # Other speeds make other speakers, so that a rare false event is counted more surely.
 TALK_SPEEDS = (1.0, 0.9, 1.1)
 DEBOUNCES = (1, 2, 3)
-THRESHOLDS = tuple(level / 256 for level in range(128, 252, 2))
+THRESHOLDS = tuple(level / 256 for level in range(112, 252, 2))
 MAX_DELAY = 0.26
 MAX_WRONG = 1.5
 FEWEST_KEYWORDS = 300  # held-out recordings are laid out again until there are this many
