@@ -11,8 +11,8 @@
 #define SCORE_A_DECADE 1.5
 /* The most that a score can take away. A match that is stronger by this fires at once. */
 #define MOST_DOUBT 0.7
-/* The score at which a model's near miss fires. */
-#define RESCUING_SCORE 4.0
+/* The score at which a near miss fires. Less lets in sound-alikes, as "harvest" for "jarvis". */
+#define RESCUING_SCORE 8.0
 /* The model may still fire on a word this long after its near miss. */
 #define SAME_WORD (KWS_SAMPLE_RATE * 8 / 10)
 

@@ -282,7 +282,7 @@ int kws_detector_set_confirmer(struct kws_detector *detector, kws_candidate_fn o
  * @score is the natural logarithm of how much likelier a recogniser finds the phrase's text for the
  * candidate's sound than for silence, less whatever speaks for another text. Above 0 it raises a
  * phrase's confidence, which must then reach the threshold, and below 0 it lowers it. A model's
- * near miss fires at 4 or more. With NAN, for no answer, the match is judged as it would be without
+ * near miss fires at 8 or more. With NAN, for no answer, the match is judged as it would be without
  * a confirmer.
  */
 void kws_detector_confirm(struct kws_detector *detector, uint64_t id, double score);

@@ -127,9 +127,9 @@ static uint64_t nearly_miss(const char *keyword, uint64_t at)
 
 static void test_a_near_miss_fires_only_if_confirmed(void **state)
 {
-	kws_confirmation_answer(&confirmation, nearly_miss("a", 0), 3.9);
+	kws_confirmation_answer(&confirmation, nearly_miss("a", 0), 7.9);
 	kws_confirmation_answer(&confirmation, nearly_miss("b", 0), NAN);
-	kws_confirmation_answer(&confirmation, nearly_miss("c", 0), 4);
+	kws_confirmation_answer(&confirmation, nearly_miss("c", 0), 8);
 	assert_string_equal(fired, "c");
 	assert_true(last_confidence == 0.9);
 }
