@@ -21,7 +21,7 @@ void kws_frame_init(struct kws_frame *frame, const int8_t logits[KWS_SYMBOLS], i
 
 void kws_paths_forget(struct kws_paths *paths, int age)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(paths->states); i++) {
+	for (unsigned int i = 0; i < 2U * paths->way->count; i++) {
 		if (!age || kws_path_get_age(paths->states[i]) > age)
 			paths->states[i] = KWS_NO_PATH;
 	}

@@ -40,7 +40,7 @@ struct kws_frame {
 struct kws_paths {
 	const struct kws_pronunciation *way;
 	unsigned int reach; /* no state from here on has a path */
-	kws_path states[2 * KWS_MAX_PHONEMES];
+	kws_path *states;   /* two for each phoneme, from the owner */
 };
 
 /* @cost_of_a_step is that of a logit that is one lower, in 256ths. */

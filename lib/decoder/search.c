@@ -5,6 +5,7 @@
  * A match is held while something better may come of the same sound: its own phrase said to the
  * end, or a longer phrase that begins like it. Of two matches on the same sound, only the one with
  * more merit fires, so "stop timer" silences "stop", and "lights on" silences "lights off".
+ * A phrase's opposites compete with it in this way even if they are no keywords.
  */
 #include <math.h>
 #include <string.h>
@@ -15,6 +16,8 @@
 
 /* A match's merit is this for each phoneme that it explains, less its cost. */
 #define MERIT_OF_A_PHONEME (5 * KWS_COST_OF_A_NAT / 2)
+/* Less, since the start of "lock" alone passes cheaply for the "un" of "unlock". */
+#define MERIT_AGAINST_OPPOSITE KWS_COST_OF_A_NAT
 /* Paths whose costs differ by less than this count as equal. */
 #define SLACK KWS_COST_OF_A_NAT
 
@@ -23,6 +26,9 @@
 #define HOLD_FOR_ITSELF 8
 #define HOLD_FOR_LONGER 14
 #define HOLD_FOR_A_PHONEME 4
+
+/* Frames of no phoneme cost a path next to nothing, but a second of them ends a phrase. */
+#define LONGEST_PAUSE 25
 
 /* A phoneme's frame lies inside its sound, so a word reaches beyond its first and last. */
 #define BEFORE_FIRST_FRAME (120 * KWS_SAMPLES_PER_MS)
@@ -43,14 +49,16 @@ struct way {
 	struct kws_paths paths;
 	struct kws_rarity rarity;
 	int limit;
+	bool is_opposite;
 };
 
 struct phrase {
 	struct kws_keyword *keyword;
 	double threshold, leniency; /* that the limits were made for */
 	struct match match;
+	struct match opposite; /* the best on the latest sound that matched one */
 	unsigned int way_count;
-	struct way ways[];
+	struct way ways[]; /* and then their states */
 };
 
 struct search {
@@ -59,6 +67,7 @@ struct search {
 	int cost_of_a_step;
 	int64_t frame;	  /* the present one, counted from the decoder's start */
 	int64_t position; /* where its sound ends in the stream */
+	int64_t last_spoken; /* the latest frame in which a phoneme was likelier than none */
 	struct phrase **phrases;
 	unsigned int count;
 };
@@ -91,26 +100,46 @@ static void forget(struct phrase *phrase, int age)
 		kws_paths_forget(&phrase->ways[i].paths, age);
 }
 
+static size_t count_states(const struct kws_pronunciations *sounds)
+{
+	size_t count = 0;
+
+	for (unsigned int i = 0; i < sounds->count; i++)
+		count += 2 * (size_t)sounds->ways[i].count;
+	return count;
+}
+
 static int add_keyword(struct kws_decoder *decoder, struct kws_keyword *keyword,
 		       struct kws_error *error)
 {
 	struct search *self = (struct search *)decoder;
 	const struct kws_pronunciations *sounds = &keyword->phrase->sounds;
+	const struct kws_pronunciations *opposites = &keyword->phrase->opposites;
+	const unsigned int count = sounds->count + opposites->count;
+	const size_t size = sizeof(struct phrase) + count * sizeof(struct way) +
+			    (count_states(sounds) + count_states(opposites)) * sizeof(kws_path);
 	struct phrase **phrases = reallocarray(self->phrases, self->count + 1, sizeof(void *));
 	struct phrase *phrase;
+	kws_path *states;
 
 	if (!phrases)
 		return kws_fail(error, ENOMEM, "%m");
 	self->phrases = phrases;
-	phrase = kws_alloc(1, sizeof(*phrase) + sounds->count * sizeof(*phrase->ways), error);
+	phrase = kws_alloc(1, size, error);
 	if (!phrase)
 		return -ENOMEM;
 
-	*phrase =
-		(struct phrase){ .keyword = keyword, .threshold = NAN, .way_count = sounds->count };
-	for (unsigned int i = 0; i < sounds->count; i++) {
-		phrase->ways[i].paths.way = &sounds->ways[i];
-		phrase->ways[i].rarity = kws_rarity_of(self->model->card.rarity, &sounds->ways[i]);
+	*phrase = (struct phrase){ .keyword = keyword, .threshold = NAN, .way_count = count };
+	states = (kws_path *)(phrase->ways + count);
+	for (unsigned int i = 0; i < count; i++) {
+		struct way *way = &phrase->ways[i];
+
+		way->is_opposite = i >= sounds->count;
+		way->paths.way = way->is_opposite ? &opposites->ways[i - sounds->count] :
+						    &sounds->ways[i];
+		way->paths.states = states;
+		states += 2 * (size_t)way->paths.way->count;
+		way->rarity = kws_rarity_of(self->model->card.rarity, way->paths.way);
 	}
 	forget(phrase, 0);
 	phrases[self->count++] = phrase;
@@ -190,6 +219,8 @@ static bool must_wait(const struct search *self, const struct phrase *held)
 			const struct kws_paths *paths = &phrase->ways[j].paths;
 			unsigned int unfinished = MIN(paths->reach, 2U * paths->way->count - 2);
 
+			if (phrase->ways[j].is_opposite && phrase != held)
+				continue;
 			for (unsigned int state = 0; state < unfinished; state++) {
 				struct match path = get_match(self, paths->states[state], state);
 
@@ -214,16 +245,26 @@ static bool share_sound(const struct match *a, const struct match *b)
 	return 10 * shared >= 7 * (MIN(a->last - a->first, b->last - b->first) + 1);
 }
 
-static bool is_beaten(const struct search *self, const struct match *match)
+static bool beats(const struct match *rival, const struct match *match, int merit_of_a_phoneme)
+{
+	return rival->state != NONE && share_sound(rival, match) &&
+	       rival->cost - match->cost < merit_of_a_phoneme * (rival->phonemes - match->phonemes);
+}
+
+static bool is_reversed(const struct phrase *phrase)
+{
+	return beats(&phrase->opposite, &phrase->match, MERIT_AGAINST_OPPOSITE);
+}
+
+static bool is_beaten(const struct search *self, const struct phrase *phrase)
 {
 	for (unsigned int i = 0; i < self->count; i++) {
-		const struct match *rival = &self->phrases[i]->match;
+		const struct phrase *rival = self->phrases[i];
 
-		if (rival->state != NONE && share_sound(rival, match) &&
-		    get_merit(rival) > get_merit(match))
+		if (beats(&rival->match, &phrase->match, MERIT_OF_A_PHONEME) && !is_reversed(rival))
 			return true;
 	}
-	return false;
+	return is_reversed(phrase);
 }
 
 static int64_t get_position(const struct search *self, int64_t frame)
@@ -235,7 +276,7 @@ static void settle(struct search *self, struct phrase *phrase)
 {
 	struct match *match = &phrase->match;
 
-	match->state = is_beaten(self, match) ? NONE : FIRED;
+	match->state = is_beaten(self, phrase) ? NONE : FIRED;
 	if (match->state == NONE) {
 		/* A poor match may end on the first sound of its phrase, when that is said next. */
 		forget(phrase, self->frame - (match->first + match->last) / 2);
@@ -270,6 +311,11 @@ static void extend(struct search *self, struct phrase *phrase, const struct kws_
 		if (path == KWS_NO_PATH)
 			continue;
 		match = get_match(self, path, 2 * way->paths.way->count - 2);
+		if (way->is_opposite) {
+			if (!beats(&phrase->opposite, &match, MERIT_AGAINST_OPPOSITE))
+				phrase->opposite = match;
+			continue;
+		}
 		match.confidence = kws_rarity_get_confidence(
 			&way->rarity, (double)match.cost / KWS_COST_OF_A_NAT);
 		keyword->confidence = MAX(keyword->confidence, match.confidence);
@@ -278,6 +324,18 @@ static void extend(struct search *self, struct phrase *phrase, const struct kws_
 		if (phrase->match.state != HELD || match.confidence > phrase->match.confidence)
 			phrase->match = match;
 	}
+}
+
+static void end_paths_at_a_pause(struct search *self, const struct kws_frame *frame)
+{
+	for (int symbol = KWS_BLANK + 1; symbol < KWS_SYMBOLS; symbol++) {
+		if (frame->steps[symbol] < frame->steps[KWS_BLANK])
+			self->last_spoken = self->frame;
+	}
+	if (self->frame - self->last_spoken != LONGEST_PAUSE)
+		return;
+	for (unsigned int i = 0; i < self->count; i++)
+		forget(self->phrases[i], 0);
 }
 
 static void take(struct kws_decoder *decoder, const struct kws_scores *scores)
@@ -294,6 +352,7 @@ static void take(struct kws_decoder *decoder, const struct kws_scores *scores)
 		self->position = (int64_t)scores->position - self->model->card.delay -
 				 later_frames * KWS_PHONEME_FRAME_SAMPLES;
 		kws_frame_init(&frame, scores->values + at, self->cost_of_a_step);
+		end_paths_at_a_pause(self, &frame);
 		for (unsigned int i = 0; i < self->count; i++)
 			extend(self, self->phrases[i], &frame);
 		for (unsigned int i = 0; i < self->count; i++) {
@@ -314,9 +373,11 @@ static void finish(struct kws_decoder *decoder)
 	}
 	for (unsigned int i = 0; i < self->count; i++) {
 		self->phrases[i]->match.state = NONE;
+		self->phrases[i]->opposite.state = NONE;
 		forget(self->phrases[i], 0);
 	}
 	self->position = 0;
+	self->last_spoken = self->frame;
 }
 
 static int64_t get_horizon(const struct kws_decoder *decoder)

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-kws_sources += files('notation.c', 'phonemes.c', 'phrase.c', 'rarity.c', 'words.c')
+kws_sources += files('notation.c', 'opposites.c', 'phonemes.c', 'phrase.c', 'rarity.c', 'words.c')
 
 if get_option('lexicon')
   kws_sources += files('flite-lexicon.c')

@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 #include "phrase/phrase.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #include "phrase/lexicon.h"
+#include "phrase/opposites.h"
 #include "phrase/words.h"
 #include "util/error.h"
 #include "util/text.h"
@@ -131,14 +133,13 @@ static int add_reading(struct kws_pronunciations *all, char *reading, struct kws
 	return r;
 }
 
-static int pronounce(struct kws_pronunciations *sounds, const char *name, struct kws_error *error)
+/* Cuts up @words, which are as kws_words_split() gives them. */
+static int pronounce_words(struct kws_pronunciations *sounds, char *words, struct kws_error *error)
 {
-	struct kws_error failure;
-	CLEANUP(free) char *words = kws_words_split(name, &failure);
-	char *rest = words, *readings;
-	int r = words ? 0 : kws_fail(error, failure.code, "%s", failure.message);
+	char *readings;
+	int r = 0;
 
-	while (r == 0 && (readings = strsep(&rest, " "))) {
+	while (r == 0 && (readings = strsep(&words, " "))) {
 		struct kws_pronunciations ways = { 0 };
 
 		if (!*readings)
@@ -150,6 +151,43 @@ static int pronounce(struct kws_pronunciations *sounds, const char *name, struct
 		r = r ?: continue_with(sounds, &ways, error);
 	}
 	return r == 0 && !sounds->count ? kws_fail(error, EINVAL, "it has no word to say") : r;
+}
+
+static int pronounce(struct kws_pronunciations *sounds, const char *name, struct kws_error *error)
+{
+	struct kws_error failure;
+	CLEANUP(free) char *words = kws_words_split(name, &failure);
+
+	return words ? pronounce_words(sounds, words, error) :
+		       kws_fail(error, failure.code, "%s", failure.message);
+}
+
+/* Pronounce @phrase's name with each word in turn changed to its opposite. */
+static int add_opposites(struct kws_phrase *phrase, struct kws_error *error)
+{
+	struct kws_error failure = { 0 };
+	CLEANUP(free) char *words = kws_words_split(phrase->name, &failure);
+
+	for (const char *at = words; at && *at && failure.code != ENOMEM; at += *at == ' ') {
+		const char *word = at, *opposite;
+		struct kws_pronunciations sounds = { 0 };
+		char *changed;
+
+		at += strcspn(at, " ");
+		opposite = kws_get_opposite_word(word, at - word);
+		if (!opposite)
+			continue;
+		if (asprintf(&changed, "%.*s%s%s", (int)(word - words), words, opposite, at) < 0)
+			return kws_fail(error, ENOMEM, "%m");
+		if (pronounce_words(&sounds, changed, &failure) < 0)
+			sounds.count = 0;
+		free(changed);
+		/* Leave room for the opposite of a second word. */
+		for (unsigned int i = 0; i < MIN(sounds.count, KWS_MAX_PRONUNCIATIONS / 2); i++)
+			kws_pronunciations_add(&phrase->opposites, &sounds.ways[i]);
+	}
+	/* A name that comes with its sounds need not be English. */
+	return failure.code == ENOMEM ? kws_fail(error, ENOMEM, "%s", failure.message) : 0;
 }
 
 int kws_phrase_parse(struct kws_phrase *phrase, const char *text, struct kws_error *error)
@@ -167,6 +205,7 @@ int kws_phrase_parse(struct kws_phrase *phrase, const char *text, struct kws_err
 		if (phrase->sounds.ways[i].count < FEWEST_PHONEMES)
 			r = kws_fail(error, EINVAL, "it is too short: one sound is in all talk");
 	}
+	r = r ?: add_opposites(phrase, error);
 	return r < 0 ? refuse(phrase->name, r, error) : 0;
 }
 

@@ -9,6 +9,7 @@ struct kws_phrase {
 	char name[KWS_MAX_PHRASE_BYTES +
 		  1]; /* as typed, without the sounds or spaces at its ends */
 	struct kws_pronunciations sounds;
+	struct kws_pronunciations opposites; /* for "lights on", the sounds of "lights off" */
 };
 
 /* Errors name the phrase. */

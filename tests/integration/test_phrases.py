@@ -68,6 +68,22 @@ def test_only_the_phrase_that_was_said_fires(detect, voice):
 
 
 @pytest.mark.parametrize("voice", VOICES)
+@pytest.mark.parametrize(
+    "pair",
+    [
+        ("stop timer", "start timer"),
+        ("Turn ON the lights!", "turn off the lights"),
+        ("increase volume", "decrease volume"),
+    ],
+)
+def test_the_opposite_command_fires_nothing(detect, pair, voice):
+    for phrase, opposite in pair, pair[::-1]:
+        assert keywords(detect(spaced(opposite, voice=voice), *flags(phrase))) == []
+        assert keywords(detect(spaced(phrase, voice=voice), *flags(phrase))) == [phrase]
+    assert keywords(detect(spaced(*pair, voice=voice), *flags(*pair))) == list(pair)
+
+
+@pytest.mark.parametrize("voice", VOICES)
 def test_a_longer_phrase_wins_wherever_the_frames_fall(detect, voice):
     phrases = ("kitchen lights", "kitchen lights on", "kitchen lights off")
     for delay in range(0, 640, 80):

@@ -46,16 +46,26 @@ static int tear_down(void **state)
 	return 0;
 }
 
-static struct kws_keyword *listen_for(const char *text)
+/* The opposite comes as phonemes, since a build may have no lexicon. */
+static struct kws_keyword *listen_against(const char *text, const char *opposite)
 {
+	struct kws_pronunciation way = { 0 };
 	struct kws_phrase phrase;
 	struct kws_keyword entry = { .name = phrase.name, .phrase = &phrase, .threshold = 0.5 };
 	struct kws_keyword *keyword;
 
 	assert_int_equal(kws_phrase_parse(&phrase, text, NULL), 0);
+	assert_int_equal(kws_pronunciation_parse(&way, opposite, NULL), 0);
+	phrase.opposites.count = 0;
+	kws_pronunciations_add(&phrase.opposites, &way);
 	keyword = kws_keywords_add(&keywords, &entry, NULL);
 	assert_int_equal(decoder->kind->add_keyword(decoder, keyword, NULL), 0);
 	return keyword;
+}
+
+static struct kws_keyword *listen_for(const char *text)
+{
+	return listen_against(text, "");
 }
 
 /* Any other symbol than the one said costs 6 nats. Returns the phrases that fired. */
@@ -128,6 +138,23 @@ static void test_of_two_alike_the_closer_fires(void **state)
 	assert_string_equal(say("L - AY - T - S - AA - - - F" PAUSE), "lights off");
 }
 
+static void test_the_opposite_of_a_phrase_fires_nothing(void **state)
+{
+	listen_against("stop timer=S T AA P T AY M ER", "S T AA R T T AY M ER");
+	listen_against("lock it=L AA K IH T", "AH N L AA K IH T");
+	assert_string_equal(say("S - T - AA - R - T - " TIMER PAUSE), "");
+	assert_string_equal(say(STOP " - " TIMER PAUSE), "stop timer");
+	assert_string_equal(say("AH - N - L - AA - K - IH - T" PAUSE), "");
+	assert_string_equal(say("L - AA - K - IH - T" PAUSE), "lock it");
+}
+
+static void test_a_long_pause_ends_a_phrase(void **state)
+{
+	listen_for("stop timer=S T AA P T AY M ER")->threshold = 0.65;
+	assert_string_equal(say(STOP PAUSE " " TIMER PAUSE), "stop timer");
+	assert_string_equal(say(STOP PAUSE " - " TIMER PAUSE), "");
+}
+
 static void test_phrases_that_only_overlap_both_fire(void **state)
 {
 	listen_for("the old=DH IY OW L D");
@@ -168,7 +195,9 @@ static void test_a_removed_phrase_silences_no_other(void **state)
 static void test_the_limit_changes_no_cost_under_it(void **state)
 {
 	const struct kws_pronunciation way = { 5, { KWS_S, KWS_S, KWS_AA, KWS_P, KWS_S } };
-	struct kws_paths limited = { .way = &way }, all = limited;
+	kws_path states[2][10] = { 0 };
+	struct kws_paths limited = { .way = &way, .states = states[0] };
+	struct kws_paths all = { .way = &way, .states = states[1] };
 	const int limit = 9 * KWS_COST_OF_A_NAT;
 	uint64_t seed = 1;
 	int matches = 0;
@@ -200,6 +229,8 @@ int main(void)
 		TEST(test_confidence_counts_decades_under_the_budget),
 		TEST(test_only_the_phrase_that_was_said_fires),
 		TEST(test_of_two_alike_the_closer_fires),
+		TEST(test_the_opposite_of_a_phrase_fires_nothing),
+		TEST(test_a_long_pause_ends_a_phrase),
 		TEST(test_phrases_that_only_overlap_both_fire),
 		TEST(test_any_pronunciation_fires_once),
 		TEST(test_nothing_crosses_the_end_of_a_stream),
