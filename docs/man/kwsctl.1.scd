@@ -89,7 +89,8 @@ are given all three of these options.
 
 *--threshold* [_keyword_=]_confidence_
 	The least confidence of one keyword or of all, from 0 to 1; 1 turns it off.
-	It may be repeated, and a later one wins.
+	It may be repeated, and a later one wins. A keyword with less confidence
+	still fires if *kwsd-confirmer*(8) clearly hears it.
 
 *--debounce* _windows_, *--release* _windows_
 	A keyword fires when it has been heard in *--debounce* windows in a row, up

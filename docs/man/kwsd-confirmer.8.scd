@@ -93,6 +93,9 @@ confidence.
 *off*
 	The setting is *none*.
 
+*idle*
+	There is no phrase and no keyword of several syllables, so it is not run.
+
 *absent*
 	The default model or the program is not installed. They are used as soon as
 	they appear.

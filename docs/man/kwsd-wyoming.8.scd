@@ -24,17 +24,19 @@ the CPU, at no gain. With up to 8 channels, each is judged, as in *kwsctl detect
 With more, only the one that sounds most like speech is judged.
 
 All clients share one *kwsd-confirmer*(8). Its state is in
-the log and in *systemctl status*. A damaged model stops the start if it was named;
-if the default one is damaged, the models decide alone.
+the log and in *systemctl status*. If a Whisper model that you named is damaged, the
+service does not start. If the default one is, it runs without the confirmer.
 
 The protocol has no authentication and no encryption, so only this machine is
-served by default. To serve others, run *systemctl edit kwsd-wyoming.socket*,
-enter the following, and restart that unit:
+served by default. To serve another on a network that you trust, run *systemctl edit
+kwsd-wyoming.socket*, enter the following with its address, and restart that unit:
 
 ```
 [Socket]
 ListenStream=
 ListenStream=0.0.0.0:10400
+IPAddressDeny=any
+IPAddressAllow=192.168.1.10
 ```
 
 # OPTIONS

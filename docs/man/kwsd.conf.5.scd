@@ -109,7 +109,8 @@ With the apu-listen backend, *rate* (16000, 48000 or 96000; auto is 48000) and
 *threshold* = _confidence_|auto
 	The confidence that every keyword needs, from 0 to 1. With auto, here and in
 	the next two keys, each model's card decides. A phrase then has a threshold
-	of its own, from how often talk would match it.
+	of its own, from how often talk would match it. A keyword with less confidence
+	still fires if *kwsd-confirmer*(8) clearly hears it.
 
 *debounce* = _windows_|auto
 	How many windows in a row must hold a keyword for it to fire, from 1 to 5.

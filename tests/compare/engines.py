@@ -80,7 +80,7 @@ def typed(name, confirmer):
 
 def shipped(model, words):
     run = functools.cache(lambda path: detect(path, f"--model={model}", "--confirmer=none"))
-    return Engine(f"kwsd, the model `{model}`", lambda path, _: run(path), words)
+    return Engine(f"kwsd, the model `{model}`, alone", lambda path, _: run(path), words)
 
 
 def run_peer(listen, samples, words):

@@ -12,7 +12,7 @@ import shutil
 import numpy as np
 import pytest
 import soundfile
-from daemon.clips import bare, detect, hiss, said, sure_words
+from daemon.clips import bare, detect, hiss, said
 from daemon.rig import Rig
 from daemon.waiting import DEADLINE, wait_for
 from servers import QUIET, PipeWire
@@ -20,7 +20,7 @@ from support import RATE, ROOT
 
 RECIPE = ROOT / "examples/kwsd-echo-cancel.conf"
 ((DEVICE, NODE),) = re.findall(r"device = (pipewire:NODE=(\S+))", RECIPE.read_text())
-WORD, OWN_WORD = sure_words()[:2]
+WORD, OWN_WORD = "stop", "no"
 TALK = "The weather will be mild this evening, with some rain later in the week"
 TIMES = 5
 ROOM = """

@@ -158,7 +158,7 @@ def _print_models(models: Sequence[tuple[str, Options, Streams]], talk: Path) ->
 
 def _print_gate(apu: Options, talk: Path, noise: Path, words: Path) -> None:
     rows = []
-    for name, path in (("Talk", talk), ("Noise and music", noise), ("Words, 10 dB", words)):
+    for name, path in (("Talk", talk), ("Noise and music", noise), ("Words in noise", words)):
         counters = detect([*apu, *VERIFIER], path).counters
         judged = (counters["cpu"], counters["verified"])
         rows.append([name, *(f"{count / counters['windows']:.1%}" for count in judged)])
@@ -170,7 +170,7 @@ def _print_conditions(commands: Streams, folder: Path) -> None:
     for name, path in _conditions(commands, folder):
         score = commands.score(detect(BUILT_IN, path))
         rows.append([name, f"{score['missed_percent']:.1f}%", str(score["wrong_per_100_clips"])])
-    _print_table(["`commands`, 30 dB", "Missed", "Wrong per 100 clips"], rows)
+    _print_table(["`commands`, in quiet", "Missed", "Wrong per 100 clips"], rows)
 
 
 def _print_skipping(apu: Options, commands: Streams) -> None:
