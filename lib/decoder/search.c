@@ -65,8 +65,8 @@ struct search {
 	struct kws_decoder base;
 	const struct kws_model *model;
 	int cost_of_a_step;
-	int64_t frame;	  /* the present one, counted from the decoder's start */
-	int64_t position; /* where its sound ends in the stream */
+	int64_t frame;	     /* the present one, counted from the decoder's start */
+	int64_t position;    /* where its sound ends in the stream */
 	int64_t last_spoken; /* the latest frame in which a phoneme was likelier than none */
 	struct phrase **phrases;
 	unsigned int count;
@@ -135,8 +135,8 @@ static int add_keyword(struct kws_decoder *decoder, struct kws_keyword *keyword,
 		struct way *way = &phrase->ways[i];
 
 		way->is_opposite = i >= sounds->count;
-		way->paths.way = way->is_opposite ? &opposites->ways[i - sounds->count] :
-						    &sounds->ways[i];
+		way->paths.way =
+			way->is_opposite ? &opposites->ways[i - sounds->count] : &sounds->ways[i];
 		way->paths.states = states;
 		states += 2 * (size_t)way->paths.way->count;
 		way->rarity = kws_rarity_of(self->model->card.rarity, way->paths.way);
