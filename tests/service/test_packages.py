@@ -22,7 +22,8 @@ TRACES = (
 @pytest.fixture(scope="module")
 def guest(boot, tmp_path_factory):
     files = {
-        "/opt/whisper": small.write(tmp_path_factory.mktemp("whisper")),
+        # One level down, since the services' users may not enter pytest's own folder.
+        "/opt/whisper": small.write(tmp_path_factory.mktemp("confirmer") / "whisper"),
         "/request": stream(RECORDING.tobytes()) + event("ping") + b"the end\n",
     }
     with boot(None, files=files) as guest:
@@ -48,7 +49,7 @@ def test_the_sandboxes_let_wyoming_serve_and_the_confirmer_run(guest):
     guest.restart("model = commands\nkeywords = hey oven\nconfirmer = /opt/whisper\n")
     guest.run("systemctl stop kwsd-wyoming.service")
     # The malformed last line makes the server close the connection.
-    client = "bash -c 'exec 3<>/dev/tcp/127.0.0.1/10400; cat /request >&3; cat <&3'"
+    client = "timeout 150 bash -c 'exec 3<>/dev/tcp/127.0.0.1/10400; cat /request >&3; cat <&3'"
     replies = guest.out(client)
     assert [name for name in re.findall(r'"name":"(.*?)"', replies) if name in WORDS] == WORDS
     assert '"pong"' in replies
