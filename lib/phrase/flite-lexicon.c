@@ -4,6 +4,7 @@
 #include <pthread.h>
 
 #include "phrase/lexicon.h"
+#include "phrase/names.h"
 #include "util/error.h"
 
 /* Flite installs no headers for its English. */
@@ -24,11 +25,11 @@ struct entry {
 
 /* Common words with a second sound that the lexicon lacks. */
 static const struct entry others[] = {
-	{ "am", "EY EH M" },	  { "st", "S EY N T" },	     { "min", "M IH N AH T S" },
-	{ "the", "DH IY" },	  { "to", "T AH" },	     { "read", "R IY D" },
-	{ "either", "AY DH ER" }, { "route", "R AW T" },     { "data", "D AE T AH" },
-	{ "zero", "Z IY R OW" },  { "led", "EH L IY D IY" }, { "ai", "EY AY" },
-	{ "wi", "W AY" },	  { "isnt", "IH Z AH N T" }, { "dr", "D AA K T ER" },
+	{ "am", "EY EH M" },	   { "st", "S EY N T" },      { "min", "M IH N AH T S" },
+	{ "the", "DH IY" },	   { "to", "T AH" },	      { "read", "R IY D" },
+	{ "either", "AY DH ER" },  { "route", "R AW T" },     { "data", "D AE T AH" },
+	{ "zero", "Z IY R OW" },   { "led", "EH L IY D IY" }, { "wi", "W AY" },
+	{ "isnt", "IH Z AH N T" }, { "dr", "D AA K T ER" },
 };
 
 /* Sounds that are no words, and would be spelt. Each stands for its drawn-out forms too. */
@@ -148,6 +149,20 @@ static void add_entry(struct kws_pronunciations *ways, const struct entry *entry
 	kws_pronunciations_add(ways, &way);
 }
 
+static void add_name(struct kws_pronunciations *ways, const char *sounds)
+{
+	while (*sounds) {
+		struct kws_pronunciation way = { 0 };
+		size_t length = strcspn(sounds, "|");
+		char names[3 * KWS_MAX_PHONEMES] = "";
+
+		memcpy(names, sounds, length);
+		kws_pronunciation_parse(&way, names, NULL);
+		kws_pronunciations_add(ways, &way);
+		sounds += length + (sounds[length] == '|');
+	}
+}
+
 static int look_up_letters(const char *word, struct kws_pronunciations *ways,
 			   struct kws_error *error)
 {
@@ -156,6 +171,7 @@ static int look_up_letters(const char *word, struct kws_pronunciations *ways,
 	bool only_spelt = false;
 	int r = 0;
 
+	add_name(ways, kws_names_find(word) ?: "");
 	for (size_t i = 0; i < ARRAY_SIZE(noises); i++) {
 		if (draws_out(word, noises[i].word))
 			add_entry(ways, &noises[i]);

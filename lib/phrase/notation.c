@@ -6,8 +6,12 @@
 #include <string.h>
 
 #include "util/macros.h"
+#include "util/text.h"
 
 #define LONGEST_PRICE 12
+/* Two initials, as in "U.S." and "a.m.", are never said as a word. */
+#define FEWEST_INITIALS 3
+#define MOST_INITIALS 16
 #define SAY(...) snprintf(readings, KWS_MAX_READINGS_BYTES, __VA_ARGS__)
 
 static size_t count_digits(const char *text)
@@ -106,9 +110,38 @@ static size_t read_symbol(const char *text, char readings[KWS_MAX_READINGS_BYTES
 	return 0;
 }
 
+static bool is_letter(char character)
+{
+	return kws_text_lower(character) >= 'a' && kws_text_lower(character) <= 'z';
+}
+
+/* "J.A.R.V.I.S." is said as a word and "U.S.B." is not, and nothing in the text tells which. */
+static size_t read_initials(const char *text, char readings[KWS_MAX_READINGS_BYTES])
+{
+	char word[MOST_INITIALS + 1] = "", spelt[2 * MOST_INITIALS] = "";
+	const char *at = text;
+	size_t count = 0;
+
+	/* A byte beyond ASCII may begin an accented letter. */
+	while (count < MOST_INITIALS && is_letter(at[0]) && !is_letter(at[1]) &&
+	       (unsigned char)at[1] < 0x80 && at[1] != '\'') {
+		if (count)
+			spelt[2 * count - 1] = '_';
+		word[count] = spelt[2 * count] = kws_text_lower(*at++);
+		count++;
+		if (*at != '.')
+			break;
+		at++;
+	}
+	if (count < FEWEST_INITIALS)
+		return 0;
+	SAY("%s|%s", word, spelt);
+	return at - text;
+}
+
 size_t kws_notation_read(const char *text, char readings[KWS_MAX_READINGS_BYTES])
 {
-	return read_time(text, readings)	  ?:
-		       read_price(text, readings) ?:
-						    read_symbol(text, readings);
+	size_t length = read_time(text, readings) ?: read_price(text, readings);
+
+	return length ?: read_symbol(text, readings) ?: read_initials(text, readings);
 }

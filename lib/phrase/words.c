@@ -4,14 +4,16 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "phrase/capitals.h"
 #include "phrase/notation.h"
 #include "util/error.h"
+#include "util/text.h"
 
 /* The plain letter of each character from U+00C0 to U+017F. A '?' has none. */
 #define FIRST_ACCENTED 0xc0
-static const char unaccented[] = "aaaaaaaceeeeiiiidnooooo?ouuuuy?saaaaaaaceeeeiiiidnooooo?ouuuuy?y"
-				 "aaaaaaccccccccddddeeeeeeeeeegggggggghhhhiiiiiiiiii??jjkkklllllll"
-				 "lllnnnnnnnnnooooooeerrrrrrssssssssttttttuuuuuuuuuuuuwwyyyzzzzzzs";
+static const char unaccented[] = "AAAAAAACEEEEIIIIDNOOOOO?OUUUUY?saaaaaaaceeeeiiiidnooooo?ouuuuy?y"
+				 "AaAaAaCcCcCcCcDdDdEeEeEeEeEeGgGgGgGgHhHhIiIiIiIiIi??JjKkkLlLlLlL"
+				 "lLlNnNnNnnNnOoOoOoEeRrRrRrSsSsSsSsTtTtTtUuUuUuUuUuUuWwYyYZzZzZzs";
 
 #define MINUS_SIGN 0x2212
 #define LONGEST_SIGN sizeof(" percent ")
@@ -30,7 +32,7 @@ static bool is_digit(uint32_t code)
 
 static bool is_letter(uint32_t code)
 {
-	return code >= 'a' && code <= 'z';
+	return (code >= 'a' && code <= 'z') || (code >= 'A' && code <= 'Z');
 }
 
 static uint32_t take_character(const char **text)
@@ -47,8 +49,6 @@ static uint32_t take_character(const char **text)
 /* A letter, a digit, an apostrophe or a space; 0 for what leaves no trace, and '?' for the rest. */
 static char simplify(uint32_t code)
 {
-	if (code >= 'A' && code <= 'Z')
-		return code - 'A' + 'a';
 	if (is_letter(code) || is_digit(code))
 		return code;
 	if (code == '\'' || code == '`' || code == 0xb4 || code == 0x2018 || code == 0x2019)
@@ -87,18 +87,20 @@ static bool ends_ordinal(const char *text)
 	static const char endings[][3] = { "st", "nd", "rd", "th" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(endings); i++) {
-		if (simplify(text[0]) == endings[i][0] && simplify(text[1]) == endings[i][1])
+		if (kws_text_lower(text[0]) == endings[i][0] &&
+		    kws_text_lower(text[1]) == endings[i][1])
 			return !is_letter(simplify(text[2]));
 	}
 	return false;
 }
 
-/* Returns whether there was one. None starts in the middle of a number. */
+/* Returns whether there was one. None starts in the middle of a number or a word. */
 static bool take_notation(const char **text, char before, char **end)
 {
 	char readings[KWS_MAX_READINGS_BYTES];
-	size_t length =
-		is_digit(before) && is_digit(**text) ? 0 : kws_notation_read(*text, readings);
+	bool goes_on = (is_digit(before) && is_digit(**text)) ||
+		       ((is_letter(before) || before == '\'') && is_letter(**text));
+	size_t length = goes_on ? 0 : kws_notation_read(*text, readings);
 
 	if (length)
 		*end += sprintf(*end, "%s%s ", before == ' ' ? "" : " ", readings);
@@ -106,7 +108,8 @@ static bool take_notation(const char **text, char before, char **end)
 	return length;
 }
 
-char *kws_words_split(const char *text, struct kws_error *error)
+/* As kws_words_split(), but the letters keep their case. */
+static char *split(const char *text, struct kws_error *error)
 {
 	CLEANUP(free) char *words = kws_alloc(strlen(text) + 1, KWS_MAX_READINGS_BYTES, error);
 	char *end = words;
@@ -146,4 +149,14 @@ char *kws_words_split(const char *text, struct kws_error *error)
 	if (end > words && end[-1] == ' ')
 		end[-1] = '\0';
 	return TAKE(words);
+}
+
+char *kws_words_split(const char *text, struct kws_error *error)
+{
+	CLEANUP(free) char *words = split(text, error);
+	bool has_small_letter = strpbrk(text, "abcdefghijklmnopqrstuvwxyz");
+
+	if (!words)
+		return NULL;
+	return kws_capitals_read(words, !has_small_letter && strchr(words, ' '), error);
 }

@@ -37,14 +37,14 @@ bool kws_text_is_printable(const char *text)
 	return !*text;
 }
 
-static int lower(char letter)
+char kws_text_lower(char letter)
 {
 	return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter;
 }
 
 bool kws_text_same_name(const char *a, const char *b)
 {
-	for (; *a && lower(*a) == lower(*b); a++)
+	for (; *a && kws_text_lower(*a) == kws_text_lower(*b); a++)
 		b++;
 	return !*a && !*b;
 }

@@ -18,4 +18,7 @@ size_t kws_text_mark_length(const char *text, size_t size);
 /* Copy as much of @text as fits, with \xNN for each byte that is not printable. Returns @out. */
 char *kws_text_escape(char *out, size_t size, const char *text);
 
+/* tolower() for ASCII alone, whatever the locale. */
+char kws_text_lower(char letter);
+
 #endif

@@ -5,7 +5,9 @@
 #include <errno.h>
 #include <string.h>
 
+#include "phrase/commas.h"
 #include "phrase/phrase.h"
+#include "phrase/words.h"
 
 static struct kws_phrase parse(const char *text)
 {
@@ -82,7 +84,7 @@ static void test_words_and_their_variants(void **state)
 	assert_said("close", 1, "K L OW Z");
 	assert_said("the end", 1, "DH IY EH N D");
 	assert_said("amelia", 1, "AH M IY L IY AH");
-	assert_said("hey AI", 1, "HH EY EY AY");
+	assert_said("hey AI", 0, "HH EY EY AY");
 	assert_said("Wi-Fi", 1, "W AY F AY");
 	assert_said("isn't", 1, "IH Z AH N T");
 	assert_said("Dr. Who", 1, "D AA K T ER HH UW");
@@ -97,6 +99,72 @@ static void test_words_and_their_variants(void **state)
 	assert_said("psst", 0, "P S T");
 	assert_said("911", 1, "N AY N W AH N W AH N");
 	assert_said("1,000", 0, "W AH N TH AW Z AH N D");
+}
+
+static void test_capitals_part_words_and_may_be_spelt(void **state)
+{
+	static const char *const cases[][2] = {
+		{ "ChatGPT", "chat gpt" },
+		{ "chatgpt", "chat gpt" },
+		{ "open FIRETV", "open fire tv" },
+		{ "TVRoom's SmartLamp", "tv room's smart lamp" },
+		{ "myPC", "my pc" },
+		{ "RoboVAC", "robo vac|v_a_c" },
+		{ "call IT", "call it|i_t" },
+		{ "J.A.R.V.I.S.", "jarvis|j_a_r_v_i_s" },
+		{ "hey h.a.l, wake up", "hey hal|h_a_l wake up" },
+		{ "U.S. news at 7 a.m.", "u s news at 7 a m" },
+		{ "McDonald O'Brien iPhone", "mcdonald o'brien iphone" },
+		{ "NASA's LEDs", "nasa's leds" },
+		{ "HEY OVEN, DO IT", "hey oven do it" },
+		{ "turn ON the ÉCOLE CAFÉ", "turn on the ecole cafe" },
+		{ "HEy oven", "hey oven" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		char *words = kws_words_split(cases[i][0], NULL);
+
+		assert_string_equal(words, cases[i][1]);
+		free(words);
+	}
+}
+
+static void test_names_are_said_as_people_say_them(void **state)
+{
+	assert_said("ChatGPT", 0, "CH AE T JH IY P IY T IY");
+	assert_said("FireTV", 0, "F AY ER T IY V IY");
+	assert_said("J.A.R.V.I.S.", 0, "JH AA R V AH S");
+	assert_said("U.S.A.", 0, "Y UW EH S EY");
+	assert_said("McDonald", 0, "M AH K D AA N AH L D");
+	assert_said("iPhone", 0, "AY F OW N");
+	assert_said("Mycroft", 0, "M AY K R AO F T");
+	assert_said("mycroft's", 1, "M AY K R AA F T S");
+	assert_said("SPOTIFY", 0, "S P AA T AH F AY");
+	assert_said("XBox", 0, "EH K S B AA K S");
+}
+
+static void test_a_list_is_told_from_a_phrase_with_a_comma(void **state)
+{
+	static const char *const lists[] = {
+		"hey oven, stop timer",
+		"hey oven,stop timer",
+		"yes, no",
+		"alexa, computer",
+		"room 1,2",
+		"hey, oven, stop timer",
+		"lights on, what time is it?",
+		"yes, no, stop!",
+		"hey oven, x=EH K S",
+	};
+	static const char *const phrases[] = {
+		"hey oven",	      "Hey, chatterbox",   "OK, Google",      "Stop,  \"TIMER\"!",
+		"Jarvis, lights on.", "lights on, please", "add 1,000 steps", "hey oven,",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(lists); i++)
+		assert_int_equal(kws_phrase_check_commas(lists[i], NULL), -EINVAL);
+	for (size_t i = 0; i < ARRAY_SIZE(phrases); i++)
+		assert_int_equal(kws_phrase_check_commas(phrases[i], NULL), 0);
 }
 
 static void test_given_phonemes_take_the_place_of_the_words(void **state)
@@ -143,6 +211,9 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(test_typing_does_not_change_the_sounds),
 		cmocka_unit_test(test_words_and_their_variants),
+		cmocka_unit_test(test_capitals_part_words_and_may_be_spelt),
+		cmocka_unit_test(test_names_are_said_as_people_say_them),
+		cmocka_unit_test(test_a_list_is_told_from_a_phrase_with_a_comma),
 		cmocka_unit_test(test_given_phonemes_take_the_place_of_the_words),
 		cmocka_unit_test(test_refusals_name_the_phrase_and_the_cause),
 	};
