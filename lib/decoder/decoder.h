@@ -8,6 +8,7 @@
 #define KWS_DECODER_DECODER_H
 
 #include "decoder/keywords.h"
+#include "frontend/history.h"
 #include "model/model.h"
 
 struct kws_hit {
@@ -17,11 +18,12 @@ struct kws_hit {
 	double confidence;
 };
 
-/* The first member of each kind's own struct. Whoever creates a decoder sets the callback. */
+/* The first member of each kind's own struct. Whoever creates a decoder sets all but the kind. */
 struct kws_decoder {
 	const struct kws_decoder_kind *kind;
 	void (*on_hit)(const struct kws_hit *hit, void *userdata);
 	void *userdata;
+	const struct kws_history *history; /* of the stream */
 };
 
 struct kws_decoder_kind {

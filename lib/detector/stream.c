@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "decoder/decoder.h"
+#include "decoder/opening.h"
 #include "detector/queue.h"
 #include "util/error.h"
 
@@ -33,10 +34,12 @@ struct kws_stream {
 static const struct {
 	const struct kws_scorer_kind *scorer;
 	const struct kws_decoder_kind *decoder;
+	size_t delay; /* how far a hit may lie behind the scores that give it */
 } lane_kinds[] = {
 	[KWS_DECODER_DEBOUNCE] = { &kws_windowed_scorer, &kws_debounce_decoder },
-	[KWS_DECODER_AVERAGE] = { &kws_streaming_scorer, &kws_average_decoder },
-	[KWS_DECODER_SEARCH] = { &kws_streaming_scorer, &kws_search_decoder },
+	[KWS_DECODER_AVERAGE] = { &kws_streaming_scorer, &kws_average_decoder,
+				  (size_t)(KWS_OPENING_WAIT_STEPS + 1) * KWS_STEP_SAMPLES },
+	[KWS_DECODER_SEARCH] = { &kws_streaming_scorer, &kws_search_decoder, LOOK_BACK },
 };
 
 struct kws_stream *kws_stream_new(struct kws_setup *setup, kws_event_fn on_event, void *userdata,
@@ -112,8 +115,8 @@ static int open_lane(struct kws_stream *stream, struct lane *lane, struct kws_er
 	struct kws_setup *setup = stream->setup;
 	const struct kws_pair *pair = &setup->pairs[stream->lane_count];
 	enum kws_decoder_id id = pair->model->card.decoder;
-	size_t kept = KWS_WINDOW_SAMPLES + KWS_STEP_SAMPLES + LOOK_BACK;
-	int r = id == KWS_DECODER_SEARCH ? kws_history_reserve(stream->history, kept, error) : 0;
+	size_t kept = KWS_WINDOW_SAMPLES + KWS_STEP_SAMPLES + lane_kinds[id].delay;
+	int r = kws_history_reserve(stream->history, kept, error);
 
 	if (r < 0)
 		return r;
@@ -127,6 +130,7 @@ static int open_lane(struct kws_stream *stream, struct lane *lane, struct kws_er
 
 	lane->decoder->on_hit = on_hit;
 	lane->decoder->userdata = stream;
+	lane->decoder->history = stream->history;
 	for (unsigned int i = 0; i < setup->keywords.count && r == 0; i++) {
 		struct kws_keyword *keyword = setup->keywords.entries[i];
 

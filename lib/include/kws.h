@@ -196,7 +196,9 @@ void kws_conditioner_flush(struct kws_conditioner *conditioner);
  * supplies the settings.
  *
  * A microWakeWord model fires when the mean of its latest scores passes the threshold. It cannot
- * fire again until its score has been under the threshold for 100 rows of features.
+ * fire again until its score has been under the threshold for 100 rows of features. In the first
+ * 1.5 s of a stream, which may have begun during talk, a confidence under 0.9 also needs a pause
+ * before or after the word. Such an event may wait 0.8 s.
  *
  * A stream is heard as if silence came before and after it, so a word at its edge is not lost.
  */
@@ -378,6 +380,7 @@ void kws_detector_set_observer(struct kws_detector *detector, kws_scores_fn on_s
  * End the stream, and decide again, with the present settings, on what an observer saw of one
  * stream and one @model: @count positions, and the values for each, one after another. It is far
  * quicker than feeding the audio again. Events count their samples from 0, and have no level.
+ * Without the audio, the start of the stream counts as a pause.
  */
 int kws_detector_replay(struct kws_detector *detector, unsigned int model,
 			const uint64_t *positions, const int8_t *values, size_t count,

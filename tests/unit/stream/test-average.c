@@ -7,6 +7,7 @@
 #define RUN_SAMPLES 480
 
 static const struct kws_model model = { .rows = 3, .card = { .class_count = 1, .average = 5 } };
+static const struct kws_history no_audio;
 static struct kws_decoder *decoder;
 static struct kws_keyword keyword;
 static struct kws_hit last_hit;
@@ -24,6 +25,7 @@ static int set_up(void **state)
 	keyword = (struct kws_keyword){ .threshold = 0.97, .ceiling = 1 };
 	decoder = kws_average_decoder.create(&model, NULL);
 	decoder->on_hit = on_hit;
+	decoder->history = &no_audio;
 	return decoder->kind->add_keyword(decoder, &keyword, NULL);
 }
 
