@@ -16,7 +16,7 @@
 /* The published models remember about this much, so their word began no earlier. */
 #define MEMORY_SAMPLES (KWS_SAMPLE_RATE * 3 / 2)
 /* Cut talk hardly ever reaches this confidence, and a request may follow a word without a pause. */
-#define SURE 0.9
+#define SURE 0.85
 
 struct class_state {
 	struct kws_keyword *keyword; /* NULL for a class that never fires */
