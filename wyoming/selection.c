@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 #include "wyoming/selection.h"
 
+#include <string.h>
+
 #include "daemon/log.h"
+#include "phrase/alike.h"
 #include "util/error.h"
 
 struct selection {
@@ -12,6 +15,9 @@ struct selection {
 		/* Home Assistant drops a detection whose name is not the one that it sent. */
 		json_t *name;
 		uint64_t quiet_until;
+		/* Of its latest detection. The model is NULL if it has had none. */
+		const char *model;
+		uint64_t sample;
 	} keywords[];
 };
 
@@ -66,6 +72,24 @@ uint64_t selection_get_models(const struct selection *selection)
 	return selection->models;
 }
 
+/* Whether another model, or another spelling, has reported the utterance of @event. */
+static bool is_reported(const struct selection *selection, unsigned int keyword,
+			const struct kws_event *event)
+{
+	for (unsigned int i = 0; i < catalog_get_count(selection->catalog); i++) {
+		const char *model = selection->keywords[i].model;
+		int64_t apart = event->sample - selection->keywords[i].sample;
+
+		if (!model ||
+		    llabs(apart) >= (int64_t)KWS_SAME_UTTERANCE_SECONDS * KWS_SAMPLE_RATE ||
+		    (i == keyword && strcmp(model, event->model) == 0))
+			continue;
+		if (kws_texts_are_alike(catalog_get_name(selection->catalog, i), event->keyword))
+			return true;
+	}
+	return false;
+}
+
 const char *selection_admit(struct selection *selection, const struct kws_event *event,
 			    uint64_t refractory)
 {
@@ -73,13 +97,20 @@ const char *selection_admit(struct selection *selection, const struct kws_event 
 
 	if (keyword < 0 || (refractory && event->sample < selection->keywords[keyword].quiet_until))
 		return NULL;
+	if ((!selection->all && !selection->keywords[keyword].name) ||
+	    is_reported(selection, keyword, event))
+		return NULL;
 	selection->keywords[keyword].quiet_until = event->sample + refractory;
+	selection->keywords[keyword].model = event->model;
+	selection->keywords[keyword].sample = event->sample;
 	return selection->all ? catalog_get_name(selection->catalog, keyword) :
 				json_string_value(selection->keywords[keyword].name);
 }
 
 void selection_rewind(struct selection *selection)
 {
-	for (unsigned int i = 0; i < catalog_get_count(selection->catalog); i++)
+	for (unsigned int i = 0; i < catalog_get_count(selection->catalog); i++) {
 		selection->keywords[i].quiet_until = 0;
+		selection->keywords[i].model = NULL;
+	}
 }

@@ -16,8 +16,8 @@ void selection_free(struct selection *selection);
 uint64_t selection_get_models(const struct selection *selection);
 
 /*
- * The client's name for an event's keyword. NULL if that is not selected, or if it was reported
- * less than @refractory samples before.
+ * The client's name for an event's keyword. NULL if that is not selected, if it was reported less
+ * than @refractory samples before, or if the same words were reported for the same utterance.
  */
 const char *selection_admit(struct selection *selection, const struct kws_event *event,
 			    uint64_t refractory);

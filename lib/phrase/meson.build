@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-kws_sources += files('capitals.c', 'commas.c', 'names.c', 'notation.c', 'words.c')
+kws_sources += files('alike.c', 'capitals.c', 'commas.c', 'names.c', 'notation.c', 'words.c')
 kws_sources += files('opposites.c', 'phonemes.c', 'phrase.c', 'rarity.c')
 
 if get_option('lexicon')

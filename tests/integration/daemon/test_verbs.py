@@ -124,6 +124,16 @@ def test_on_runs_no_shell_and_outlives_a_restart(rig, client, microphone):
         rig.start()
 
 
+def test_two_spellings_of_a_phrase_run_the_command_once(rig, client, microphone):
+    spellings = LIGHTS, f"{LIGHTS.replace(' ', '-')}!"
+    on = rig.spawn("kwsctl", "on", "--json", *spellings, MUSIC, "--", "true", **PIPES)
+    wait_for_phrase(client, MUSIC)
+    microphone.play(np.concatenate([sentence(LIGHTS), sentence(MUSIC)]))
+    first, second = (json.loads(read_line(on, on.stdout))["keyword"] for _ in range(2))
+    assert first in spellings
+    assert second == MUSIC
+
+
 def test_a_slow_command_does_not_pile_up(rig, microphone, word, spoken):
     client = rig.start("--model", "commands", "--model", copy_model(rig.folder))
     script = 'echo "$KWS_SEQUENCE" >>"$0"; read -r _'

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "common/output.h"
-#include "phrase/phrase.h"
+#include "phrase/alike.h"
 #include "util/settings.h"
 #include "util/text.h"
 
@@ -13,8 +13,6 @@
 #define ARRIVALS                                                                                     \
 	"type='signal',sender='org.freedesktop.DBus',member='NameOwnerChanged',arg0='" KWSD_BUS_NAME \
 	"'"
-/* Two models fire this near each other for one word. */
-#define SAME_WORD_USEC 1e6
 
 struct watch {
 	const struct watch_settings *settings;
@@ -41,12 +39,24 @@ static bool is_wanted(const struct watch_settings *settings, const char *keyword
 	return !settings->keyword_count;
 }
 
-static bool is_same_word(const json_t *a, const json_t *b)
+static bool agree(const json_t *a, const json_t *b, const char *key)
 {
-	return kws_text_same_name(json_member_text(a, "keyword"), json_member_text(b, "keyword")) &&
-	       strcmp(json_member_text(a, "model"), json_member_text(b, "model")) != 0 &&
-	       fabs(json_member_number(a, "monotonic_usec") -
-		    json_member_number(b, "monotonic_usec")) < SAME_WORD_USEC;
+	return json_equal(json_object_get(a, key), json_object_get(b, key));
+}
+
+/* Whether two models, or two spellings of a phrase, have heard one utterance. */
+static bool is_same_utterance(const json_t *a, const json_t *b)
+{
+	double apart =
+		json_member_number(a, "monotonic_usec") - json_member_number(b, "monotonic_usec");
+
+	if (fabs(apart) >= KWS_SAME_UTTERANCE_SECONDS * 1e6 ||
+	    (agree(a, b, "model") && agree(a, b, "keyword")))
+		return false;
+	/* A phrase that came with its sounds may have any name. */
+	if (agree(a, b, "model") && agree(a, b, "start") && agree(a, b, "sample"))
+		return true;
+	return kws_texts_are_alike(json_member_text(a, "keyword"), json_member_text(b, "keyword"));
 }
 
 static int on_detected(sd_bus_message *message, void *userdata, sd_bus_error *unused)
@@ -67,7 +77,7 @@ static int on_detected(sd_bus_message *message, void *userdata, sd_bus_error *un
 			  json_member_number(details, "sample") / KWS_SAMPLE_RATE, "start",
 			  json_member_number(details, "start") / KWS_SAMPLE_RATE);
 	json_object_update_missing(event, details);
-	if (settings->acts && is_same_word(event, watch->last_event))
+	if (settings->acts && watch->last_event && is_same_utterance(event, watch->last_event))
 		return 0;
 
 	json_decref(watch->last_event);

@@ -24,7 +24,8 @@ struct watch_settings {
 	enum bus_choice bus;
 	char **keywords; /* none means all */
 	size_t keyword_count;
-	/* Have kwsd listen for the keywords, and pass on a word that two models hear only once. */
+	/* Have kwsd listen for the keywords, and pass on a word that two keywords hear only once.
+	 */
 	bool acts;
 	double timeout; /* seconds, or 0 */
 
