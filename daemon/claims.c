@@ -7,6 +7,7 @@
 
 #include "config.h"
 #include "log.h"
+#include "phrase/commas.h"
 #include "util/error.h"
 #include "util/text.h"
 
@@ -116,6 +117,7 @@ const char *claims_add(struct claims *claims, const char *client, const char *te
 {
 	char name[KWS_MAX_PHRASE_BYTES + 1];
 	const struct kws_keyword *keyword;
+	struct kws_error cause;
 	struct claim **link;
 	bool was_there;
 
@@ -130,15 +132,20 @@ const char *claims_add(struct claims *claims, const char *client, const char *te
 	}
 
 	was_there = kws_keywords_find(claims->keywords, name);
-	if (meet(claims, name, text, error) < 0)
+	if ((!was_there && kws_phrase_check_commas(text, error) < 0) ||
+	    meet(claims, name, text, error) < 0)
 		return NULL;
 	keyword = kws_keywords_find(claims->keywords, name);
-	if (*link || record(link, client, keyword) == 0)
+	if (kws_keywords_check(claims->keywords, name, &cause) < 0)
+		kws_error_set(error, cause.code, "%s in kwsd.conf, with the phrase under keywords",
+			      cause.message);
+	else if (!*link && record(link, client, keyword) < 0)
+		kws_error_set(error, ENOMEM, "%m");
+	else
 		return keyword->name;
 
 	if (!was_there)
 		kws_detector_remove_phrase(claims->detector, name, NULL);
-	kws_error_set(error, ENOMEM, "%m");
 	return NULL;
 }
 
@@ -180,7 +187,7 @@ void claims_attach(struct claims *claims, struct kws_detector *detector,
 	claims->threshold = threshold;
 	for (const struct claim *claim = claims->first; claim; claim = claim->next) {
 		meet(claims, claim->name, claim->text, NULL);
-		unmet += !kws_keywords_find(keywords, claim->name);
+		unmet += kws_keywords_check(keywords, claim->name, NULL) < 0;
 	}
 	/* Users outside the kwsd group can read the log, so it names no phrase. */
 	if (unmet)

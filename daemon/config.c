@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "model/card.h"
+#include "phrase/commas.h"
 #include "util/error.h"
 #include "util/file.h"
 #include "util/settings.h"
@@ -250,6 +251,8 @@ static int set_keywords(const struct assignment *a)
 		forget_phrases(a->config);
 	a->config->phrases_from_flags = !a->file;
 
+	if (!a->file && kws_phrase_check_commas(a->value, a->error) < 0)
+		return -EINVAL;
 	if (a->is_one_item)
 		return add_phrase(a, a->value);
 	return kws_setting_is(a->value, "none") ? 0 : add_each(a, add_phrase);

@@ -12,6 +12,8 @@
 #define CONFIG_BACKEND_AUTO (-1)
 #define CONFIG_FORMAT_AUTO (-1)
 #define CONFIG_THRESHOLD_UNSET (-1.0)
+/* A format for the message of kws_detector_check_keyword(). */
+#define CONFIG_SHORT_PHRASES_WARNING "Turned off: %s under [thresholds]."
 
 /* A rate, channel count or channel of 0 is chosen automatically. */
 struct audio_config {

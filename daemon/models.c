@@ -174,8 +174,14 @@ static int tune(const struct config *config, struct kws_detector *detector, bool
 		       set_thresholds(config, kws_detector_get_keywords(detector), partial, error);
 }
 
+uint64_t model_set_get_bit(const struct model_set *set, const struct kws_keyword *keyword)
+{
+	return UINT64_C(1) << (keyword->is_typed ? find_phoneme_model(set) : keyword->model);
+}
+
 struct kws_detector *model_set_new_partial_detector(const struct model_set *set,
 						    const struct config *config, uint64_t models,
+						    const struct kws_detector *whole,
 						    kws_event_fn on_event, void *userdata,
 						    struct kws_error *error)
 {
@@ -184,6 +190,8 @@ struct kws_detector *model_set_new_partial_detector(const struct model_set *set,
 	detector = kws_detector_new(NULL, NULL, on_event, userdata, error);
 	if (!detector)
 		return NULL;
+	if (whole)
+		kws_detector_borrow_word_model(detector, whole);
 	for (unsigned int i = 0; i < set->count; i++) {
 		if ((models >> i & 1) &&
 		    kws_detector_add_model(detector, set->models[i], i ? NULL : set->verifier,
@@ -203,7 +211,16 @@ struct kws_detector *model_set_new_detector(const struct model_set *set,
 					    const struct config *config, kws_event_fn on_event,
 					    void *userdata, struct kws_error *error)
 {
-	return model_set_new_partial_detector(set, config, ALL_MODELS, on_event, userdata, error);
+	CLEANUP(kws_detector_free) struct kws_detector *detector = NULL;
+
+	detector = model_set_new_partial_detector(set, config, ALL_MODELS, NULL, on_event, userdata,
+						  error);
+	if (detector && config->phrases_from_flags &&
+	    kws_detector_check_keyword(detector, NULL, error) < 0) {
+		kws_error_prefix(error, "--keyword");
+		return NULL;
+	}
+	return TAKE(detector);
 }
 
 int config_tune_detector(const struct config *config, struct kws_detector *detector,

@@ -23,13 +23,22 @@ bool model_set_gates_only_on_apu(const struct model_set *set);
 /* Whether the two came from the same names and the same bytes. */
 bool model_set_is_same(const struct model_set *a, const struct model_set *b);
 
-/* A detector of all the models, with the phrases and settings of @config. */
+/*
+ * A detector of all the models, with the phrases and settings of @config. A phrase that is too
+ * short is an error in a flag. In a file it is only off, so that a stored configuration starts.
+ */
 struct kws_detector *model_set_new_detector(const struct model_set *set,
 					    const struct config *config, kws_event_fn on_event,
 					    void *userdata, struct kws_error *error);
-/* The same, of the models whose bit is set in @models. The others' thresholds are passed over. */
+/* The bit of the model that a partial detector needs for a @keyword of the whole one. */
+uint64_t model_set_get_bit(const struct model_set *set, const struct kws_keyword *keyword);
+/*
+ * A detector of the models whose bit is set in @models. The others' thresholds are passed over. It
+ * shares weights with @whole, unless that is NULL.
+ */
 struct kws_detector *model_set_new_partial_detector(const struct model_set *set,
 						    const struct config *config, uint64_t models,
+						    const struct kws_detector *whole,
 						    kws_event_fn on_event, void *userdata,
 						    struct kws_error *error);
 

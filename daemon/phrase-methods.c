@@ -61,13 +61,15 @@ static int append_phrases(sd_bus_message *reply, const struct kws_keywords *keyw
 		const struct kws_keyword *keyword = keywords->entries[i];
 		CLEANUP(free) char *text = NULL;
 
-		if (!keyword->phrase)
+		if (!keyword->is_typed)
 			continue;
-		text = phrase_spell_out(keyword->phrase);
-		if (!text)
-			return -ENOMEM;
+		if (keyword->phrase) {
+			text = phrase_spell_out(keyword->phrase);
+			if (!text)
+				return -ENOMEM;
+		}
 		r = sd_bus_message_append(reply, "{sa{sv}}", keyword->name, 3, "phonemes", "s",
-					  strchr(text, '=') + 1, "threshold", "d",
+					  text ? strchr(text, '=') + 1 : "", "threshold", "d",
 					  keyword->threshold, "origin", "s", origin);
 	}
 	return r;

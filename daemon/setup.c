@@ -2,6 +2,7 @@
 #include "setup.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "detector/detector.h"
@@ -205,6 +206,21 @@ static void describe_detector(const struct setup *setup, struct status *status)
 		status->windows[i] += kws_detector_get_counter(setup->detector, i);
 }
 
+static void warn_of_keywords(struct status *status)
+{
+	struct kws_error cause;
+
+	if (kws_keywords_check(&status->keywords, NULL, &cause) < 0) {
+		snprintf(status->short_phrases, sizeof(status->short_phrases),
+			 CONFIG_SHORT_PHRASES_WARNING, cause.message);
+		status_warn(status, status->short_phrases);
+	} else if (status->keywords.count && !kws_keywords_get_live(&status->keywords, 0)) {
+		status_warn(
+			status,
+			"No keyword can fire: every threshold is higher than its model can give.");
+	}
+}
+
 void setup_describe(const struct setup *setup, struct status *status)
 {
 	struct kws_keyword **entries = setup->keywords->entries;
@@ -220,8 +236,5 @@ void setup_describe(const struct setup *setup, struct status *status)
 		status->backend = KWS_BACKEND_APU_LISTEN;
 		status->models[0] = name_listening_model(setup);
 	}
-	if (count && !kws_keywords_get_live(&status->keywords, 0))
-		status_warn(
-			status,
-			"No keyword can fire: every threshold is higher than its model can give.");
+	warn_of_keywords(status);
 }

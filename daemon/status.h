@@ -48,6 +48,7 @@ struct status {
 	const char *models[KWS_MAX_MODELS + 1]; /* ends with NULL, as does the next */
 	const char *warnings[STATUS_MAX_WARNINGS + 1];
 	const char *verifier;
+	char short_phrases[sizeof(struct kws_error) + 64]; /* one of the warnings, or empty */
 	/* The configured keywords are public, but those that clients added are not. */
 	struct kws_keywords keywords, claimed_keywords;
 	const char *confirmer, *confirmer_detail;

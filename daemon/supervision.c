@@ -56,6 +56,8 @@ void supervision_note_change(const struct spotter *spotter, enum status_change c
 		log_models(&status);
 	else
 		return;
+	if (change == CHANGED_SETTINGS && status.short_phrases[0])
+		log_limited(LOG_WARNING, "%s", status.short_phrases);
 	notify_status(&status);
 }
 

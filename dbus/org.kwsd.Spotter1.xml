@@ -102,8 +102,12 @@
       several clients may add the same phrase: it fires once, and stays until the last has left. If
       a reload removes a configured keyword that a client has added too, it stays as a phrase.
 
-      - org.freedesktop.DBus.Error.InvalidArgs: The phrase cannot be pronounced, is too long, or is
-        there already with other phonemes than those given.
+      If the phrase is too short but is a word of the model commands, such as "yes", that model
+      listens for it.
+
+      - org.freedesktop.DBus.Error.InvalidArgs: The phrase cannot be pronounced, is too long, looks
+        like a list with commas, or is there already with other phonemes than those given. Or it is
+        too short, and the configuration gives it no threshold.
       - org.freedesktop.DBus.Error.LimitsExceeded: This connection has added 64 keywords, all
         clients together 256, or kwsd has 512 phrases.
       - org.freedesktop.DBus.Error.NotSupported: The backend is apu-listen, which hears only the
@@ -129,7 +133,8 @@
       GetPhrases:
       @phrases: The keys below, for each typed phrase that kwsd listens for.
 
-      - phonemes (s): Its pronunciations in ARPAbet, with | between them.
+      - phonemes (s): Its pronunciations in ARPAbet, with | between them. Empty if the model
+        commands listens for it.
       - threshold (d): The confidence that it needs.
       - origin (s): configuration or client.
     -->

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "daemon/log.h"
 #include "daemon/models.h"
 #include "detector/detector.h"
 #include "util/error.h"
@@ -36,6 +37,7 @@ static int find_exactly(const struct catalog *catalog, const char *name)
 static int list_offers(struct catalog *catalog, struct kws_error *error)
 {
 	const struct kws_keywords *keywords = kws_detector_get_keywords(catalog->whole);
+	struct kws_error cause;
 	const char *name;
 
 	catalog->offers = kws_alloc(keywords->count, sizeof(*catalog->offers), error);
@@ -43,7 +45,9 @@ static int list_offers(struct catalog *catalog, struct kws_error *error)
 		return -ENOMEM;
 	while ((name = kws_detector_get_keyword(catalog->whole, catalog->count)))
 		catalog->offers[catalog->count++].name = name;
-	if (!catalog->count)
+	if (kws_detector_check_keyword(catalog->whole, NULL, &cause) < 0)
+		log_message(LOG_WARNING, CONFIG_SHORT_PHRASES_WARNING, cause.message);
+	else if (!catalog->count)
 		return kws_fail(
 			error, EINVAL,
 			"no keyword can fire: every threshold is higher than its model can give");
@@ -52,7 +56,8 @@ static int list_offers(struct catalog *catalog, struct kws_error *error)
 		int offer = find_exactly(catalog, keywords->entries[i]->name);
 
 		if (offer >= 0)
-			catalog->offers[offer].models |= UINT64_C(1) << keywords->entries[i]->model;
+			catalog->offers[offer].models |=
+				model_set_get_bit(catalog->models, keywords->entries[i]);
 	}
 	return 0;
 }
@@ -112,6 +117,15 @@ int catalog_find(const struct catalog *catalog, const char *name)
 	return find_exactly(catalog, spaced);
 }
 
+void catalog_explain_absence(const struct catalog *catalog, const char *name,
+			     struct kws_error *error)
+{
+	if (kws_detector_check_keyword(catalog->whole, name, error) != -ERANGE)
+		kws_error_set(error, ENOENT, "there is no keyword '%.64s'; describe lists them",
+			      name);
+	error->code = ENOENT;
+}
+
 /* The protocol wants these of the program and of each model, though Home Assistant shows none. */
 static json_t *describe(const char *name, const char *description, const char *key, json_t *value)
 {
@@ -143,6 +157,6 @@ struct kws_detector *catalog_new_detector(const struct catalog *catalog, uint64_
 					  kws_event_fn on_event, void *userdata,
 					  struct kws_error *error)
 {
-	return model_set_new_partial_detector(catalog->models, catalog->config, models, on_event,
-					      userdata, error);
+	return model_set_new_partial_detector(catalog->models, catalog->config, models,
+					      catalog->whole, on_event, userdata, error);
 }

@@ -19,6 +19,9 @@ unsigned int catalog_get_count(const struct catalog *catalog);
 const char *catalog_get_name(const struct catalog *catalog, unsigned int keyword);
 /* The number for a name in any case and with _ for a space, as other services write it; or -1. */
 int catalog_find(const struct catalog *catalog, const char *name);
+/* Why catalog_find() does not find @name, as ENOENT. */
+void catalog_explain_absence(const struct catalog *catalog, const char *name,
+			     struct kws_error *error);
 /* The data of the event "info". */
 json_t *catalog_describe(const struct catalog *catalog);
 bool catalog_has_use_for_confirmer(const struct catalog *catalog);

@@ -193,9 +193,9 @@ static int handle_detect(struct session *session, json_t *data, struct kws_error
 	session->context = json_is_object(context) ? json_dumps(context, JSON_COMPACT) : NULL;
 
 	/* The client may go on, and ask for another. */
-	if (!selection_get_models(selection)) {
-		kws_error_set(error, ENOENT, "there is no keyword '%.64s'; describe lists them",
-			      json_string_value(json_array_get(names, 0)));
+	if (json_array_size(names) && !selection_get_models(selection)) {
+		catalog_explain_absence(session->service->catalog,
+					json_string_value(json_array_get(names, 0)), error);
 		outbox_add_error(session->outbox, error);
 	}
 	return 0;

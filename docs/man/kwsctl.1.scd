@@ -21,9 +21,19 @@ _model_ is *commands* (the default), *wake-words*, a microWakeWord manifest
 it. Any other name, such as *okay_nabu*, is looked up in *KWS_MODEL_PATH*,
 _~/.local/share/kwsd/models_, _/etc/kwsd/models_ and _/usr/share/kwsd/models_.
 
-_phrase_ is English text that takes up to 3 s to say, such as *"hey oven"*. Letter
-case and punctuation do not matter. *"mycroft=M AY K R AO F T"* gives its sounds
+_phrase_ is English text that takes up to 3 s to say, such as *"hey oven"*. It
+is read as *kwsd.conf*(5) describes. *"mycroft=M AY K R AO F T"* gives its sounds
 in ARPAbet, with *|* between pronunciations.
+
+A phrase that is too short to be told from other talk is refused, unless it has a
+threshold: from *--threshold* for *detect*, and from *kwsd.conf*(5) for the commands
+that use kwsd. The words of the model *commands*, such as yes and no, are always
+taken, and that model listens for them.
+
+Each phrase is an argument of its own, so a list such as *"hey oven, stop timer"* is
+refused. A comma is taken after a greeting (*"hey, oven"*), before please or thanks,
+in a number, and where it sets one word apart in a sentence (*"Jarvis, lights on!"*).
+Commas are not heard, so any other can be left out.
 
 With *--json* a command prints one JSON object a line. Later versions may add
 fields. Every command takes *--help*.
@@ -154,7 +164,7 @@ the kwsd group.
 
 *wait*, *on* and *record* add a _phrase_ that kwsd lacks, for as long as they run.
 They wait for kwsd to start, outlive its restart, and fail if the bus goes away.
-A word that two models hear counts once.
+What two models or two spellings of a phrase hear counts once.
 
 *wait* [*--json*] [*--timeout* _seconds_] _phrase_...
 	Wait until one of the phrases is said, and print it. *--json* prints the

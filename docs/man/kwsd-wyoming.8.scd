@@ -23,6 +23,9 @@ start. The settings of the microphone and the backend do not apply: it runs on
 the CPU, at no gain. With up to 8 channels, each is judged, as in *kwsctl detect*.
 With more, only the one that sounds most like speech is judged.
 
+If a model and a phrase, or two phrases, have the same words, a client gets one
+detection for each time that they are said.
+
 All clients share one *kwsd-confirmer*(8). Its state is in
 the log and in *systemctl status*. If a Whisper model that you named is damaged, the
 service does not start. If the default one is, it runs without the confirmer.
@@ -49,7 +52,8 @@ IPAddressAllow=192.168.1.10
 	Read _file_ in place of _/etc/kwsd.conf_, which may be missing.
 
 *--model* _model_, *--keyword* _phrase_, *--confirmer* _folder_|none, *--verifier* _model_, *--threshold* _value_
-	Override the setting of that name. The first two may be repeated.
+	Override the setting of that name. The first two may be repeated. A phrase
+	that is too short, or a list, is refused as in *kwsctl*(1).
 
 *--custom-model-dir* _folder_
 	As *--model* for each microWakeWord manifest and each TFLite, TOSA or APUM

@@ -39,7 +39,8 @@ says what to do. If the bus goes away, *kwsd* keeps listening and reconnects.
 	The channel that carries what the device plays, so that its echo is cancelled.
 
 *--keyword* _phrase_
-	A phrase to listen for; a comma in it is only punctuation. It may be repeated,
+	A phrase to listen for; one that is too short and has no threshold is refused,
+	and so is a list, as *kwsctl*(1) describes. It may be repeated,
 	up to 512 times; together these replace the file's *keywords*. Unless a model
 	is set too, only the phrases listen.
 

@@ -65,11 +65,17 @@ With the apu-listen backend, *rate* (16000, 48000 or 96000; auto is 48000) and
 # DETECTION
 
 *keywords* = _phrase_[, _phrase_]...|none
-	English phrases to listen for, of up to 3 s and 127 bytes each. Letter case
-	and punctuation do not matter, and an event has the phrase as it is typed.
+	English phrases to listen for, of up to 3 s and 127 bytes each. Punctuation
+	does not matter, nor does letter case, except that capitals part words, as in
+	FireTV, and may be spelt, as in "call IT". An event has the phrase as it is typed.
 	_phrase_=_phonemes_ gives the sounds in ARPAbet, as in
 	mycroft=M AY K R AO F T, with | between pronunciations. *kwsctl keyword*
 	shows how good a phrase is. The default is none.
+
+	A phrase can be too short to be told from other talk. If it is a word of the
+	model *commands*, such as yes or stop, that model listens for it, and for none of
+	its other words. Any other is off, with a warning in the log and in *kwsctl
+	status*, unless *threshold* or *[thresholds]* gives it a threshold.
 
 	Unless *model* is set too, only the phrases listen. The key may be repeated,
 	also as *keyword*. A phrase with a comma in it goes in quotes, after

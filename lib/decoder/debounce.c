@@ -7,6 +7,7 @@ struct class_state {
 	struct kws_keyword *keyword; /* NULL for a class that never fires */
 	/* The last position at which a keyword that has fired would still be the same utterance. */
 	int64_t held_until;
+	int64_t last_heard; /* where it last fired or was held, or 0 */
 };
 
 struct debounce {
@@ -44,6 +45,21 @@ static int add_keyword(struct kws_decoder *decoder, struct kws_keyword *keyword,
 	return 0;
 }
 
+static void remove_keyword(struct kws_decoder *decoder, const struct kws_keyword *keyword)
+{
+	struct debounce *self = (struct debounce *)decoder;
+	struct class_state *class = &self->classes[keyword->class];
+
+	class->keyword = NULL;
+	if (self->near_miss.peak.keyword == keyword)
+		self->near_miss = (struct kws_near_miss){ 0 };
+	/* If the keyword comes back while its word is still in view, that must not fire again. */
+	if (class->last_heard)
+		class->held_until =
+			MAX(class->held_until,
+			    class->last_heard + (int64_t)KWS_MAX_DEBOUNCE * KWS_STEP_SAMPLES);
+}
+
 static void follow_winner(struct debounce *self, const struct kws_scores *scores)
 {
 	struct class_state *winner = &self->classes[kws_find_winner(scores->values, scores->count)];
@@ -61,6 +77,7 @@ static void follow_winner(struct debounce *self, const struct kws_scores *scores
 	if (++self->run_length < keyword->debounce && !held)
 		return;
 
+	winner->last_heard = position;
 	winner->held_until = position + keyword->release * KWS_STEP_SAMPLES;
 	kws_near_miss_mute(&self->near_miss, position);
 	if (!held)
@@ -97,13 +114,14 @@ static void finish(struct kws_decoder *decoder)
 	self->running = NULL;
 	self->near_miss = (struct kws_near_miss){ 0 };
 	for (unsigned int i = 0; i < self->class_count; i++)
-		self->classes[i].held_until = 0;
+		self->classes[i] = (struct class_state){ .keyword = self->classes[i].keyword };
 }
 
 const struct kws_decoder_kind kws_debounce_decoder = {
 	.create = create,
 	.destroy = destroy,
 	.add_keyword = add_keyword,
+	.remove_keyword = remove_keyword,
 	.take = take,
 	.finish = finish,
 };

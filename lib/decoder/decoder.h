@@ -33,7 +33,7 @@ struct kws_decoder_kind {
 	 * date. */
 	int (*add_keyword)(struct kws_decoder *decoder, struct kws_keyword *keyword,
 			   struct kws_error *error);
-	/* NULL for a kind whose keywords are its model's. */
+	/* NULL for a kind that no typed phrase can join. */
 	void (*remove_keyword)(struct kws_decoder *decoder, const struct kws_keyword *keyword);
 	void (*take)(struct kws_decoder *decoder, const struct kws_scores *scores);
 	/* The stream has ended: give any hit that is held back, and forget the rest. */

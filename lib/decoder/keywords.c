@@ -107,6 +107,36 @@ static int refuse_name(const struct kws_keywords *keywords, const char *name,
 			list);
 }
 
+int kws_keywords_check(const struct kws_keywords *keywords, const char *name,
+		       struct kws_error *error)
+{
+	char list[512] = "";
+	unsigned int count = 0;
+
+	if (name && !kws_keywords_find(keywords, name))
+		return refuse_name(keywords, name, error);
+
+	for (unsigned int i = 0; i < keywords->count; i++) {
+		const struct kws_keyword *entry = keywords->entries[i];
+		size_t used = strlen(list);
+
+		if (entry->is_too_short && (!name || kws_text_same_name(entry->name, name)))
+			snprintf(list + used, sizeof(list) - used, "%s'%s'", count++ ? ", " : "",
+				 entry->name);
+	}
+	if (count == 1)
+		return kws_fail(
+			error, ERANGE,
+			"the phrase %s is too short, and would fire during other talk; add a word to it, or set its threshold",
+			list);
+	if (count)
+		return kws_fail(
+			error, ERANGE,
+			"the phrases %s are too short, and would fire during other talk; add a word to each, or set its threshold",
+			list);
+	return 0;
+}
+
 int kws_keywords_set_threshold(struct kws_keywords *keywords, const char *name, double threshold,
 			       struct kws_error *error)
 {
@@ -116,8 +146,12 @@ int kws_keywords_set_threshold(struct kws_keywords *keywords, const char *name, 
 		return refuse_name(keywords, name, error);
 
 	for (unsigned int i = 0; i < keywords->count; i++) {
-		if (!name || kws_text_same_name(keywords->entries[i]->name, name))
-			keywords->entries[i]->threshold = threshold;
+		struct kws_keyword *entry = keywords->entries[i];
+
+		if (name && !kws_text_same_name(entry->name, name))
+			continue;
+		entry->threshold = threshold;
+		entry->is_too_short = false;
 	}
 	return 0;
 }

@@ -21,6 +21,10 @@ struct kws_keyword {
 	const struct kws_phrase *phrase;
 	/* 0 without a confirmer. For a phrase, the decades of rarity that a match may lack. */
 	double leniency;
+	/* It was added as a phrase, whether the search listens for it or a model has it as a word.
+	 */
+	bool is_typed;
+	bool is_too_short; /* and therefore off, until a threshold is set */
 	bool has_namesake; /* another entry has, or had, its name */
 };
 
@@ -43,8 +47,10 @@ void kws_keywords_truncate(struct kws_keywords *keywords, unsigned int count);
 /* The first entry with this name, without regard to ASCII case; NULL if there is none. */
 const struct kws_keyword *kws_keywords_find(const struct kws_keywords *keywords, const char *name);
 
-/* As kws_detector_get_keyword() and kws_detector_set_threshold(). */
+/* As kws_detector_get_keyword(), kws_detector_check_keyword() and kws_detector_set_threshold(). */
 const char *kws_keywords_get_live(const struct kws_keywords *keywords, unsigned int index);
+int kws_keywords_check(const struct kws_keywords *keywords, const char *name,
+		       struct kws_error *error);
 int kws_keywords_set_threshold(struct kws_keywords *keywords, const char *name, double threshold,
 			       struct kws_error *error);
 

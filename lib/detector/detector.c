@@ -32,6 +32,7 @@ struct kws_detector *kws_detector_new(const struct kws_model *model,
 	if (!self)
 		return NULL;
 	self->setup.scoring = (struct kws_scoring){ .skip = true, .cpu_gate = true };
+	self->word_lane = -1;
 	self->on_event = on_event;
 	self->userdata = userdata;
 	self->confirmation.on_event = publish;
@@ -50,6 +51,7 @@ void kws_detector_free(struct kws_detector *self)
 	kws_array_free(self->array);
 	kws_keywords_truncate(&self->setup.keywords, 0);
 	kws_model_free(self->own_phoneme_model);
+	kws_model_free(self->own_word_model);
 	free(self);
 }
 
@@ -59,13 +61,14 @@ static const struct kws_model *get_judge(const struct kws_setup *setup, unsigned
 	return setup->pairs[model].verifier ?: setup->pairs[model].model;
 }
 
-static void take_card_settings(const struct kws_setup *setup, struct kws_keyword *keyword)
+void kws_detector_take_card_settings(const struct kws_detector *self, struct kws_keyword *keyword)
 {
-	const struct kws_model *judge = get_judge(setup, keyword->model);
+	const struct kws_model *judge = get_judge(&self->setup, keyword->model);
 
-	keyword->threshold = keyword->phrase ? kws_rarity_get_threshold(judge->card.rarity,
-									&keyword->phrase->sounds) :
-					       kws_model_get_threshold(judge, keyword->class);
+	if (keyword->phrase)
+		kws_detector_rate_phrase(self, keyword);
+	else
+		keyword->threshold = kws_model_get_threshold(judge, keyword->class);
 	keyword->debounce = kws_model_get_debounce(judge);
 	keyword->release = kws_model_get_release(judge);
 }
@@ -83,13 +86,34 @@ static int add_keywords(struct kws_detector *self, unsigned int model, struct kw
 			.ceiling = kws_model_get_ceiling(judge),
 		};
 
-		take_card_settings(setup, &keyword);
+		kws_detector_take_card_settings(self, &keyword);
 		if (kws_model_is_keyword(judge, i) &&
 		    (kws_detector_prepare_keyword(self, &keyword, error) < 0 ||
 		     !kws_keywords_add(&setup->keywords, &keyword, error)))
 			return -ENOMEM;
 	}
 	return 0;
+}
+
+static int check_room(const struct kws_detector *self, const struct kws_model *model,
+		      struct kws_error *error)
+{
+	if (self->setup.model_count == KWS_MAX_MODELS)
+		return kws_fail(error, E2BIG, "%s: more models than the limit of %d", model->name,
+				KWS_MAX_MODELS);
+	return 0;
+}
+
+int kws_detector_add_bare_model(struct kws_detector *self, const struct kws_model *model,
+				struct kws_error *error)
+{
+	int r = check_room(self, model, error);
+
+	if (r < 0)
+		return r;
+	self->setup.pairs[self->setup.model_count] = (struct kws_pair){ model, NULL };
+	r = kws_array_add_lane(self->array, error);
+	return r < 0 ? r : (int)self->setup.model_count++;
 }
 
 int kws_detector_add_model(struct kws_detector *self, const struct kws_model *model,
@@ -101,9 +125,9 @@ int kws_detector_add_model(struct kws_detector *self, const struct kws_model *mo
 
 	if (!model)
 		return kws_fail(error, EINVAL, "no model was given");
-	if (index == KWS_MAX_MODELS)
-		return kws_fail(error, E2BIG, "%s: more models than the limit of %d", model->name,
-				KWS_MAX_MODELS);
+	r = check_room(self, model, error);
+	if (r < 0)
+		return r;
 	if (model->card.rarity && kws_detector_find_phoneme_model(self) >= 0)
 		return kws_fail(error, EEXIST, "%s: the detector has a phoneme model already",
 				model->name);
@@ -174,6 +198,12 @@ const char *kws_detector_get_keyword(const struct kws_detector *self, unsigned i
 	return kws_keywords_get_live(&self->setup.keywords, index);
 }
 
+int kws_detector_check_keyword(const struct kws_detector *self, const char *keyword,
+			       struct kws_error *error)
+{
+	return kws_keywords_check(&self->setup.keywords, keyword, error);
+}
+
 int kws_detector_set_threshold(struct kws_detector *self, const char *keyword, double threshold,
 			       struct kws_error *error)
 {
@@ -207,14 +237,15 @@ int kws_detector_set_release(struct kws_detector *self, unsigned int windows,
 				windows, KWS_MAX_RELEASE);
 	for (unsigned int i = 0; i < self->setup.keywords.count; i++)
 		self->setup.keywords.entries[i]->release = windows;
+	self->release = windows;
 	return 0;
 }
 
 void kws_detector_reset_settings(struct kws_detector *self)
 {
 	for (unsigned int i = 0; i < self->setup.keywords.count; i++)
-		take_card_settings(&self->setup, self->setup.keywords.entries[i]);
-	self->setup.scoring.debounce = 0;
+		kws_detector_take_card_settings(self, self->setup.keywords.entries[i]);
+	self->setup.scoring.debounce = self->release = 0;
 }
 
 void kws_detector_set_skip(struct kws_detector *self, bool skip)

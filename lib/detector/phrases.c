@@ -1,9 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* A detector's typed phrases: they join and leave while it runs. */
+/*
+ * A detector's typed phrases: they join and leave while it runs.
+ *
+ * The search listens for a phrase, unless that is too short for it. Then the model "commands"
+ * listens if it has the word, in a lane that has only the words that were asked for. Any other
+ * short phrase is off until it gets a threshold.
+ */
+#include <string.h>
+
 #include "detector/detector.h"
 #include "detector/state.h"
+#include "phrase/alike.h"
+#include "phrase/words.h"
 #include "util/error.h"
 #include "util/text.h"
+
+#define WORD_MODEL "commands"
 
 int kws_detector_find_phoneme_model(const struct kws_detector *self)
 {
@@ -38,27 +50,108 @@ static struct kws_keyword *find_phrase(const struct kws_detector *self, const ch
 	for (unsigned int i = 0; i < self->setup.keywords.count; i++) {
 		struct kws_keyword *keyword = self->setup.keywords.entries[i];
 
-		if (keyword->phrase && kws_text_same_name(keyword->name, name))
+		if (keyword->is_typed && kws_text_same_name(keyword->name, name))
 			return keyword;
 	}
 	return NULL;
 }
 
-static int add_new(struct kws_detector *self, const struct kws_phrase *phrase,
-		   struct kws_error *error)
+void kws_detector_rate_phrase(const struct kws_detector *self, struct kws_keyword *keyword)
 {
-	struct kws_keyword entry = { .name = phrase->name, .ceiling = 1, .phrase = phrase },
-			   *keyword;
-	int r = kws_detector_prepare_keyword(self, &entry, error);
+	const struct kws_card *card = &self->setup.pairs[keyword->model].model->card;
+	double threshold = kws_rarity_get_threshold(card->rarity, &keyword->phrase->sounds);
 
-	r = r ?: need_phoneme_model(self, error);
+	keyword->is_too_short = threshold < 0.5;
+	keyword->threshold = keyword->is_too_short ? 1 : threshold;
+}
+
+void kws_detector_borrow_word_model(struct kws_detector *self, const struct kws_detector *lender)
+{
+	self->word_model = self->word_model ?: lender->word_model;
+}
+
+static bool is_said_as(const struct kws_phrase *phrase, const char *text)
+{
+	struct kws_phrase usual;
+
+	return kws_phrase_parse(&usual, text, NULL) == 0 && kws_phrases_are_alike(&usual, phrase);
+}
+
+/* With other sounds, as in "no=N AO", it is another word. */
+static bool is_word(const struct kws_phrase *phrase, const char *word)
+{
+	CLEANUP(free) char *words = kws_words_split(phrase->name, NULL);
+
+	return words && kws_text_same_name(words, word) && is_said_as(phrase, word);
+}
+
+static bool is_class_taken(const struct kws_detector *self, unsigned int class)
+{
+	for (unsigned int i = 0; i < self->setup.keywords.count; i++) {
+		const struct kws_keyword *keyword = self->setup.keywords.entries[i];
+
+		if ((int)keyword->model == self->word_lane && keyword->class == class)
+			return true;
+	}
+	return false;
+}
+
+/* The free class of the word model that stands for @phrase, or -1. */
+static int find_class(const struct kws_detector *self, const struct kws_phrase *phrase)
+{
+	const struct kws_model *model = self->word_model;
+
+	for (unsigned int i = 0; i < kws_model_get_class_count(model); i++) {
+		if (kws_model_is_keyword(model, i) &&
+		    is_word(phrase, kws_model_get_label(model, i)))
+			return is_class_taken(self, i) ? -1 : (int)i;
+	}
+	return -1;
+}
+
+/* Make @entry a word of the word model, if that has its phrase. */
+static int try_word_model(struct kws_detector *self, struct kws_keyword *entry,
+			  struct kws_error *error)
+{
+	struct kws_error failure;
+	int class;
+
+	if (!self->word_model)
+		self->word_model = self->own_word_model = kws_model_open(WORD_MODEL, &failure);
+	if (!self->word_model)
+		return kws_fail(error, failure.code, "%s", failure.message);
+	class = find_class(self, entry->phrase);
+	if (class < 0)
+		return 0;
+	if (self->word_lane < 0) {
+		int r = kws_detector_add_bare_model(self, self->word_model, error);
+
+		if (r < 0)
+			return r;
+		self->word_lane = r;
+	}
+
+	*entry = (struct kws_keyword){
+		.name = entry->name,
+		.model = self->word_lane,
+		.class = class,
+		.ceiling = kws_model_get_ceiling(self->word_model),
+		.is_typed = true,
+	};
+	kws_detector_take_card_settings(self, entry);
+	entry->debounce = self->setup.scoring.debounce ?: entry->debounce;
+	entry->release = self->release ?: entry->release;
+	return 0;
+}
+
+static int join(struct kws_detector *self, struct kws_keyword *entry, struct kws_error *error)
+{
+	struct kws_keyword *keyword;
+	int r = kws_detector_prepare_keyword(self, entry, error);
+
 	if (r < 0)
 		return r;
-	entry.model = r;
-	entry.threshold =
-		kws_rarity_get_threshold(self->setup.pairs[r].model->card.rarity, &phrase->sounds);
-
-	keyword = kws_keywords_add(&self->setup.keywords, &entry, error);
+	keyword = kws_keywords_add(&self->setup.keywords, entry, error);
 	if (!keyword)
 		return -ENOMEM;
 	r = kws_array_add_keyword(self->array, keyword, error);
@@ -67,6 +160,38 @@ static int add_new(struct kws_detector *self, const struct kws_phrase *phrase,
 	else
 		self->phrase_count++;
 	return r;
+}
+
+static int add_new(struct kws_detector *self, const struct kws_phrase *phrase,
+		   struct kws_error *error)
+{
+	struct kws_keyword entry = {
+		.name = phrase->name, .ceiling = 1, .phrase = phrase, .is_typed = true
+	};
+	int r = need_phoneme_model(self, error);
+
+	if (r < 0)
+		return r;
+	entry.model = r;
+	kws_detector_rate_phrase(self, &entry);
+	if (!entry.is_too_short)
+		return join(self, &entry, error);
+
+	/* A model of the caller's has that word. */
+	if (kws_keywords_find(&self->setup.keywords, phrase->name))
+		return 0;
+	r = try_word_model(self, &entry, error);
+	return r < 0 ? r : join(self, &entry, error);
+}
+
+static bool is_same_phrase(const struct kws_keyword *known, const struct kws_phrase *phrase)
+{
+	if (!known->phrase)
+		return is_said_as(phrase, known->name);
+	/* Capitals add readings, and "call IT" is still the phrase "call it". */
+	if (strcmp(known->name, phrase->name) != 0)
+		return kws_phrases_are_alike(known->phrase, phrase);
+	return kws_phrase_sounds_like(known->phrase, phrase);
 }
 
 int kws_detector_add_phrase(struct kws_detector *self, const char *text, struct kws_error *error)
@@ -78,7 +203,7 @@ int kws_detector_add_phrase(struct kws_detector *self, const char *text, struct 
 	if (r < 0)
 		return r;
 	known = find_phrase(self, phrase.name);
-	if (known && kws_phrase_sounds_like(known->phrase, &phrase))
+	if (known && is_same_phrase(known, &phrase))
 		return 0;
 	if (known)
 		return kws_fail(

@@ -17,10 +17,24 @@ struct kws_detector {
 	struct kws_schedule *apu_schedule; /* of the first model that fits the APU, or NULL */
 
 	struct kws_model *own_phoneme_model; /* NULL unless the detector opened it itself */
+	/* The model "commands", for phrases that are its words. NULL until one needs it. */
+	const struct kws_model *word_model;
+	struct kws_model *own_word_model; /* the same, unless it was borrowed */
+	int word_lane;			  /* its number among the setup's models, or -1 */
 	unsigned int phrase_count;
+	unsigned int release; /* of every keyword, or 0 while each has its card's */
 	struct kws_confirmation confirmation;
 	struct kws_words given;
 };
+
+/* Listen with @model from now on, but for none of its keywords yet. Returns its number. */
+int kws_detector_add_bare_model(struct kws_detector *detector, const struct kws_model *model,
+				struct kws_error *error);
+/* Give @keyword its card's threshold, debounce and release. */
+void kws_detector_take_card_settings(const struct kws_detector *detector,
+				     struct kws_keyword *keyword);
+/* Give a phrase of the search its first threshold, which turns one off that is too short. */
+void kws_detector_rate_phrase(const struct kws_detector *detector, struct kws_keyword *keyword);
 
 /* Its number among the setup's models, or -1. */
 int kws_detector_find_phoneme_model(const struct kws_detector *detector);

@@ -197,7 +197,7 @@ void kws_conditioner_flush(struct kws_conditioner *conditioner);
  *
  * A microWakeWord model fires when the mean of its latest scores passes the threshold. It cannot
  * fire again until its score has been under the threshold for 100 rows of features. In the first
- * 1.5 s of a stream, which may have begun during talk, a confidence under 0.9 also needs a pause
+ * 1.5 s of a stream, which may have begun during talk, a confidence under 0.85 also needs a pause
  * before or after the word. Such an event may wait 0.8 s.
  *
  * A stream is heard as if silence came before and after it, so a word at its edge is not lost.
@@ -251,12 +251,23 @@ int kws_detector_add_model(struct kws_detector *detector, const struct kws_model
  * share its megabyte of weights if each gets it through kws_detector_add_model().
  *
  * A phrase's confidence says how rarely talk would match it so well by chance: once in 4 hours at
- * 0.5, in 40 hours at 0.6, and 2.5 times an hour at 0.4. Its threshold is 0.5 at first, but lower
- * for a phrase too short to reach that, and higher for one so long that other phrases would. Of
- * phrases that match the same sound, only the one that explains it best fires.
+ * 0.5, in 40 hours at 0.6, and 2.5 times an hour at 0.4. Its threshold is 0.5 at first, but higher
+ * for a phrase so long that other phrases would reach that. Of phrases that match the same sound,
+ * only the one that explains it best fires.
+ *
+ * A phrase may be too short to be told from other talk. If one of the detector's models has it as a
+ * keyword, nothing is added. If "commands" has it, such as "yes", that model listens for it, and
+ * for none of its other words. Any other is added with a threshold of 1, so it is off until
+ * kws_detector_set_threshold(). kws_detector_check_keyword() tells of that.
  */
 int kws_detector_add_phrase(struct kws_detector *detector, const char *phrase,
 			    struct kws_error *error);
+/*
+ * Fails with ERANGE, and a message for the user, if @keyword is a phrase that is off for being too
+ * short. NULL checks every keyword.
+ */
+int kws_detector_check_keyword(const struct kws_detector *detector, const char *keyword,
+			       struct kws_error *error);
 /* The text is matched without regard to ASCII case. No event of the phrase follows. */
 int kws_detector_remove_phrase(struct kws_detector *detector, const char *phrase,
 			       struct kws_error *error);

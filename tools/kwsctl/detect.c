@@ -157,6 +157,8 @@ static int apply_flags(const struct detection *detection, struct playback *playb
 		if (set_threshold(detector, detection->thresholds[i], &error) < 0)
 			return bad_flag("threshold", detection->thresholds[i], &error);
 	}
+	if (kws_detector_check_keyword(detector, NULL, &error) < 0)
+		return report("%s with --threshold", error.message);
 
 	kws_detector_set_skip(detector, !detection->no_skip);
 	if (choose_backend(detector, detection->backend, &error) < 0)

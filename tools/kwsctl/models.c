@@ -3,7 +3,9 @@
 
 #include <string.h>
 
+#include "common/output.h"
 #include "detector/detector.h"
+#include "phrase/commas.h"
 #include "util/error.h"
 
 void models_add_name(struct models *models, const struct command *command, const char *name)
@@ -15,6 +17,10 @@ void models_add_name(struct models *models, const struct command *command, const
 
 void models_add_phrase(struct models *models, const struct command *command, const char *phrase)
 {
+	struct kws_error error;
+
+	if (strchr(phrase, ',') && kws_phrase_check_commas(phrase, &error) < 0)
+		exit(report("--keyword: %s", error.message));
 	if (models->phrase_count == KWS_MAX_PHRASES)
 		exit(command_misused(command, "more phrases than the limit of %d",
 				     KWS_MAX_PHRASES));

@@ -16,7 +16,7 @@ struct models {
 	struct kws_model *opened[KWS_MAX_MODELS], *verifier;
 };
 
-/* For --model and --keyword. They exit with a message when there are too many. */
+/* For --model and --keyword. They exit with a message for too many, or for a list of phrases. */
 void models_add_name(struct models *models, const struct command *command, const char *name);
 void models_add_phrase(struct models *models, const struct command *command, const char *phrase);
 

@@ -9,7 +9,19 @@ import pytest
 from jeepney import DBusAddress, DBusErrorResponse, HeaderFields, MatchRule, message_bus, new_signal
 from support import RATE
 
-from .clips import LIGHTS, MUSIC, detect, essence, said, sentence
+from .clips import (
+    LIGHTS,
+    MUSIC,
+    STEP,
+    bare,
+    clip,
+    detect,
+    essence,
+    said,
+    sentence,
+    silence,
+    sure_words,
+)
 from .rig import NAME, Rig
 from .test_tools import Terminal
 from .waiting import wait_for
@@ -54,7 +66,7 @@ def test_the_forms_of_the_setting(rig, client):
         "keyword = hey oven\nkeyword = lights on, stop timer": THREE,
         "keywords = “hey oven”, 'lights on', \"stop timer\"": THREE,
         'keyword = "hey, oven"': ["hey, oven"],
-        'keywords = "hey, oven", what\'s up': ["hey, oven", "what's up"],
+        'keywords = "hey, oven", what\'s the weather': ["hey, oven", "what's the weather"],
         "keywords = mycroft=M AY K R AO F T | M AY K R AA F, lights on": ["mycroft", "lights on"],
     }.items():
         rig.config.write_text(text)
@@ -195,6 +207,73 @@ def test_a_configured_keyword_serves_and_is_not_removed(rig, microphone, word, s
     assert phrases(client) == [word]
 
 
+def test_a_short_phrase_in_the_file_is_off_until_it_has_a_threshold(rig, microphone):
+    client = rig.start(config="keywords = egg, ice")
+    assert client.properties()["Keywords"] == []
+    for shown in rig.log(), rig.kwsctl("status").stdout.decode():
+        assert "Turned off: the phrases 'egg', 'ice' are too short" in shown
+    assert "too short" in refusal(client, "AddKeyword", "egg")[1]
+
+    rig.config.write_text("keywords = egg, ice\n[thresholds]\negg = 0.3\nice = 1")
+    client.call("Reload")
+    properties = client.properties()
+    assert (properties["Keywords"], properties["Warnings"]) == (["egg"], [])
+    assert client.call("AddKeyword", "s", "egg") == ("egg",)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"), [("egg", "'egg' is too short"), (f"{LIGHTS}, stop timer", "like a list")]
+)
+def test_a_flag_or_a_client_with_an_unfit_phrase_is_refused(rig, microphone, text, cause):
+    assert cause in rig.refusal("--keyword", text)
+    client = rig.start()
+    assert cause in rig.kwsctl("wait", text, status=1).stderr.decode()
+    assert refusal(client, "AddKeyword", text)[0] == "InvalidArgs"
+    assert phrases(client) == []
+
+
+def test_words_of_commands_are_heard_by_that_model_and_no_others(rig, microphone):
+    first, second = sure_words()[:2]
+    client = rig.start(config=f"keywords = {LIGHTS}, {first.title()}")
+
+    def said_both():
+        microphone.play(np.concatenate([clip(first), clip(second)]))
+        return [(event["keyword"], event["model"]) for event in client.take_events()]
+
+    assert said_both() == [(first.title(), "commands")]
+    client.call("AddKeyword", "s", second)
+    assert said_both() == [(first.title(), "commands"), (second, "commands")]
+    client.call("RemoveKeyword", "s", second)
+    assert said_both() == [(first.title(), "commands")]
+
+
+def test_a_word_does_not_answer_two_questions(rig, microphone, word, spoken):
+    client = rig.start("--keyword", LIGHTS)
+    client.call("AddKeyword", "s", word)
+    words = []
+    with microphone.undisturbed():
+        for step in spoken.reshape(-1, STEP):
+            microphone.play(step)
+            if fired := client.take_words():
+                words += fired
+                client.call("RemoveKeyword", "s", word)
+                microphone.play(silence(0.2))
+                client.call("AddKeyword", "s", word)
+    assert words == [word]
+
+
+@pytest.mark.parametrize("share", [0.3, 0.7, 1])
+def test_a_word_that_began_before_it_was_added_is_heard(rig, microphone, word, share):
+    """As between the two commands of: kwsctl wait "hey kitchen" && kwsctl wait stop"""
+    client = rig.start("--keyword", LIGHTS)
+    early, late = np.split(bare(word), [int(share * len(bare(word)))])
+    with microphone.undisturbed():
+        microphone.play(np.concatenate([silence(1.5), early]))
+        client.call("AddKeyword", "s", word)
+        microphone.play(np.concatenate([late, silence(1.5)]))
+    assert client.take_words() == [word]
+
+
 def test_quotas_and_bad_phrases(rig, client):
     for text in ("", "灯", "a\nb", "x" * 128, "x" * 100_000, "ba " * 40, "hey=QQ"):
         assert refusal(client, "AddKeyword", text)[0] == "InvalidArgs"
@@ -202,12 +281,12 @@ def test_quotas_and_bad_phrases(rig, client):
     holders = [rig.connect() for _ in range(4)]
     for index, holder in enumerate(holders):
         for number in range(64):
-            holder.call("AddKeyword", "s", f"door {64 * index + number}")
+            holder.call("AddKeyword", "s", f"open the locker {64 * index + number}")
         assert refusal(holder, "AddKeyword", LIGHTS)[0] == "LimitsExceeded"
     assert refusal(client, "AddKeyword", LIGHTS)[0] == "LimitsExceeded"
     assert len(phrases(client)) == 256
-    holders[0].call("AddKeyword", "s", "door 0")
-    holders[0].call("RemoveKeyword", "s", "door 0")
+    holders[0].call("AddKeyword", "s", "open the locker 0")
+    holders[0].call("RemoveKeyword", "s", "open the locker 0")
     client.call("AddKeyword", "s", LIGHTS)
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 from confirming import small
+from support import speech, to_s16
 
 from .rig import Server, event, stream
 from .test_protocol import detect, read_aloud, run_detect
@@ -50,6 +51,38 @@ def test_phrases_of_the_configuration_are_in_the_menu_and_are_heard():
         client, audio = server.connect(), stream(said().tobytes())
         assert client.exchange(audio) == events
         assert client.exchange(event("detect", names=[MUSIC]), audio) == events[1:]
+
+
+def test_short_phrases_of_the_file_are_off_or_heard_by_commands():
+    audio = stream(to_s16(speech("left", "right", "off")).tobytes())
+    with Server(config="keywords = egg, left, off") as server:
+        assert names(server) == ["left", "off"]
+        assert "Turned off: the phrase 'egg' is too short" in server.log()
+        client = server.connect()
+        assert [found["name"] for found in client.exchange(audio)] == ["left", "off"]
+        replies = client.exchange(event("detect", names=["off"]), audio)
+        assert [found["name"] for found in replies] == ["off"]
+        (error,) = client.exchange(event("detect", names=["egg"]))
+        assert "too short" in error["text"]
+    with Server(config="keywords = egg") as server:
+        assert names(server) == []
+        assert server.connect().exchange(event("detect"), audio) == [{"type": "not-detected"}]
+
+
+def test_an_unfit_phrase_in_a_flag_stops_the_start():
+    assert "'egg' is too short" in refusal("--keyword", "egg")[1]
+    assert "like a list" in refusal("--keyword", f"{LIGHTS}, {MUSIC}")[1]
+
+
+@pytest.mark.parametrize("phrase", ["hey jarvis", "Hey, Jarvis!"])
+def test_a_model_and_a_phrase_with_the_same_words_give_one_detection(shared, phrase):
+    model = shared / "data/micro-wake-word/hey_jarvis.json"
+    flags = ("--model", model, "--keyword", phrase, "--confirmer", "none")
+    samples = read_aloud("hey jarvis", "hey jarvis")
+    assert len(detect(samples, *flags)) == 4
+    with Server(*flags) as server:
+        replies = server.connect().exchange(stream(samples.tobytes()))
+    assert [reply["type"] for reply in replies] == ["detection"] * 2
 
 
 def test_many_clients_get_the_confirmed_events_of_detect(whisper):

@@ -87,9 +87,12 @@ static json_t *spell_out(json_t *phrases)
 	json_t *texts = json_array(), *phrase;
 	const char *name;
 
-	json_object_foreach(phrases, name, phrase)
-		json_array_append_new(
-			texts, json_sprintf("%s=%s", name, json_member_text(phrase, "phonemes")));
+	json_object_foreach(phrases, name, phrase) {
+		const char *sounds = json_member_text(phrase, "phonemes");
+
+		json_array_append_new(texts,
+				      json_sprintf("%s%s%s", name, *sounds ? "=" : "", sounds));
+	}
 	return texts;
 }
 
