@@ -49,7 +49,7 @@ struct config {
 	bool skip_quiet;
 
 	char *file; /* NULL if none was read */
-	struct keyword_config keywords[KWS_MAX_CLASSES];
+	struct keyword_config keywords[KWS_MAX_PHRASES + KWS_MAX_CLASSES];
 	size_t keyword_count;
 };
 

@@ -17,7 +17,7 @@ starts a line or follows a blank. Letter case in keys, quotes around values, a
 decimal comma, CRLF and a byte order mark make no difference. An
 unknown key is an error, and so is any key but *keywords* and *model* that is given
 twice with different values. The limits are 256 KiB, 8192 bytes a line, 512
-phrases, 64 models and 256 thresholds.
+phrases, 64 models and 768 thresholds.
 
 The keys below come before any section. Where one takes *auto*, that is its
 default.

@@ -138,6 +138,16 @@ static int refuse_line(const struct parser *parser, const char *cause)
 			cause);
 }
 
+/* A keyword such as "wake me at 7:00" has colons of its own, which a threshold never has. */
+static char *find_end_of_keyword(char *mark)
+{
+	for (char *at = mark; *mark == ':' && !only_comment_follows(at); at++) {
+		if (*at == ':' || *at == '=')
+			mark = at;
+	}
+	return mark;
+}
+
 static int parse_line(struct parser *parser)
 {
 	struct kws_setting setting = { .section = parser->section, .line = parser->line_number };
@@ -149,6 +159,8 @@ static int parse_line(struct parser *parser)
 	if (!mark)
 		return refuse_line(parser, "expected [section] or key = value");
 
+	if (kws_setting_is(parser->section, "thresholds"))
+		mark = find_end_of_keyword(mark);
 	*mark = '\0';
 	if (line[0] == '[') {
 		if (!only_comment_follows(mark + 1))

@@ -7,7 +7,7 @@
 
 #define KWS_SETTINGS_MAX_BYTES (256 * 1024)
 #define KWS_SETTINGS_MAX_LINE 8192
-#define KWS_SETTINGS_MAX_KEYS 1024
+#define KWS_SETTINGS_MAX_KEYS 2048
 
 /* Valid during the callback. */
 struct kws_setting {

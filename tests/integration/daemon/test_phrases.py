@@ -105,6 +105,15 @@ def test_phrases_beside_a_model_with_thresholds(rig, microphone, word, spoken):
     assert {LIGHTS, MUSIC} <= set(heard(client, microphone, MUSIC))
 
 
+def test_each_of_512_phrases_has_a_threshold_though_it_has_a_colon(rig, microphone):
+    texts = [f"wake me at {minute // 60}:{minute % 60:02}" for minute in range(512)]
+    forms = ("{} = 0.75", "{}: 0.75 # was: 0.5", "{}=0.75")
+    lines = [f"keyword = {text}" for text in texts] + ["[thresholds]"]
+    lines += [forms[index % 3].format(text) for index, text in enumerate(texts)]
+    client = rig.start(config="\n".join(lines))
+    assert client.properties()["Thresholds"] == dict.fromkeys(texts, 0.75)
+
+
 def test_audio_starts_before_a_phrase_of_three_seconds(rig, microphone):
     text = "could you please switch on all of the lights in the upstairs kitchen"
     assert len(said(text)) >= 3 * RATE
