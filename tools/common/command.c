@@ -60,15 +60,16 @@ int command_main(const char *summary, const struct command *const *commands, int
 int command_next_option(const struct command *command, int argc, char **argv,
 			const struct option *options)
 {
-	int option = getopt_long(argc, argv, ":h", options, NULL);
+	/* -h takes the rest of its word, so that "-hey oven" is not a call for help. */
+	int option = getopt_long(argc, argv, ":h::", options, NULL);
 	const char *typed = argv[optind - 1];
 
 	if (option == ':')
 		exit(command_misused(command, "%s needs a value", typed));
 	if (option != '?' && option != 'h')
 		return option;
-	if (option == '?' && !asks_for_help(typed)) {
-		if (optopt && strncmp(typed, "--", 2) != 0)
+	if (!asks_for_help(typed)) {
+		if (option == '?' && optopt && strncmp(typed, "--", 2) != 0)
 			exit(command_misused(command, "unknown option '-%c'", optopt));
 		exit(command_misused(command, "unknown option '%s'", typed));
 	}

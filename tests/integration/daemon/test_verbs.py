@@ -69,6 +69,7 @@ def test_refusals(rig, client):
         (["wait", "--timeout", "0.05", "stop"], 124, "within 0.05 s"),
         (["wait", "--timeout", "soon", "stop"], 2, "--timeout"),
         (["on", "stop", "true"], 2, "then -- and a command"),
+        (["on", "-hey oven", "--", "true"], 2, "unknown option '-hey oven'"),
         (["on", "--", "true"], 2, "expected a phrase"),
         (["on", "stop", "--", "echo hello"], 1, "no program 'echo hello'"),
         (["record", "out.wav"], 2, "expected --after"),
