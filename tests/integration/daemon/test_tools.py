@@ -94,7 +94,8 @@ def test_status_prints_the_counters(rig, client, microphone, spoken):
 
     assert f"Events:    1\nAudio:     {counters['samples'] / RATE:.1f} s heard, " in shown
     skipped, judged = counters["skipped_windows"], counters["cpu_windows"]
-    assert f" {skipped} skipped as quiet, {judged} on the CPU, 0 on the APU, 0 verified" in shown
+    assert f" {skipped} skipped as quiet, {judged} on the CPU, 0 verified" in shown
+    assert "APU" not in shown
 
 
 def test_commands_find_kwsd_on_either_bus(rig, client, microphone):

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
+#include <glob.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -105,6 +106,24 @@ static json_t *get_whole_status(sd_bus *bus, struct kws_error *error)
 	return TAKE(status);
 }
 
+static bool has_apu(void)
+{
+	glob_t devices;
+
+	if (glob("/dev/apu[0-9]*", 0, NULL, &devices) != 0)
+		return false;
+	globfree(&devices);
+	return true;
+}
+
+/* Why the APU is not used matters only if there is one, or if kwsd has looked for one in vain. */
+static const char *get_backend_remark(const json_t *status)
+{
+	const char *reason = json_member_text(status, "backend_reason");
+
+	return has_apu() || strstr(reason, "/dev/apu") ? reason : "";
+}
+
 static void print_field(const char *title, const char *text, const char *remark)
 {
 	if (text[0])
@@ -168,9 +187,11 @@ static void print_counters(const json_t *counters)
 		printf(", peak %.0f dBFS", peak_dbfs(counters));
 	if (count(counters, "channel"))
 		printf(", channel %.0f", count(counters, "channel"));
-	printf("\n%-10s %.0f skipped as quiet, %.0f on the CPU, %.0f on the APU, %.0f verified\n",
-	       "Windows:", count(counters, "skipped_windows"), count(counters, "cpu_windows"),
-	       count(counters, "apu_windows"), count(counters, "verified_windows"));
+	printf("\n%-10s %.0f skipped as quiet, %.0f on the CPU, ",
+	       "Windows:", count(counters, "skipped_windows"), count(counters, "cpu_windows"));
+	if (has_apu() || count(counters, "apu_windows"))
+		printf("%.0f on the APU, ", count(counters, "apu_windows"));
+	printf("%.0f verified\n", count(counters, "verified_windows"));
 }
 
 static void print_status(const json_t *status)
@@ -186,8 +207,7 @@ static void print_status(const json_t *status)
 		print_field("Warning:", json_string_value(warning) ?: "", "");
 	print_field("Device:", json_member_text(status, "device"),
 		    json_member_text(status, "format"));
-	print_field("Backend:", json_member_text(status, "backend"),
-		    json_member_text(status, "backend_reason"));
+	print_field("Backend:", json_member_text(status, "backend"), get_backend_remark(status));
 	json_array_foreach(json_object_get(status, "models"), i, model) {
 		print_field("Model:", json_string_value(model) ?: "", "");
 		print_field("Verifier:", i ? "" : json_member_text(status, "verifier"), "");
