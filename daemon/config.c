@@ -264,6 +264,7 @@ static int set_confirmer(const struct assignment *a)
 	int r = 0;
 
 	free(TAKE(a->config->confirmer));
+	a->config->confirmer_from_flag = !a->file;
 	if (is_auto(a))
 		return 0;
 	if (!kws_setting_is(a->value, "none"))

@@ -44,6 +44,7 @@ struct config {
 	size_t phrase_count;
 	bool phrases_from_flags;
 	char *confirmer; /* an absolute path, "none", or NULL for the downloaded model */
+	bool confirmer_from_flag;
 	double threshold;
 	unsigned int debounce, release; /* 0 leaves the model's own */
 	bool skip_quiet;

@@ -30,7 +30,8 @@ static int prepare_capture(struct setup *setup, const struct setup_owner *owner,
 	const struct config *config = setup->config;
 
 	/* The confirmer starts only with the first phrase, but a wrong path should show now. */
-	if (config->confirmer && config->confirmer[0] == '/' && access(config->confirmer, F_OK) < 0)
+	if (config->confirmer && config->confirmer[0] == '/' &&
+	    access(config->confirmer, F_OK) < 0 && errno != EACCES)
 		return kws_fail(error, errno, "confirmer %s: %m", config->confirmer);
 
 	setup->source = (struct source_settings){ .kind = &source_capture, .audio = config->audio };

@@ -29,7 +29,8 @@ static int on_ready(sd_event_source *source, int fd, uint32_t events, void *conf
 	return 0;
 }
 
-struct confirmer *confirming_start(sd_event *loop, const char *model, struct kws_error *error)
+struct confirmer *confirming_start(sd_event *loop, const char *model, bool must_work,
+				   struct kws_error *error)
 {
 	const struct confirmer_settings settings = {
 		.model = model,
@@ -41,7 +42,7 @@ struct confirmer *confirming_start(sd_event *loop, const char *model, struct kws
 	CLEANUP(confirmer_free) struct confirmer *confirmer = confirmer_new(&settings, error);
 	int r;
 
-	if (!confirmer || (confirmer_wait(confirmer, error) < 0 && model))
+	if (!confirmer || (confirmer_wait(confirmer, error) < 0 && must_work))
 		return NULL;
 	r = sd_event_add_io(loop, NULL, confirmer_get_fd(confirmer), EPOLLIN, on_ready, confirmer);
 	if (r < 0) {
@@ -50,4 +51,10 @@ struct confirmer *confirming_start(sd_event *loop, const char *model, struct kws
 	}
 	report_state(confirmer);
 	return TAKE(confirmer);
+}
+
+void confirming_report_failure(const struct kws_error *error)
+{
+	log_message(LOG_WARNING, "confirmer failed: %s", error->message);
+	sd_notify(false, "STATUS=Confirmer failed");
 }

@@ -7,7 +7,10 @@
 
 #include "confirmer/client.h"
 
-/* It waits until the model is loaded. Only a @model that is named, not NULL, can stop the start. */
-struct confirmer *confirming_start(sd_event *loop, const char *model, struct kws_error *error);
+/* A @model that does not load is an error if it @must_work, and is otherwise tried again. */
+struct confirmer *confirming_start(sd_event *loop, const char *model, bool must_work,
+				   struct kws_error *error);
+/* For a service that goes on after confirming_start() has failed. */
+void confirming_report_failure(const struct kws_error *error);
 
 #endif

@@ -16,6 +16,16 @@
 #include "wyoming/server.h"
 #include "wyoming/zeroconf.h"
 
+/*
+ * systemd would restart a service that fails for its file's confirmer for ever, and the models work
+ * without one. Whoever has typed a flag is there to read an error.
+ */
+static bool confirmer_must_work(const struct config *config)
+{
+	return config->confirmer_from_flag && config->confirmer &&
+	       (access(config->confirmer, R_OK | X_OK) == 0 || errno != EACCES);
+}
+
 static int serve(const struct options *options, const struct config *config,
 		 struct sockets *sockets, struct kws_error *error)
 {
@@ -31,9 +41,14 @@ static int serve(const struct options *options, const struct config *config,
 	    sockets_open(sockets, options->uri, error) < 0)
 		return -error->code;
 	if (catalog_has_use_for_confirmer(catalog)) {
-		service.confirmer = confirmer = confirming_start(loop, config->confirmer, error);
-		if (!confirmer)
+		bool must_work = confirmer_must_work(config);
+
+		service.confirmer = confirmer =
+			confirming_start(loop, config->confirmer, must_work, error);
+		if (!confirmer && must_work)
 			return -error->code;
+		if (!confirmer)
+			confirming_report_failure(error);
 	}
 	server = server_new(loop, &service, sockets, error);
 	if (server && options->zeroconf)

@@ -15,7 +15,7 @@ struct service_settings {
 struct service {
 	struct service_settings settings;
 	const struct catalog *catalog;
-	struct confirmer *confirmer; /* NULL without phrases */
+	struct confirmer *confirmer; /* NULL if none is needed, or its folder is out of reach */
 };
 
 #endif

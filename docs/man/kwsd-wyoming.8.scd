@@ -27,8 +27,9 @@ If a model and a phrase, or two phrases, have the same words, a client gets one
 detection for each time that they are said.
 
 All clients share one *kwsd-confirmer*(8). Its state is in
-the log and in *systemctl status*. If a Whisper model that you named is damaged, the
-service does not start. If the default one is, it runs without the confirmer.
+the log and in *systemctl status*. If its model is missing, damaged or unreadable,
+the service runs without it. Only a missing or damaged model that *--confirmer*
+names stops the start.
 
 The protocol has no authentication and no encryption, so only this machine is
 served by default. To serve another on a network that you trust, run *systemctl edit

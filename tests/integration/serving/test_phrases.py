@@ -133,6 +133,20 @@ def test_a_damaged_default_model_leaves_the_first_stage(tmp_path):
     assert replies == detect(said(), *PHRASES, "--confirmer", "none")
 
 
+@pytest.mark.parametrize("folder", ["closed", "closed/whisper", "missing"])
+def test_a_folder_out_of_reach_leaves_the_first_stage(tmp_path, folder):
+    small.write(small.write(tmp_path / "closed") / "whisper")
+    (tmp_path / "closed").chmod(0)
+    # Root reads any folder, unless it gives up that right.
+    wrapper = ["setpriv", "--bounding-set=-all", "--inh-caps=-all"] * (os.getuid() == 0)
+    with Server(*PHRASES, config=f"confirmer = {tmp_path / folder}", wrapper=wrapper) as server:
+        server.uri = server.wait_for_log(r"listening on (\S+)")[1]
+        assert "confirmer failed: " in server.log()
+        replies = server.connect().exchange(stream(said().tobytes()))
+    (tmp_path / "closed").chmod(0o700)
+    assert [reply["name"] for reply in replies] == [LIGHTS, MUSIC]
+
+
 def test_a_damaged_model_that_is_named_stops_the_start(tmp_path):
     (small.write(tmp_path) / "model.safetensors").write_bytes(b"")
     status, line = refusal(*PHRASES, "--confirmer", tmp_path)
