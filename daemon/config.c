@@ -435,15 +435,6 @@ void config_free(struct config *config)
 	free(config);
 }
 
-bool config_has_same_phrases(const struct config *a, const struct config *b)
-{
-	bool same = a->phrase_count == b->phrase_count;
-
-	for (size_t i = 0; same && i < a->phrase_count; i++)
-		same = strcmp(a->phrases[i], b->phrases[i]) == 0;
-	return same;
-}
-
 unsigned int audio_config_get_least_channels(const struct audio_config *config)
 {
 	return MAX(config->channel, config->reference ? MAX(config->reference, 2) : 1);

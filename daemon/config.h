@@ -73,7 +73,6 @@ int config_set(struct config *config, const char *key, const char *value, struct
 /* "NAME=SOUNDS", which parses as the same phrase. The caller frees it. */
 char *phrase_spell_out(const struct kws_phrase *phrase);
 
-bool config_has_same_phrases(const struct config *a, const struct config *b);
 /* The fewest channels that include both the one to listen to and the reference. */
 unsigned int audio_config_get_least_channels(const struct audio_config *config);
 bool audio_config_equal(const struct audio_config *a, const struct audio_config *b);

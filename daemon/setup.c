@@ -9,6 +9,7 @@
 #include "models.h"
 #include "source/apu-listen.h"
 #include "util/error.h"
+#include "util/text.h"
 
 struct setup {
 	struct config *config;
@@ -118,14 +119,80 @@ bool setup_has_same_source(const struct setup *a, const struct setup *b)
 	       memcmp(&a->source.apu, &b->source.apu, sizeof(a->source.apu)) == 0;
 }
 
+/* The entry of @keywords for the same phrase as @keyword, by its number; or their count. */
+static unsigned int find_phrase(const struct kws_keywords *keywords,
+				const struct kws_keyword *keyword)
+{
+	unsigned int index = 0;
+
+	while (index < keywords->count &&
+	       !(keywords->entries[index]->is_typed &&
+		 kws_text_same_name(keywords->entries[index]->name, keyword->name)))
+		index++;
+	return index;
+}
+
+static bool is_unchanged(const struct kws_keyword *a, const struct kws_keyword *b)
+{
+	if (strcmp(a->name, b->name) != 0 || !a->phrase != !b->phrase)
+		return false;
+	return !a->phrase || kws_phrase_sounds_like(a->phrase, b->phrase);
+}
+
+/* Those that clients added stay, unless @wanted has another phrase of that name. */
+static void remove_old_phrases(struct setup *setup, const struct kws_keywords *wanted)
+{
+	for (unsigned int i = setup->keywords->count; i--;) {
+		const struct kws_keyword *keyword = setup->keywords->entries[i];
+		unsigned int twin = find_phrase(wanted, keyword);
+		bool is_configured = i < setup->configured_count;
+		bool stays = twin < wanted->count ? is_unchanged(keyword, wanted->entries[twin]) :
+						    !is_configured;
+
+		if (!keyword->is_typed || stays)
+			continue;
+		kws_detector_remove_phrase(setup->detector, keyword->name, NULL);
+		setup->configured_count -= is_configured;
+	}
+}
+
+/* Fails if the phrases of clients leave no room. Phrases that both have are not disturbed. */
+static bool adopt_phrases(struct setup *setup, const struct setup *other)
+{
+	const struct kws_keywords *wanted = other->keywords;
+	struct kws_keywords *keywords = setup->keywords;
+
+	remove_old_phrases(setup, wanted);
+	for (size_t i = 0; i < other->config->phrase_count; i++) {
+		if (kws_detector_add_phrase(setup->detector, other->config->phrases[i], NULL) < 0)
+			return false;
+	}
+
+	/* The models' words lead both tables. The configured phrases must come next. */
+	for (unsigned int i = 0; i < wanted->count; i++) {
+		struct kws_keyword *displaced;
+		unsigned int from;
+
+		if (!wanted->entries[i]->is_typed)
+			continue;
+		from = find_phrase(keywords, wanted->entries[i]);
+		if (from == keywords->count)
+			return false;
+		displaced = keywords->entries[i];
+		keywords->entries[i] = keywords->entries[from];
+		keywords->entries[from] = displaced;
+	}
+	setup->configured_count = wanted->count;
+	return true;
+}
+
 bool setup_adopt_settings(struct setup *setup, struct setup *other)
 {
 	struct config *config = other->config;
 
 	if (!setup->detector || !other->detector || setup->config->backend != config->backend ||
 	    offload_get_backend(setup->offload) != offload_get_backend(other->offload) ||
-	    !model_set_is_same(setup->models, other->models) ||
-	    !config_has_same_phrases(setup->config, config))
+	    !model_set_is_same(setup->models, other->models) || !adopt_phrases(setup, other))
 		return false;
 
 	/* This cannot fail, since the other detector took the same values. */

@@ -34,8 +34,10 @@ void setup_meet_claims(struct setup *setup, struct claims *claims);
 
 /* Whether a source that is open for one serves the other as it is. */
 bool setup_has_same_source(const struct setup *a, const struct setup *b);
-/* If @other runs the same models and phrases in the same way, take over its settings and return
- * true. */
+/*
+ * If @other runs the same models in the same way, take over its phrases and settings and return
+ * true. After false, @setup may have lost phrases, and is fit only to be replaced.
+ */
 bool setup_adopt_settings(struct setup *setup, struct setup *other);
 
 /* @keyword is matched without regard to ASCII case, and NULL sets every keyword. */

@@ -94,7 +94,8 @@ is judged by its own confidence. *kwsctl status* shows its state.
 *SIGHUP*
 	Read the configuration and the models again. If that fails, the running
 	settings stay. A word that is being said at that moment can be lost only if
-	the device's settings, the backend, the phrases, a model or a card changed.
+	the device's settings, the backend, a model, a card or its own phrase changed,
+	or if the reload brings the first phrase or removes the last.
 
 *SIGTERM*, *SIGINT*
 	Exit.

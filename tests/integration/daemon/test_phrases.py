@@ -105,6 +105,19 @@ def test_phrases_beside_a_model_with_thresholds(rig, microphone, word, spoken):
     assert {LIGHTS, MUSIC} <= set(heard(client, microphone, MUSIC))
 
 
+def test_a_reload_that_changes_a_phrase_keeps_another_that_is_half_said(rig, microphone):
+    client = rig.start(config=f"keywords = open the garage door, {LIGHTS}")
+    client.call("AddKeyword", "s", "call the fire brigade")
+    rig.config.write_text(f"keywords = {LIGHTS}, yes, {MUSIC}")
+    with microphone.undisturbed():
+        microphone.play(sentence(LIGHTS)[: 7 * RATE // 4])
+        client.call("Reload")
+        microphone.play(sentence(LIGHTS)[7 * RATE // 4 :])
+    assert heard(client, microphone, "open the garage door", MUSIC) == [LIGHTS, MUSIC]
+    assert client.properties()["Keywords"] == [LIGHTS, "yes", MUSIC]
+    assert phrases(client) == [LIGHTS, "yes", MUSIC, "call the fire brigade"]
+
+
 def test_each_of_512_phrases_has_a_threshold_though_it_has_a_colon(rig, microphone):
     texts = [f"wake me at {minute // 60}:{minute % 60:02}" for minute in range(512)]
     forms = ("{} = 0.75", "{}: 0.75 # was: 0.5", "{}=0.75")
