@@ -187,7 +187,11 @@ void claims_attach(struct claims *claims, struct kws_detector *detector,
 	claims->threshold = threshold;
 	for (const struct claim *claim = claims->first; claim; claim = claim->next) {
 		meet(claims, claim->name, claim->text, NULL);
-		unmet += kws_keywords_check(keywords, claim->name, NULL) < 0;
+		/* One that is now too short goes, so that its client notices. */
+		if (detector && !is_configured(claims, claim->name) &&
+		    kws_keywords_check(keywords, claim->name, NULL) == -ERANGE)
+			kws_detector_remove_phrase(detector, claim->name, NULL);
+		unmet += !kws_keywords_find(keywords, claim->name);
 	}
 	/* Users outside the kwsd group can read the log, so it names no phrase. */
 	if (unmet)

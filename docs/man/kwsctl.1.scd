@@ -163,7 +163,8 @@ kwsd, trying the user's first. On the system bus all but *status* need root or
 the kwsd group.
 
 *wait*, *on* and *record* add a _phrase_ that kwsd lacks, for as long as they run.
-They wait for kwsd to start, outlive its restart, and fail if the bus goes away.
+They wait for kwsd to start, outlive its restart, and fail if the bus goes away or
+a reload leaves no room for one of their phrases.
 What two models or two spellings of a phrase hear counts once.
 
 *wait* [*--json*] [*--timeout* _seconds_] _phrase_...

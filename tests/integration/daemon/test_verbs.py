@@ -135,6 +135,25 @@ def test_two_spellings_of_a_phrase_run_the_command_once(rig, client, microphone)
     assert second == MUSIC
 
 
+@pytest.mark.parametrize(
+    ("phrase", "config", "cause"),
+    [
+        (LIGHTS, "".join(f"keyword = open locker {n}\n" for n in range(512)), "limit of 512"),
+        ("egg", "", "too short"),
+    ],
+    ids=["crowded out", "without its threshold"],
+)
+def test_on_fails_when_a_reload_takes_its_phrase(rig, microphone, phrase, config, cause):
+    client = rig.start(config=f"keywords = {MUSIC}\nthreshold = 0.6")
+    on = rig.spawn("kwsctl", "on", phrase, "--", "true", **PIPES)
+    wait_for_phrase(client, phrase)
+    microphone.play(sentence(MUSIC))
+    rig.config.write_text(config)
+    client.call("Reload")
+    assert on.wait(DEADLINE) == 1
+    assert cause in on.stderr.read()
+
+
 def test_a_slow_command_does_not_pile_up(rig, microphone, word, spoken):
     client = rig.start("--model", "commands", "--model", copy_model(rig.folder))
     script = 'echo "$KWS_SEQUENCE" >>"$0"; read -r _'

@@ -153,6 +153,34 @@ static int on_owner_changed(sd_bus_message *message, void *userdata, sd_bus_erro
 	return 0;
 }
 
+/* A reload can take a phrase away. Asking for it again gives the cause. */
+static int check_phrases_stay(const struct watch_settings *settings, sd_bus *bus,
+			      struct kws_error *error)
+{
+	CLEANUP(json_decref) json_t *status = client_get_properties_and_phrases(bus, error);
+	int r = status ? 0 : -error->code;
+
+	for (size_t i = 0; i < settings->keyword_count && r >= 0; i++) {
+		char name[KWS_MAX_PHRASE_BYTES + 1];
+
+		r = kws_phrase_parse_name(name, settings->keywords[i], error);
+		if (r >= 0 && status_get_threshold(status, name) < 0)
+			r = client_call(bus, "AddKeyword", NULL, error, "s", settings->keywords[i]);
+	}
+	return r == -ESRCH ? 0 : r;
+}
+
+static int on_phrases_changed(sd_bus_message *message, void *userdata, sd_bus_error *unused)
+{
+	struct watch *watch = userdata;
+	struct kws_error error;
+
+	if (check_phrases_stay(watch->settings, sd_bus_message_get_bus(message), &error) < 0)
+		return sd_event_exit(watch->loop,
+				     report("kwsd no longer listens: %s", error.message));
+	return 0;
+}
+
 static int on_disconnected(sd_bus_message *message, void *userdata, sd_bus_error *unused)
 {
 	struct watch *watch = userdata;
@@ -171,6 +199,9 @@ static int subscribe(struct watch *watch, sd_bus *bus, struct kws_error *error)
 					on_disconnected, watch);
 	if (r >= 0 && watch->settings->acts)
 		r = sd_bus_add_match(bus, NULL, ARRIVALS, on_owner_changed, watch);
+	if (r >= 0 && watch->settings->acts)
+		r = sd_bus_match_signal(bus, NULL, KWSD_BUS_NAME, KWSD_BUS_PATH, KWSD_BUS_INTERFACE,
+					"PhrasesChanged", on_phrases_changed, watch);
 	if (r >= 0)
 		r = sd_bus_attach_event(bus, watch->loop, SD_EVENT_PRIORITY_NORMAL);
 	if (r < 0)
