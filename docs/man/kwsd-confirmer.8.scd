@@ -39,7 +39,10 @@ are shared between processes and can be dropped from memory.
 	_openai/whisper-base_ (290 MB, at about twice the CPU) from huggingface.co, at a
 	fixed revision. Check each file's SHA-256, point the link _confirmer_ at
 	the model, and print the model's folder. Files that are installed and whole
-	are kept. A failure changes nothing.
+	are kept. A failure leaves the installed model as it was.
+
+	A transfer that breaks off is resumed, by the next run if five tries in a row
+	bring nothing. If the hub asks to wait, this waits, for up to an hour.
 
 	*--from* _folder_ copies the files from there, for a machine without a
 	network. *--into* _folder_ replaces _/usr/local/share/kwsd_, or
@@ -121,6 +124,10 @@ _kwsd/confirmer_
 
 *HF_ENDPOINT*
 	A mirror to download from. The proxy variables of *curl*(1) apply too.
+
+*HF_TOKEN*
+	A token for huggingface.co, or for *HF_ENDPOINT* if that is set. No host that
+	they redirect to gets it. *sudo* passes it on only with *--preserve-env=HF_TOKEN*.
 
 *KWSD_CONFIRMER_KERNELS*
 	*generic*, *avx2* or *avx512*, in place of the fastest that the CPU has.

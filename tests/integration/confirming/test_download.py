@@ -1,11 +1,15 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-"""Downloads that go wrong, from a server on loopback. make test-interop has those that work."""
+"""Downloads that go wrong, from servers on loopback. make test-interop has the real hub."""
 
+import contextlib
 import functools
+import hashlib
 import http.server
 import os
+import re
 import subprocess
 import threading
+import time
 
 import pytest
 from support import ROOT
@@ -54,3 +58,106 @@ def test_a_failure_leaves_the_installed_model(tmp_path, hub, arguments, status, 
     assert result.returncode == status
     assert cause in result.stderr
     assert installed() == before
+
+
+CONTENT = bytes(range(256)) * 400
+
+
+@contextlib.contextmanager
+def serving(answer):
+    """Calls `answer(handler, number of the request)`. Gives its URL and the requests' headers."""
+    requests = []
+
+    class Handler(http.server.BaseHTTPRequestHandler):
+        def do_GET(self):
+            requests.append(self.headers)
+            answer(self, len(requests))
+
+    with http.server.HTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}", requests
+        finally:
+            server.shutdown()
+
+
+def reply(handler, status, headers=None, body=b""):
+    handler.send_response(status)
+    for name, value in ({"Content-Length": len(body)} | (headers or {})).items():
+        handler.send_header(name, str(value))
+    handler.end_headers()
+    handler.wfile.write(body)
+
+
+def send_content(handler, end=None):
+    """From where the request asks, and breaking off at `end`."""
+    start, size = int(re.sub(r"\D", "", handler.headers.get("Range", "0"))), len(CONTENT)
+    headers = {"Content-Length": size - start, "Content-Range": f"bytes {start}-{size - 1}/{size}"}
+    reply(handler, 206 if start else 200, headers, CONTENT[start:end])
+
+
+@pytest.fixture
+def download(tmp_path):
+    """Runs a copy of the program for which CONTENT is each of the published files."""
+    text = (ROOT / "confirmer/kwsd-confirmer-download").read_text()
+    (tmp_path / "program").write_text(
+        re.sub("[0-9a-f]{64}", hashlib.sha256(CONTENT).hexdigest(), text)
+    )
+
+    def run(url, **variables):
+        environment = {"PATH": os.environ["PATH"], "HF_ENDPOINT": url, **variables}
+        command = ["sh", tmp_path / "program", "--into", tmp_path / "data"]
+        if subprocess.run(command, env=environment, check=False).returncode:
+            return False
+        assert sorted(os.listdir(tmp_path / "data")) == ["confirmer", "whisper-tiny"]
+        return (tmp_path / "data/confirmer/config.json").read_bytes() == CONTENT
+
+    return run
+
+
+def test_a_broken_transfer_is_resumed_in_this_run_or_the_next(download):
+    def answer(handler, number):
+        if number == 3:
+            reply(handler, 403)
+        else:
+            send_content(handler, {1: 50000, 2: 90000}.get(number))
+
+    with serving(answer) as (url, requests):
+        assert not download(url)
+        assert download(url)
+    ranges = [request["Range"] for request in requests[:5]]
+    assert ranges == [None, "bytes=50000-", "bytes=90000-", "bytes=90000-", None]
+
+
+def test_a_server_that_cannot_resume_sends_it_all_again(download):
+    def answer(handler, number):
+        reply(handler, 200, {"Content-Length": len(CONTENT)}, CONTENT[: None if number > 1 else 9])
+
+    with serving(answer) as (url, _):
+        assert download(url)
+
+
+@pytest.mark.parametrize("header", [{"Retry-After": 2}, {"RateLimit": '"resolvers";r=0;t=2'}])
+def test_it_waits_as_long_as_the_hub_asks(download, header):
+    times = []
+
+    def answer(handler, number):
+        times.append(time.monotonic())
+        if number == 1:
+            reply(handler, 429, header)
+        else:
+            send_content(handler)
+
+    with serving(answer) as (url, _):
+        assert download(url)
+    assert 2 <= times[1] - times[0] < 60
+
+
+def test_only_the_hub_gets_the_token(download):
+    with (
+        serving(lambda handler, _: send_content(handler)) as (store, at_store),
+        serving(lambda handler, _: reply(handler, 302, {"Location": store})) as (hub, at_hub),
+    ):
+        assert download(hub, HF_TOKEN="made-up")
+    assert [request["Authorization"] for request in at_hub] == ["Bearer made-up"] * 3
+    assert [request["Authorization"] for request in at_store] == [None] * 3
