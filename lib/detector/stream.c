@@ -36,7 +36,7 @@ static const struct {
 	const struct kws_decoder_kind *decoder;
 	size_t delay; /* how far a hit may lie behind the scores that give it */
 } lane_kinds[] = {
-	[KWS_DECODER_DEBOUNCE] = { &kws_windowed_scorer, &kws_debounce_decoder },
+	[KWS_DECODER_DEBOUNCE] = { &kws_windowed_scorer, &kws_debounce_decoder, 0 },
 	[KWS_DECODER_AVERAGE] = { &kws_streaming_scorer, &kws_average_decoder,
 				  (size_t)(KWS_OPENING_WAIT_STEPS + 1) * KWS_STEP_SAMPLES },
 	[KWS_DECODER_SEARCH] = { &kws_streaming_scorer, &kws_search_decoder, LOOK_BACK },

@@ -28,22 +28,28 @@ static size_t count_capitals(const char *text)
 
 static size_t count_small_letters(const char *text)
 {
-	return strspn(text, "abcdefghijklmnopqrstuvwxyz'");
+	return strspn(text, "abcdefghijklmnopqrstuvwxyz");
 }
 
-/* The length of the first part of @word, such as "Chat" in "ChatGPT" or "TV" in "TVRoom". */
+/* Whether a part begins at @at, as "GPT" does in "ChatGPT" and "Room" in "TVRoom". */
+static bool begins_part(const char *part, const char *at)
+{
+	size_t before = at - part;
+
+	if (!count_capitals(at) || at[-1] == '\'' || (before == 2 && strncmp(part, "Mc", 2) == 0))
+		return false;
+	if (!count_capitals(at - 1))
+		return true;
+	/* "LEDs" and "NASA's" have endings, and "HEy" is a slip of the finger. */
+	return before > 1 && count_small_letters(at + 1) > 1;
+}
+
 static size_t measure_part(const char *word)
 {
-	size_t capitals = count_capitals(word), length;
-	const char *rest = word + capitals;
+	size_t length = 1;
 
-	/* "TVs" and "NASA's" have endings, and "HEy" is a slip of the finger. */
-	if (capitals > 2 && count_small_letters(rest) > 1 && *rest != '\'')
-		return capitals - 1;
-
-	length = capitals + count_small_letters(rest);
-	if (word[length] && (word[length - 1] == '\'' || (length == 2 && !strncmp(word, "Mc", 2))))
-		length += measure_part(word + length);
+	while (word[length] && !begins_part(word, word + length))
+		length++;
 	return length;
 }
 

@@ -28,8 +28,8 @@ VALUES = {
     **dict.fromkeys(["--model", "--verifier"], "commands"),
     **{"--after": "{word}", "--backend": "cpu", "--bits": "16", "--bus": "user"},
     **{"--confirmer": "none", "--device": "no-apu", "--format": "S16_LE", "--frontend": "logmel"},
-    **{"--gain": "-1.5", "--keyword": "kitchen", "--rate": "16000", "--threshold": "0.5"},
-    "--timeout": str(DEADLINE),
+    **{"--gain": "-1.5", "--keyword": "kitchen-window", "--rate": "16000"},
+    **{"--threshold": "0.5", "--timeout": str(DEADLINE)},
 }
 OPERANDS = {
     **dict.fromkeys(["detect", "classify", "features", "run"], "audio"),

@@ -118,7 +118,7 @@ def test_what_is_past_a_limit_is_refused_under_a_cap(rig, microphone):
     huge = rig.folder / "huge.tflite"
     huge.touch()
     os.truncate(huge, 1 << 36)
-    thresholds = "[thresholds]\n" + "".join(f"word{i} = 1\n" for i in range(257))
+    thresholds = "[thresholds]\n" + "".join(f"word{i} = 1\n" for i in range(769))
     for flags, config in [
         (["--config", huge], ""),
         (["--model", huge], ""),
