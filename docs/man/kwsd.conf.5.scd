@@ -95,7 +95,9 @@ With the apu-listen backend, *rate* (16000, 48000 or 96000; auto is 48000) and
 	repeated, and an item with a comma in it goes in quotes.
 
 	Each model gives the events that it would give alone. If two have the same
-	keyword, each fires its own event, and a threshold for it sets both.
+	keyword, each fires its own event, and a threshold for it sets both. Only
+	*commands* without a gate gains from the phrases: it hears one that was found as
+	silence, so that a word may follow it closely.
 
 	The first model may be auto, which is *commands*. If the APU model is
 	installed, as _/lib/firmware/retrosoc/apu-kws.apum_, it is the gate of

@@ -5,6 +5,8 @@
  */
 #include "detector/detector.h"
 
+#include <string.h>
+
 #include "detector/state.h"
 #include "scorer/windowed.h"
 #include "util/error.h"
@@ -104,14 +106,15 @@ static int check_room(const struct kws_detector *self, const struct kws_model *m
 	return 0;
 }
 
-int kws_detector_add_bare_model(struct kws_detector *self, const struct kws_model *model,
-				struct kws_error *error)
+int kws_detector_add_word_lane(struct kws_detector *self, const struct kws_model *model,
+			       struct kws_error *error)
 {
 	int r = check_room(self, model, error);
 
 	if (r < 0)
 		return r;
-	self->setup.pairs[self->setup.model_count] = (struct kws_pair){ model, NULL };
+	self->setup.pairs[self->setup.model_count] =
+		(struct kws_pair){ .model = model, .starts_after_phrases = true };
 	r = kws_array_add_lane(self->array, error);
 	return r < 0 ? r : (int)self->setup.model_count++;
 }
@@ -135,7 +138,11 @@ int kws_detector_add_model(struct kws_detector *self, const struct kws_model *mo
 	if (r < 0)
 		return r;
 
-	setup->pairs[index] = (struct kws_pair){ model, verifier };
+	setup->pairs[index] = (struct kws_pair){
+		.model = model,
+		.verifier = verifier,
+		.starts_after_phrases = !verifier && strcmp(model->name, KWS_WORD_MODEL) == 0,
+	};
 	r = add_keywords(self, index, error) ?: kws_array_add_lane(self->array, error);
 	if (r < 0) {
 		kws_keywords_truncate(&setup->keywords, keyword_count);

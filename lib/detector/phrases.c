@@ -15,8 +15,6 @@
 #include "util/error.h"
 #include "util/text.h"
 
-#define WORD_MODEL "commands"
-
 int kws_detector_find_phoneme_model(const struct kws_detector *self)
 {
 	for (unsigned int i = 0; i < self->setup.model_count; i++) {
@@ -117,14 +115,14 @@ static int try_word_model(struct kws_detector *self, struct kws_keyword *entry,
 	int class;
 
 	if (!self->word_model)
-		self->word_model = self->own_word_model = kws_model_open(WORD_MODEL, &failure);
+		self->word_model = self->own_word_model = kws_model_open(KWS_WORD_MODEL, &failure);
 	if (!self->word_model)
 		return kws_fail(error, failure.code, "%s", failure.message);
 	class = find_class(self, entry->phrase);
 	if (class < 0)
 		return 0;
 	if (self->word_lane < 0) {
-		int r = kws_detector_add_bare_model(self, self->word_model, error);
+		int r = kws_detector_add_word_lane(self, self->word_model, error);
 
 		if (r < 0)
 			return r;

@@ -7,6 +7,8 @@
 #include "detector/confirmation.h"
 #include "detector/words.h"
 
+#define KWS_WORD_MODEL "commands"
+
 struct kws_detector {
 	struct kws_setup setup;
 	kws_event_fn on_event;
@@ -17,7 +19,7 @@ struct kws_detector {
 	struct kws_schedule *apu_schedule; /* of the first model that fits the APU, or NULL */
 
 	struct kws_model *own_phoneme_model; /* NULL unless the detector opened it itself */
-	/* The model "commands", for phrases that are its words. NULL until one needs it. */
+	/* KWS_WORD_MODEL, for phrases that are its words. NULL until one needs it. */
 	const struct kws_model *word_model;
 	struct kws_model *own_word_model; /* the same, unless it was borrowed */
 	int word_lane;			  /* its number among the setup's models, or -1 */
@@ -27,9 +29,9 @@ struct kws_detector {
 	struct kws_words given;
 };
 
-/* Listen with @model from now on, but for none of its keywords yet. Returns its number. */
-int kws_detector_add_bare_model(struct kws_detector *detector, const struct kws_model *model,
-				struct kws_error *error);
+/* Listen with the word @model from now on, but for none of its keywords yet. Returns its number. */
+int kws_detector_add_word_lane(struct kws_detector *detector, const struct kws_model *model,
+			       struct kws_error *error);
 /* Give @keyword its card's threshold, debounce and release. */
 void kws_detector_take_card_settings(const struct kws_detector *detector,
 				     struct kws_keyword *keyword);

@@ -6,6 +6,7 @@
 #include "decoder/decoder.h"
 #include "decoder/opening.h"
 #include "detector/queue.h"
+#include "scorer/windowed.h"
 #include "util/error.h"
 
 /* A model decides up to this long after a word, so this much silence follows a stream. */
@@ -28,6 +29,7 @@ struct kws_stream {
 	/* Of the scores that are being decoded. */
 	enum kws_backend backend;
 	int64_t scored;
+	int64_t phrase_end; /* of the latest phrase that was heard, or 0 */
 	struct kws_queue queue;
 };
 
@@ -99,6 +101,8 @@ static void on_hit(const struct kws_hit *hit, void *userdata)
 		.start = CLAMP(hit->start, 0, end),
 	};
 
+	if (hit->keyword->phrase && hit->confidence >= hit->keyword->threshold)
+		stream->phrase_end = end;
 	kws_queue_add(&stream->queue, &event, hit->keyword->model);
 }
 
@@ -208,6 +212,16 @@ int64_t kws_stream_get_horizon(const struct kws_stream *stream)
 	return horizon;
 }
 
+static void silence_phrases(struct kws_stream *stream)
+{
+	for (unsigned int i = 0; i < stream->lane_count; i++) {
+		if (stream->setup->pairs[i].starts_after_phrases)
+			kws_cpu_silence_until(
+				kws_windowed_get_schedule(stream->lanes[i].scorer)->cpu,
+				stream->phrase_end);
+	}
+}
+
 void kws_stream_advance(struct kws_stream *stream)
 {
 	const struct kws_setup *setup = stream->setup;
@@ -225,6 +239,9 @@ void kws_stream_advance(struct kws_stream *stream)
 				setup->on_scores(&scores, setup->scores_userdata);
 		}
 	}
+	/* Only between steps, so that no window depends on how the audio was cut into buffers. */
+	if (stream->history->position % KWS_STEP_SAMPLES == 0)
+		silence_phrases(stream);
 	kws_queue_release(&stream->queue, kws_stream_get_horizon(stream));
 }
 
@@ -260,6 +277,8 @@ void kws_stream_finish(struct kws_stream *stream)
 		return;
 
 	kws_stream_end(stream);
+	stream->phrase_end = 0;
+	silence_phrases(stream);
 	kws_features_restart(stream->features);
 	for (unsigned int i = 0; i < stream->lane_count; i++)
 		stream->lanes[i].scorer->kind->restart(stream->lanes[i].scorer);

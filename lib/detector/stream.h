@@ -13,6 +13,11 @@
 struct kws_pair {
 	const struct kws_model *model;
 	const struct kws_model *verifier; /* may be NULL */
+	/*
+	 * The model hears a phrase, and all before it, as silence. "commands" passes over a word
+	 * that follows talk closely, so it would miss the end of "hey kitchen, stop".
+	 */
+	bool starts_after_phrases;
 };
 
 /* What a detector listens for, and how. It outlives the streams. */

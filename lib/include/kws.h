@@ -185,7 +185,8 @@ void kws_conditioner_flush(struct kws_conditioner *conditioner);
  * Detectors: a stream of samples to keyword events
  *
  * Each model gives exactly the events that it would give alone, and they come in order of time. If
- * two models have the same keyword, each fires its own event.
+ * two models have the same keyword, each fires its own event. The exception is "commands" without a
+ * verifier, which hears a phrase that was found as silence, and so the "stop" of "hey oven, stop".
  *
  * A windowed model: a window qualifies when its winner is a keyword and reaches that keyword's
  * threshold. An event fires when one keyword has qualified in `debounce` windows in a row. That

@@ -9,7 +9,8 @@
 struct kws_cpu {
 	struct kws_feature_source *source;
 	struct kws_instance *instance;
-	unsigned int class_count;
+	unsigned int class_count, columns;
+	int64_t silent_until;
 };
 
 struct kws_cpu *kws_cpu_new(const struct kws_model *model, struct kws_features *features,
@@ -20,6 +21,7 @@ struct kws_cpu *kws_cpu_new(const struct kws_model *model, struct kws_features *
 	if (!cpu)
 		return NULL;
 	cpu->class_count = model->card.class_count;
+	cpu->columns = model->card.frontend->columns;
 	cpu->source = kws_features_share(features, model->card.frontend, KWS_HOP_SAMPLES, error);
 	cpu->instance = cpu->source ? kws_instance_new(model->program, error) : NULL;
 	return cpu->instance ? TAKE(cpu) : NULL;
@@ -32,11 +34,19 @@ void kws_cpu_free(struct kws_cpu *cpu)
 	free(cpu);
 }
 
+void kws_cpu_silence_until(struct kws_cpu *cpu, int64_t position)
+{
+	cpu->silent_until = position;
+}
+
 void kws_cpu_judge(struct kws_cpu *cpu, int64_t position, int8_t *scores)
 {
+	int64_t first = (position - KWS_WINDOW_SAMPLES) / KWS_HOP_SAMPLES;
+	int64_t silent = cpu->silent_until ? cpu->silent_until / KWS_HOP_SAMPLES - first : 0;
 	int8_t rows[KWS_MAX_FEATURES];
 
-	kws_features_read(cpu->source, (position - KWS_WINDOW_SAMPLES) / KWS_HOP_SAMPLES, KWS_ROWS,
-			  rows);
+	kws_features_read(cpu->source, first, KWS_ROWS, rows);
+	if (silent > 0)
+		memset(rows, KWS_SILENT_FEATURE, MIN(silent, KWS_ROWS) * cpu->columns);
 	memcpy(scores, kws_instance_run(cpu->instance, rows), cpu->class_count);
 }

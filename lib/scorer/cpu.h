@@ -11,6 +11,9 @@ struct kws_cpu *kws_cpu_new(const struct kws_model *model, struct kws_features *
 			    struct kws_error *error);
 void kws_cpu_free(struct kws_cpu *cpu);
 
+/* Hear what lies before @position as silence; 0 hears it all. Not for "mfcc" features. */
+void kws_cpu_silence_until(struct kws_cpu *cpu, int64_t position);
+
 /* Judge the window that ends at @position. Windows may come in any order. */
 void kws_cpu_judge(struct kws_cpu *cpu, int64_t position, int8_t *scores);
 

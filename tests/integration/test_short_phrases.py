@@ -4,7 +4,7 @@
 import numpy as np
 import pytest
 import soundfile
-from support import BUILD, RATE, ROOT, json_lines, output, refusal, speech, to_s16
+from support import BUILD, RATE, ROOT, json_lines, output, refusal, said, speech, to_s16
 
 PROGRAM = r"""
 #include <kws.h>
@@ -48,6 +48,23 @@ def test_commands_hears_its_words_and_only_those_asked_for(detect, offset):
     samples = np.pad(speech("left", "right", "off"), (offset, 0))
     heard = detect(samples, "--keyword", "Left!", "--keyword", "off")
     assert heard == [("Left!", "commands"), ("off", "commands")]
+
+
+@pytest.mark.parametrize("given", [(), ("--model", "commands")])
+def test_most_words_are_heard_straight_after_a_phrase(detect, given):
+    phrase, words, voices = "okay computer", ("left", "stop", "yes", "off"), ("slt", "rms", "awb")
+    takes = [
+        np.pad(np.concatenate([said(phrase, voice), np.zeros(RATE // 20), said(word, voice)]), RATE)
+        for voice in voices
+        for word in words
+    ]
+    flags = [*given, *(flag for word in words for flag in ("--keyword", word))]
+
+    def count(*more):
+        return sum(model == "commands" for _, model in detect(np.concatenate(takes), *flags, *more))
+
+    # Where the phrase is no keyword it is other talk, after which commands passes over a word.
+    assert count() < len(takes) / 2 < count("--keyword", phrase)
 
 
 def test_a_word_that_a_given_model_has_fires_once(detect):

@@ -42,6 +42,10 @@ void kws_cpu_free(struct kws_cpu *cpu)
 	free(cpu);
 }
 
+void kws_cpu_silence_until(struct kws_cpu *cpu, int64_t position)
+{
+}
+
 void kws_cpu_judge(struct kws_cpu *cpu, int64_t position, int8_t *scores)
 {
 	const int16_t *window = kws_history_get(cpu->history, position - KWS_WINDOW_SAMPLES);
