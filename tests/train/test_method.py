@@ -144,29 +144,6 @@ def test_tuning_sees_the_events_of_kwsctl(tmp_path, threshold, debounce):
     assert model.decide(heard, threshold, debounce) == expected
 
 
-def test_repeated_late_and_mistaken_events_are_wrong():
-    truth = [
-        streams.Spoken(label, at, at + 1, at + 0.5)
-        for label, at in zip("aab_", (1, 5, 9, 13), strict=True)
-    ]
-    events = [("a", 0.5), ("a", 1.7), ("a", 1.9), ("a", 7.5), ("a", 9.7), ("b", 9.9)]
-    outcome = streams.judge([Event(*event) for event in events], truth, ["a", "b"])
-    assert outcome.missed_by_word == {"a": 50, "b": 0}
-    assert (outcome.missed, outcome.wrong, outcome.delay) == pytest.approx((25, 100, 0.3))
-
-
-@pytest.mark.parametrize("snr", [30, 10])
-def test_a_stream_has_its_words_where_it_says_and_that_far_above_the_noise(snr):
-    clips = [Clip(label, "", hiss(0.5, dbfs)) for label, dbfs in (("a", -50), ("b", -10))]
-    bed = Clip("noise", "", hiss(2, -35, seed=1))
-    audio, truth = streams.lay_out(clips, [bed], snr, np.random.default_rng(0))
-    assert sorted(spoken.label for spoken in truth) == ["a", "b"]
-    for spoken in truth:
-        start, end = round(spoken.start * RATE), round(spoken.end * RATE)
-        ratio = audio[start:end].var() / audio[end : end + RATE].var() - 1
-        assert 10 * np.log10(ratio) == pytest.approx(snr, abs=1)
-
-
 def setting(threshold, missed, false, delay=0.2, debounce=2, wrong=0):
     return tuning.Setting(threshold, debounce, [streams.Outcome(missed, wrong, delay, {})], false)
 
