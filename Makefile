@@ -57,7 +57,7 @@ bench: all
 	@tests/bench/run
 
 compare: all
-	@tests/compare/run $(DATA)
+	@tests/measure/run $(DATA) --table words --table drawn --table delay --table peers
 
 module:
 	driver/build-module

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 """What typed phrases cost, against Porcupine on the same talk.
 
-tests/bench/run-phrases runs this, since it needs the peers of tests/compare and the download.
+tests/bench/run-phrases runs this, since it needs the peers of tests/measure and the download.
 """
 
 import argparse
@@ -9,12 +9,13 @@ import itertools
 import tempfile
 from pathlib import Path
 
-import engines
 import numpy as np
 import peers
 import soundfile
 from figures import Figures
+from kwsctl import Kwsctl, cpu_model, download_whisper
 from speech import RATE, read_speech
+from word_tables import run_peer
 
 from confirmer.client import Confirmer
 
@@ -29,12 +30,14 @@ ROUNDS = 3
 def race(speech, whisper, path):
     """Seconds of CPU for an hour, in each round. Every round has its own part of the speech."""
     ours = {"alone": ("none", [WORD]), "confirmed": (whisper, [WORD]), "many": ("none", HUNDRED)}
+    kwsctl = Kwsctl()
     times = {name: [] for name in ("porcupine", *ours)}
     for part in np.split(speech, ROUNDS):
         soundfile.write(path, part, RATE)
-        times["porcupine"].append(engines.run_peer(peers.porcupine, part, [WORD]).seconds)
+        times["porcupine"].append(run_peer(peers.porcupine, part, [WORD]).seconds)
         for name, (confirmer, phrases) in ours.items():
-            times[name].append(engines.detect_phrases(confirmer, path, phrases).seconds)
+            run = kwsctl.detect(path, *kwsctl.typed(phrases), confirmer=confirmer)
+            times[name].append(run.seconds)
     hours = len(speech) / ROUNDS / RATE / 3600
     return {name: np.array(rounds) / hours for name, rounds in times.items()}
 
@@ -52,7 +55,7 @@ def main():
     parser = argparse.ArgumentParser(prog="tests/bench/run-phrases", description=__doc__)
     parser.add_argument("--minutes", type=int, default=60, help="of talk")
     speech = read_speech(parser.parse_args().minutes * 60 * RATE)
-    figures, whisper = Figures(cpu=engines.cpu_model()), engines.download_whisper()
+    figures, whisper = Figures(cpu=cpu_model()), download_whisper()
     with tempfile.TemporaryDirectory() as folder:
         times = race(speech, whisper, Path(folder, "talk.wav"))
 

@@ -14,7 +14,7 @@ IN_A_GUEST = re.compile(r"sudo (?!make |ninja |kwsd-confirmer-download)")
 # No test runs these as they are written: each takes minutes, a download or the reader's own data.
 NOT_RUN = re.compile(
     r"make (test|deb|module|compare|bench)|sudo kwsd-confirmer-download|train/run "
-    r"|(scripts/cross-build|qemu-riscv64|meson setup|pip install|vela) "
+    r"|(tests/measure/run|scripts/cross-build|qemu-riscv64|meson setup|pip install|vela) "
     r"|(tosa-converter-for-tflite|model-converter) "
 )
 

@@ -56,22 +56,12 @@ def _parser() -> argparse.ArgumentParser:
     phonemes = add("phonemes", parents=[training], help="train the model for typed phrases")
     phonemes.add_argument("data", type=Path, help="a data folder")
     phonemes.add_argument("corpora", type=Path, help="a folder with speech corpora, as published")
-    table = add("accuracy", help="measure the shipped models on a data folder's test audio")
-    table.add_argument("data", type=Path, help="a data folder")
-    table.add_argument("--scorer", type=Path, help="default: DATA/../eval/streams.py")
-    table.add_argument("--confirmer", type=Path, help="a Whisper model: add rows with it")
     frontends = add("frontends", help="compare the front ends on validation clips")
     frontends.add_argument("data", type=Path, help="a data folder")
     return parser
 
 
 def _run(args: argparse.Namespace) -> None:
-    if args.command == "accuracy":
-        from .accuracy import print_tables
-
-        scorer = args.scorer or args.data / ".." / "eval" / "streams.py"
-        print_tables(args.data, scorer, args.confirmer)
-        return
     if args.command == "frontends":
         from .frontends import compare
 

@@ -1,0 +1,76 @@
+# SPDX-License-Identifier: GPL-2.0-only OR MIT
+"""Print the tables of docs/accuracy.md and docs/comparison.md."""
+
+import argparse
+import math
+import time
+from pathlib import Path
+
+import channel_tables
+import model_tables
+import phrase_tables
+import soundfile
+import word_tables
+from corpora import PARTS
+from kwsctl import Kwsctl, children_seconds, cpu_model, download_whisper
+from kwstrain import TrainingError, say
+from kwstrain.libkws import BUILD
+from material import Material
+
+TABLES = {
+    "words": word_tables.print_words,
+    "drawn": phrase_tables.print_drawn,
+    "delay": phrase_tables.print_delay,
+    "false": phrase_tables.print_false,
+    "bare": phrase_tables.print_bare,
+    "near": phrase_tables.print_near,
+    "cpu": phrase_tables.print_cpu,
+    "stream": model_tables.print_stream,
+    "gate": model_tables.print_gate,
+    "devices": model_tables.print_devices,
+    "skipping": model_tables.print_skipping,
+    "clips": model_tables.print_clips,
+    "echo": channel_tables.print_echo,
+    "arrays": channel_tables.print_arrays,
+    "peers": word_tables.print_peers,
+}
+
+
+def parse_arguments():
+    parser = argparse.ArgumentParser(prog="tests/measure/run", description=__doc__)
+    option = parser.add_argument
+    paths = {"type": Path, "nargs": "+", "action": "extend", "default": [], "metavar": "FOLDER"}
+    option("data", type=Path, help="a data folder; see docs/accuracy.md")
+    option("--table", choices=TABLES, action="append", help="may be repeated (default: all)")
+    option("--part", choices=PARTS, default="test", help="choose settings on 'validation' only")
+    option("--talk", **paths, help="speech corpora as published, in place of DATA's talk")
+    option("--takes", **paths, help="each with a folder for each word, in place of DATA's takes")
+    option("--music", **paths, help="of audio files, for the table 'false'")
+    option("--household", **paths, help="of audio files, in place of DATA's household sounds")
+    option("--minutes", type=int, default=math.inf, help="hear only so much of each recording")
+    option("--build", type=Path, default=BUILD, metavar="DIR", help="the build to measure")
+    option("--model", type=Path, metavar="FILE", help="another phoneme model")
+    option("--confirmer", metavar="DIR|none", help="default: download whisper-tiny")
+    arguments = parser.parse_args()
+    if arguments.minutes < 1:
+        parser.error("--minutes must be 1 or more")
+    return arguments
+
+
+def main():
+    arguments = parse_arguments()
+    given = {kind: getattr(arguments, kind) for kind in ("talk", "music", "household")}
+    material = Material(arguments.data, arguments.part, given, arguments.takes, arguments.minutes)
+    kwsctl = Kwsctl(arguments.build, arguments.model, arguments.confirmer or download_whisper())
+    say(f"The {arguments.part} part, on {cpu_model()}")
+    for name in arguments.table or TABLES:
+        before = time.process_time() + children_seconds()
+        TABLES[name](material, kwsctl)
+        say(f"Table {name}: {time.process_time() + children_seconds() - before:.0f} s of CPU")
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except (TrainingError, OSError, soundfile.LibsndfileError) as error:
+        raise SystemExit(f"measure: {error}") from None
