@@ -210,7 +210,7 @@ static void receive(struct confirmer *confirmer)
 	} else if (confirmer->first_is_sent) {
 		confirmer->backoff_ms = FIRST_BACKOFF_MS;
 		set_running_state(confirmer, READY);
-		answer_first(confirmer, reply.code ? NAN : reply.score - confirmer->greeting.score);
+		answer_first(confirmer, reply.code ? NAN : reply.score);
 	}
 }
 
@@ -267,24 +267,25 @@ bool confirmer_look(struct confirmer *confirmer)
 	return confirmer->state != OFF && confirmer->state != ABSENT;
 }
 
-bool confirmer_submit(struct confirmer *confirmer, void *owner, uint64_t id, const char *phrase,
-		      const int16_t *samples, size_t count)
+bool confirmer_submit(struct confirmer *confirmer, void *owner, const struct kws_candidate *asked)
 {
-	size_t kept = MIN(count, CONFIRMER_MAX_SAMPLES);
+	size_t kept = MIN(asked->count, CONFIRMER_MAX_SAMPLES);
 	struct candidate *candidate;
 
 	if (!confirmer_look(confirmer) || !is_running(confirmer) ||
-	    confirmer->count == confirmer->length || strlen(phrase) >= CONFIRMER_PHRASE_SIZE)
+	    confirmer->count == confirmer->length)
 		return false;
 
 	candidate = &confirmer->queue[(confirmer->first + confirmer->count++) % confirmer->length];
 	candidate->owner = owner;
-	candidate->id = id;
+	candidate->id = asked->id;
 	candidate->forgotten = false;
 	candidate->deadline = confirmer->timeout_ms ? now_ms() + confirmer->timeout_ms : NEVER;
-	candidate->size = offsetof(struct confirmer_request, samples) + kept * sizeof(*samples);
-	strncpy(candidate->request.phrase, phrase, CONFIRMER_PHRASE_SIZE - 1);
-	memcpy(candidate->request.samples, samples + count - kept, kept * sizeof(*samples));
+	candidate->size = offsetof(struct confirmer_request, samples) + kept * sizeof(int16_t);
+	strncpy(candidate->request.readings, asked->readings, KWS_MAX_READINGS_SIZE - 1);
+	candidate->request.follows_pause = asked->follows_pause;
+	memcpy(candidate->request.samples, asked->samples + asked->count - kept,
+	       kept * sizeof(int16_t));
 
 	send_first(confirmer);
 	set_timer(confirmer);

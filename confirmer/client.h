@@ -19,7 +19,7 @@
 
 struct confirmer;
 
-/* @score is on whisper-tiny's scale whatever the model, or NAN for no answer. It may submit. */
+/* @score is for kws_detector_confirm(), and NAN for no answer. It may submit. */
 typedef void (*confirmer_answer_fn)(void *owner, uint64_t id, double score);
 
 /* Whether a candidate whose turn has come still needs a score. If not, its answer is NAN. */
@@ -57,8 +57,7 @@ bool confirmer_look(struct confirmer *confirmer);
  * Copy a candidate into the queue; of more than 4 s, the end is kept. False means no answer, and
  * no callback follows: the confirmer is off, absent or down, or the queue is full.
  */
-bool confirmer_submit(struct confirmer *confirmer, void *owner, uint64_t id, const char *phrase,
-		      const int16_t *samples, size_t count);
+bool confirmer_submit(struct confirmer *confirmer, void *owner, const struct kws_candidate *asked);
 /* Drop the candidates of an owner that goes away, without a callback. */
 void confirmer_forget(struct confirmer *confirmer, const void *owner);
 

@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 PROGRAM = Path(__file__).resolve().parents[1] / "build/kwsd-confirmer"
-PHRASE_SIZE = 512
+REQUEST = struct.Struct("512sH")  # and then the samples
 REPLY = struct.Struct("Iid1024s")
 
 
@@ -27,7 +27,7 @@ class Confirmer:
         with theirs:
             self.process = subprocess.Popen([program, "serve", folder], stdin=theirs.fileno())
         try:
-            self.score_offset, self.model = self.receive()
+            _, self.model = self.receive()
         except OSError:
             self.close()
             raise
@@ -39,10 +39,12 @@ class Confirmer:
             raise OSError(code, text)
         return score, text
 
-    def score(self, phrase: str, samples: NDArray[np.int16]) -> float:
-        """For up to 4 s at 16 kHz. The C client reports this less `score_offset`."""
+    def score(
+        self, readings: str, samples: NDArray[np.int16], follows_pause: bool = False
+    ) -> float:
+        """For up to 4 s at 16 kHz. `readings` is the phrase, and a line for each rival."""
         audio = samples.astype(np.int16, casting="equiv").tobytes()
-        self.socket.send(phrase.encode().ljust(PHRASE_SIZE, b"\0") + audio)
+        self.socket.send(REQUEST.pack(readings.encode(), follows_pause) + audio)
         return self.receive()[0]
 
     def close(self) -> None:

@@ -30,17 +30,17 @@ static bool send_reply(int code, double score, const char *text)
 	return send(STDIN_FILENO, &reply, sizeof(reply), MSG_NOSIGNAL) >= 0;
 }
 
-static bool answer(struct scorer *scorer, const struct confirmer_request *request, size_t size)
+static bool answer(struct scorer *scorer, struct confirmer_request *request, size_t size)
 {
+	const size_t header = offsetof(struct confirmer_request, samples);
 	struct kws_error error = {};
 	double score = 0;
 
-	if (size < sizeof(request->phrase) || size > sizeof(*request) ||
-	    !memchr(request->phrase, '\0', sizeof(request->phrase)))
+	if (size < header || size > sizeof(*request) ||
+	    !memchr(request->readings, '\0', sizeof(request->readings)))
 		kws_error_set(&error, EMSGSIZE, "a request is a phrase and at most 4 s of audio");
 	else
-		scorer_score(scorer, request->phrase, request->samples,
-			     (size - sizeof(request->phrase)) / sizeof(int16_t), &score, &error);
+		scorer_score(scorer, request, (size - header) / sizeof(int16_t), &score, &error);
 	return send_reply(error.code, score, error.message);
 }
 
@@ -62,7 +62,7 @@ static int run_serve(const struct command *command, int argc, char **argv)
 		return send_reply(error.code, 0, error.message) ? EXIT_FAILURE :
 								  report_error(&error);
 	model = scorer_get_model(scorer);
-	if (!send_reply(0, model->score_offset, model->name))
+	if (!send_reply(0, 0, model->name))
 		return errno == EPIPE ? EXIT_SUCCESS : report("standard input: %m");
 
 	do

@@ -24,6 +24,7 @@ endforeach
 
 confirmer_scorer = declare_dependency(
   link_with: static_library('confirmer-scorer',
+    'choice.c',
     'scorer.c',
     'whisper/choose.c',
     'whisper/mel.c',

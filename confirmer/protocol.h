@@ -10,20 +10,20 @@
 
 #include "kws.h"
 
-#define CONFIRMER_PROTOCOL 1
+#define CONFIRMER_PROTOCOL 2
 #define CONFIRMER_MAX_SAMPLES (4 * KWS_SAMPLE_RATE)
-#define CONFIRMER_PHRASE_SIZE 512
 
 /* The message ends with its last sample. */
 struct confirmer_request {
-	char phrase[CONFIRMER_PHRASE_SIZE];
+	/* As in struct kws_candidate. */
+	char readings[KWS_MAX_READINGS_SIZE];
+	uint16_t follows_pause;
 	int16_t samples[CONFIRMER_MAX_SAMPLES];
 };
 
 struct confirmer_reply {
 	uint32_t version;
 	int32_t code; /* 0, or a positive errno that @text explains */
-	/* In the first reply, how much higher this model scores than whisper-tiny. */
 	double score;
 	char text[1024]; /* in the first reply, the model's name */
 };

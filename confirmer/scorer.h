@@ -1,11 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
-/*
- * A candidate's score: the log-probability that Whisper's transcript starts with the phrase, less
- * the same for digital silence. The difference makes rare and common phrases comparable.
- */
+/* Has Whisper weigh the readings of a candidate, for the score of choice.h. */
 #ifndef CONFIRMER_SCORER_H
 #define CONFIRMER_SCORER_H
 
+#include "confirmer/protocol.h"
 #include "confirmer/whisper/model.h"
 
 struct scorer;
@@ -17,8 +15,8 @@ DEFINE_CLEANUP(struct scorer *, scorer_free)
 
 const struct whisper *scorer_get_model(const struct scorer *scorer);
 
-/* @count is at most CONFIRMER_MAX_SAMPLES. */
-int scorer_score(struct scorer *scorer, const char *phrase, const int16_t *samples, size_t count,
+/* @request has @count samples. Its readings are cut up. */
+int scorer_score(struct scorer *scorer, struct confirmer_request *request, size_t count,
 		 double *score, struct kws_error *error);
 
 #endif

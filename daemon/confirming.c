@@ -58,8 +58,7 @@ static bool ask(const struct kws_candidate *candidate, void *userdata)
 {
 	struct confirming *self = userdata;
 
-	return confirmer_submit(self->confirmer, self, candidate->id, candidate->phrase,
-				candidate->samples, candidate->count);
+	return confirmer_submit(self->confirmer, self, candidate);
 }
 
 static void take_answer(void *owner, uint64_t id, double score)

@@ -71,8 +71,7 @@ static void on_audio(const int16_t *samples, size_t count, void *userdata)
 static bool on_candidate(const struct kws_candidate *candidate, void *userdata)
 {
 	struct session *session = userdata;
-	bool taken = confirmer_submit(session->service->confirmer, session, candidate->id,
-				      candidate->phrase, candidate->samples, candidate->count);
+	bool taken = confirmer_submit(session->service->confirmer, session, candidate);
 
 	session->candidates += taken;
 	return taken;

@@ -6,6 +6,7 @@
 #include "confirmer/whisper/model.h"
 
 #include <limits.h>
+#include <string.h>
 #include <zlib.h>
 
 #include "confirmer/whisper/tensors.h"
@@ -28,15 +29,10 @@ enum file {
 /* CRC-32 finds damage in a tenth of the time of SHA-256, which the download checks. */
 static const struct published {
 	const char *name;
-	double score_offset;
 	uint32_t crcs[FILE_COUNT];
 } published[] = {
-	{ .name = "whisper-tiny",
-	  .score_offset = 0,
-	  .crcs = { 0x9229edb8, 0xe1849882, 0x89d6a82b } },
-	{ .name = "whisper-base",
-	  .score_offset = 0.9,
-	  .crcs = { 0x1c853e25, 0xe1849882, 0x731f8e29 } },
+	{ .name = "whisper-tiny", .crcs = { 0x9229edb8, 0xe1849882, 0x89d6a82b } },
+	{ .name = "whisper-base", .crcs = { 0x1c853e25, 0xe1849882, 0x731f8e29 } },
 };
 
 struct loader {
@@ -139,9 +135,14 @@ static int take_vocabulary(struct loader *loader, json_t *vocabulary, struct kws
 
 	if (json_object_size(vocabulary) < 256)
 		return kws_fail(error, EBADMSG, "has fewer tokens than there are bytes");
+	loader->whisper->is_numeral = kws_alloc(loader->whisper->token_count, sizeof(bool), error);
+	if (!loader->whisper->is_numeral)
+		return -ENOMEM;
 	json_object_foreach(vocabulary, text, token) {
 		if (!is_token(loader->whisper, token))
 			return kws_fail(error, EBADMSG, "'%s' is not within vocab_size", text);
+		loader->whisper->is_numeral[json_integer_value(token)] =
+			strpbrk(text, "0123456789");
 	}
 	loader->whisper->vocabulary = json_incref(vocabulary);
 	return 0;
@@ -203,7 +204,6 @@ struct whisper *whisper_open(const char *folder, struct kws_error *error)
 		return NULL;
 
 	whisper->name = loader.published ? loader.published->name : "another Whisper model";
-	whisper->score_offset = loader.published ? loader.published->score_offset : 0;
 	return TAKE(whisper);
 }
 
@@ -213,5 +213,6 @@ void whisper_free(struct whisper *whisper)
 		return;
 	tensors_free(whisper->tensors);
 	json_decref(whisper->vocabulary);
+	free(whisper->is_numeral);
 	free(whisper);
 }

@@ -41,7 +41,6 @@ struct stack {
 /* Every pointer leads into the mapping, to as many numbers as the sizes here say. */
 struct whisper {
 	const char *name;
-	double score_offset; /* how much higher it scores than whisper-tiny */
 
 	size_t width, bands, token_count;
 	struct weights convolutions[2];
@@ -52,6 +51,7 @@ struct whisper {
 	unsigned int prompt[MAX_PROMPT_TOKENS];
 	size_t prompt_length;
 	json_t *vocabulary; /* from text to a token below token_count */
+	bool *is_numeral;   /* for each token, whether it has a digit */
 
 	struct tensors *tensors;
 };

@@ -10,11 +10,10 @@
 #include <wchar.h>
 #include <wctype.h>
 
-#include "confirmer/protocol.h"
 #include "util/error.h"
 
 /* A space goes before the first word. */
-#define MAX_CHARACTERS (CONFIRMER_PHRASE_SIZE + 1)
+#define MAX_CHARACTERS (KWS_MAX_READINGS_SIZE + 1)
 #define MAX_BYTES (4 * MAX_CHARACTERS)
 #define NO_TOKEN UINT_MAX
 
@@ -134,6 +133,8 @@ static int encode(struct spelling *spelling, const json_t *vocabulary, const wch
 		if (spelling->length + parts.count > MAX_PHRASE_TOKENS)
 			return kws_fail(error, E2BIG, "the phrase has more than %d tokens",
 					MAX_PHRASE_TOKENS);
+		if (*text == L' ')
+			spelling->word_starts |= UINT64_C(1) << spelling->length;
 		for (size_t i = 0; i < parts.count; i++) {
 			unsigned int token = token_of(vocabulary, &parts, i, 1);
 
@@ -146,42 +147,55 @@ static int encode(struct spelling *spelling, const json_t *vocabulary, const wch
 	return 0;
 }
 
-/* Whether that changed a letter. */
-static bool capitalise(wchar_t *text, size_t words)
+static void capitalise(wchar_t *text, size_t words)
 {
-	bool changed = false;
-
 	for (; words && (text = wcschr(text, L' ')); words--) {
-		wchar_t capital = towupper(*++text);
-
-		changed |= capital != *text;
-		*text = capital;
+		text++;
+		*text = towupper(*text);
 	}
-	return changed;
 }
 
-int spellings_make(struct spellings *spellings, const struct whisper *whisper, const char *phrase,
-		   struct kws_error *error)
+static void leave_out(wchar_t *text, int word)
 {
-	static const size_t capitals[MAX_SPELLINGS] = { 0, 1, SIZE_MAX };
-	wchar_t typed[CONFIRMER_PHRASE_SIZE], text[MAX_CHARACTERS] = { 0 };
+	for (; *text; text += 1 + wcscspn(text + 1, L" "), word--) {
+		const wchar_t *rest = text + 1 + wcscspn(text + 1, L" ");
+
+		if (word == 0) {
+			wmemmove(text, rest, wcslen(rest) + 1);
+			return;
+		}
+	}
+}
+
+static int spell(struct spelling *spelling, const struct whisper *whisper, const char *phrase,
+		 enum letter_case letter_case, int left_out, struct kws_error *error)
+{
+	static const size_t capitals[LETTER_CASES] = {
+		[FIRST_CAPITAL] = 1, [TITLE_CASE] = SIZE_MAX
+	};
+	wchar_t typed[KWS_MAX_READINGS_SIZE], text[MAX_CHARACTERS] = { 0 };
 
 	if (mbstowcs(typed, phrase, ARRAY_SIZE(typed)) >= ARRAY_SIZE(typed))
 		return kws_fail(error, EINVAL, "the phrase is not UTF-8 of less than %d bytes",
-				CONFIRMER_PHRASE_SIZE);
+				KWS_MAX_READINGS_SIZE);
 	keep_words(text, typed);
+	leave_out(text, left_out);
 	if (!text[0])
 		return kws_fail(error, EINVAL, "the phrase has no words");
 
-	memset(spellings, 0, sizeof(*spellings));
-	for (size_t i = 0; i < MAX_SPELLINGS; i++) {
-		int r;
+	capitalise(text, capitals[letter_case]);
+	memset(spelling, 0, sizeof(*spelling));
+	return encode(spelling, whisper->vocabulary, text, error);
+}
 
-		if (!capitalise(text, capitals[i]) && i > 0)
-			continue;
-		r = encode(&spellings->list[spellings->count++], whisper->vocabulary, text, error);
-		if (r < 0)
-			return r;
-	}
-	return 0;
+int spelling_make(struct spelling *spelling, const struct whisper *whisper, const char *phrase,
+		  enum letter_case letter_case, struct kws_error *error)
+{
+	return spell(spelling, whisper, phrase, letter_case, -1, error);
+}
+
+int spelling_make_without(struct spelling *spelling, const struct whisper *whisper,
+			  const char *phrase, enum letter_case letter_case, int word)
+{
+	return spell(spelling, whisper, phrase, letter_case, word, NULL);
 }

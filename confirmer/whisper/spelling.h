@@ -5,22 +5,28 @@
 
 #include "confirmer/whisper/model.h"
 
-#define MAX_SPELLINGS 3
+enum letter_case {
+	LOWER_CASE,
+	FIRST_CAPITAL,
+	TITLE_CASE,
+	LETTER_CASES,
+};
 
 /* Zero beyond what is used, so that two can be compared as memory. */
-struct spellings {
-	unsigned int count;
-	struct spelling {
-		unsigned int length;
-		uint16_t tokens[MAX_PHRASE_TOKENS];
-	} list[MAX_SPELLINGS];
+struct spelling {
+	uint64_t word_starts; /* a bit for each token */
+	size_t length;
+	uint16_t tokens[MAX_PHRASE_TOKENS];
 };
 
 /*
- * In lower case, with a first capital and in title case, as far as those differ; each after a
- * space. The phrase's own case, punctuation and spacing are dropped. LC_CTYPE must be UTF-8.
+ * Each word comes after a space. The phrase's own case, punctuation and spacing are dropped.
+ * LC_CTYPE must be UTF-8.
  */
-int spellings_make(struct spellings *spellings, const struct whisper *whisper, const char *phrase,
-		   struct kws_error *error);
+int spelling_make(struct spelling *spelling, const struct whisper *whisper, const char *phrase,
+		  enum letter_case letter_case, struct kws_error *error);
+/* The same without one of its words, counted from 0. */
+int spelling_make_without(struct spelling *spelling, const struct whisper *whisper,
+			  const char *phrase, enum letter_case letter_case, int word);
 
 #endif

@@ -15,8 +15,10 @@
 /* Logits are made so many tokens at a time, and never all held. */
 #define TOKEN_BLOCK 256
 #define CACHE_LINE 64
+/* A logit that is finite, since a whole block of tokens may have it. */
+#define RULED_OUT (-1e4f)
 
-_Static_assert(MAX_PROMPT_TOKENS + MAX_SPELLINGS * MAX_PHRASE_TOKENS <= MAX_COLUMNS,
+_Static_assert(MAX_PROMPT_TOKENS + MAX_FORCED_TOKENS <= MAX_COLUMNS,
 	       "the text must fit the buffers of the audio");
 
 struct transformer {
@@ -34,9 +36,10 @@ struct text {
 
 	/* Each token of each spelling, and the column that predicts it. */
 	size_t target_count;
+	bool has_numeral;
 	struct target {
-		unsigned int spelling, token, column;
-	} targets[MAX_SPELLINGS * MAX_PHRASE_TOKENS];
+		unsigned int token, column;
+	} targets[MAX_FORCED_TOKENS];
 };
 
 struct transformer *transformer_new(const struct whisper *whisper, const struct kernels *kernels,
@@ -214,19 +217,20 @@ static size_t add_column(struct text *text, unsigned int token, unsigned int pos
 }
 
 static void lay_out(struct text *text, const struct whisper *whisper,
-		    const struct spellings *spellings)
+		    const struct spelling *spellings, size_t count)
 {
 	text->prompt_length = whisper->prompt_length;
 	for (size_t i = 0; i < whisper->prompt_length; i++)
 		add_column(text, whisper->prompt[i], i);
 
-	for (unsigned int s = 0; s < spellings->count; s++) {
-		const struct spelling *spelling = &spellings->list[s];
+	for (const struct spelling *spelling = spellings; spelling < spellings + count;
+	     spelling++) {
 		size_t column = whisper->prompt_length - 1;
 
 		for (size_t i = 0; i < spelling->length; i++) {
 			text->targets[text->target_count++] =
-				(struct target){ s, spelling->tokens[i], column };
+				(struct target){ spelling->tokens[i], column };
+			text->has_numeral |= whisper->is_numeral[spelling->tokens[i]];
 			if (i + 1 < spelling->length)
 				column = add_column(text, spelling->tokens[i],
 						    whisper->prompt_length + i);
@@ -239,9 +243,14 @@ static double add_logs(double a, double b)
 	return MAX(a, b) + log1p(exp(-fabs(a - b)));
 }
 
-/* Give each spelling its own verdict. */
+static void rule_out(struct matrix logits, size_t token)
+{
+	for (size_t column = 0; column < logits.columns; column++)
+		matrix_row(logits, token)[column] = RULED_OUT;
+}
+
 static void predict(struct transformer *transformer, struct matrix state, const struct text *text,
-		    struct verdict verdicts[MAX_SPELLINGS])
+		    struct prediction *predictions)
 {
 	const struct whisper *whisper = transformer->whisper;
 	double totals[MAX_COLUMNS] = {};
@@ -263,6 +272,8 @@ static void predict(struct transformer *transformer, struct matrix state, const 
 					matrix_row(logits, target->token - first)[target->column];
 		}
 		for (size_t token = 0; token < count; token++) {
+			if (whisper->is_numeral[first + token] && !text->has_numeral)
+				rule_out(logits, token);
 			for (size_t i = 0; i < text->count; i++)
 				best[i] = MAX(best[i], matrix_row(logits, token)[i]);
 		}
@@ -271,37 +282,22 @@ static void predict(struct transformer *transformer, struct matrix state, const 
 			totals[i] = first ? add_logs(totals[i], sums[i]) : sums[i];
 	}
 	for (size_t i = 0; i < text->target_count; i++) {
-		struct verdict *verdict = &verdicts[text->targets[i].spelling];
 		unsigned int column = text->targets[i].column;
 
-		verdict->log_probability += forced[i] - totals[column];
-		verdict->objection +=
-			(best[column] - forced[i]) * exp(best[column] - totals[column]);
+		predictions[i].forced = forced[i] - totals[column];
+		predictions[i].best = best[column] - totals[column];
 	}
 }
 
-static struct verdict combine(const struct verdict *verdicts, unsigned int count)
-{
-	const struct verdict *likeliest = verdicts;
-	double sum = verdicts->log_probability;
-
-	for (const struct verdict *next = verdicts + 1; next < verdicts + count; next++) {
-		sum = add_logs(sum, next->log_probability);
-		if (next->log_probability > likeliest->log_probability)
-			likeliest = next;
-	}
-	return (struct verdict){ sum, likeliest->objection };
-}
-
-struct verdict transformer_force(struct transformer *transformer, struct matrix heard,
-				 const struct spellings *spellings)
+void transformer_force(struct transformer *transformer, struct matrix heard,
+		       const struct spelling *spellings, size_t count,
+		       struct prediction predictions[MAX_FORCED_TOKENS])
 {
 	const struct whisper *whisper = transformer->whisper;
-	struct verdict verdicts[MAX_SPELLINGS] = {};
 	struct text text = {};
 	struct matrix state;
 
-	lay_out(&text, whisper, spellings);
+	lay_out(&text, whisper, spellings, count);
 	state = zeros(transformer->state, whisper->width, WHOLE_BLOCKS(text.count));
 	for (size_t i = 0; i < text.count; i++) {
 		add_to_column(state, i, whisper->embeddings, text.columns[i].token);
@@ -310,6 +306,5 @@ struct verdict transformer_force(struct transformer *transformer, struct matrix 
 	run_layers(transformer, &whisper->decoder, state, &heard, &text);
 	predict(transformer,
 		normalise(transformer, transformer->normal, whisper->decoder.norm, state), &text,
-		verdicts);
-	return combine(verdicts, spellings->count);
+		predictions);
 }

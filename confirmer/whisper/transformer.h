@@ -17,17 +17,21 @@ struct transformer *transformer_new(const struct whisper *whisper, const struct 
 /* @heard has a row for each of the model's features, and AUDIO_COLUMNS. */
 void transformer_encode(struct transformer *transformer, struct matrix heard, struct matrix mel);
 
-struct verdict {
-	/* The log of the probability that the transcript starts with any of the spellings. */
-	double log_probability;
-	/*
-	 * How surely the model heard something else. For each token of the likeliest spelling, it
-	 * adds the lead of the model's own choice, in nats, times the probability of that choice.
-	 */
-	double objection;
+/* What the model makes of one token, after those before it. Both are log-probabilities. */
+struct prediction {
+	float forced;
+	float best; /* of the model's own choice */
 };
 
-struct verdict transformer_force(struct transformer *transformer, struct matrix heard,
-				 const struct spellings *spellings);
+/* Of all the spellings of one call together. */
+#define MAX_FORCED_TOKENS (LETTER_CASES * MAX_PHRASE_TOKENS)
+
+/*
+ * Take each spelling as the start of the transcript. @predictions gets their tokens' in order.
+ * Unless one has a digit, the model may write none, or its "5" would count against "five".
+ */
+void transformer_force(struct transformer *transformer, struct matrix heard,
+		       const struct spelling *spellings, size_t count,
+		       struct prediction predictions[MAX_FORCED_TOKENS]);
 
 #endif

@@ -16,6 +16,10 @@ struct kws_hit {
 	/* Positions in the stream. They may lie in the silence around it. */
 	int64_t start, end;
 	double confidence;
+	/* It lost, to its threshold or to another phrase, and fires only if a confirmer says so. */
+	bool is_near_miss;
+	unsigned int
+		pause_before; /* of a phrase: the samples before @start in which nobody spoke */
 };
 
 /* The first member of each kind's own struct. Whoever creates a decoder sets all but the kind. */

@@ -11,7 +11,7 @@ struct kws_keyword *kws_keywords_add(struct kws_keywords *keywords,
 				     const struct kws_keyword *keyword, struct kws_error *error)
 {
 	size_t name_size = strlen(keyword->name) + 1;
-	size_t phrase_size = keyword->phrase ? sizeof(*keyword->phrase) : 0;
+	size_t phrase_size = keyword->phrase ? kws_phrase_get_size(keyword->phrase) : 0;
 	struct kws_keyword *entry = malloc(sizeof(*entry) + phrase_size + name_size),
 			   **entries = NULL;
 

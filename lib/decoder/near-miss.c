@@ -5,8 +5,6 @@
 
 /* The least share of its threshold that a peak must reach. Chosen on validation recordings. */
 #define LEAST_SHARE 0.3
-/* A streaming model's threshold is rounded down by up to this much. */
-#define ROUNDING (1.0 / 255)
 
 #define AFTER_PEAK (200 * KWS_SAMPLES_PER_MS)
 /* Steady sound is skipped, so the next scores may come long after a peak. */
@@ -28,7 +26,8 @@ void kws_near_miss_note(struct kws_near_miss *self, const struct kws_keyword *ke
 	if (end < self->muted_until)
 		kws_near_miss_mute(self, end);
 	else if (keyword->confidence > self->peak.confidence)
-		self->peak = (struct kws_hit){ keyword, start, end, keyword->confidence };
+		self->peak = (struct kws_hit){ keyword, start, end, keyword->confidence,
+					       .is_near_miss = true };
 }
 
 void kws_near_miss_settle(struct kws_near_miss *self, const struct kws_decoder *decoder,
@@ -44,12 +43,5 @@ void kws_near_miss_settle(struct kws_near_miss *self, const struct kws_decoder *
 	}
 	kws_near_miss_mute(self, position);
 	hit.end = position;
-	/* A peak may pass the threshold, in too few windows to fire. */
-	hit.confidence = MIN(hit.confidence, hit.keyword->threshold - 2 * ROUNDING);
 	decoder->on_hit(&hit, decoder->userdata);
-}
-
-bool kws_is_near_miss(const struct kws_keyword *keyword, double confidence)
-{
-	return confidence < keyword->threshold - ROUNDING;
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
 /*
  * A near miss is a peak in the confidence of a model's keyword that gave no event. With a
- * confirmer, it becomes a hit whose confidence is under the threshold, and may yet fire.
+ * confirmer, it becomes a hit, and may yet fire.
  */
 #ifndef KWS_DECODER_NEAR_MISS_H
 #define KWS_DECODER_NEAR_MISS_H
@@ -22,8 +22,5 @@ void kws_near_miss_mute(struct kws_near_miss *near_miss, int64_t position);
 /* Give @decoder's callback the peak, once it is clear that the word is over. */
 void kws_near_miss_settle(struct kws_near_miss *near_miss, const struct kws_decoder *decoder,
 			  int64_t position);
-
-/* Whether a hit of a model's @keyword with this @confidence is a near miss. */
-bool kws_is_near_miss(const struct kws_keyword *keyword, double confidence);
 
 #endif

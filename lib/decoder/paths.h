@@ -1,54 +1,51 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
 /*
- * The best ways through one pronunciation that end at the present frame, by CTC's rules.
+ * The best ways through one phrase's graph that end at the present frame.
  *
- * State 2n is phoneme n, and state 2n + 1 the blank after it. A path may begin at any frame. Only
- * paths under a limit are followed, so in talk a frame touches few states however long the phrase.
+ * Each half of each phoneme is a state. A path scores a state's evidence once, in the frame in
+ * which it enters. While it stays it can only lose, so a long vowel makes up for no missing
+ * consonant. A path may begin at any frame, and is dropped once it has gone too badly. So in talk a
+ * frame touches few states, however long the phrase.
  */
 #ifndef KWS_DECODER_PATHS_H
 #define KWS_DECODER_PATHS_H
 
-#include "phrase/phonemes.h"
+#include "decoder/evidence.h"
+#include "phrase/word-graph.h"
 
-/* Costs are integers, so that events are the same on every machine. */
-#define KWS_COST_OF_A_NAT 64
-#define KWS_MAX_COST (250 * KWS_COST_OF_A_NAT)
-#define KWS_MAX_PATH_FRAMES 100
+/* A phrase must beat a twin by this much, or the two cannot be told apart. */
+#define KWS_LEAD (3 * KWS_SCORE_OF_A_NAT)
 
-/* The cost above and the age below, so that one comparison chooses a path and one sum extends it.
- */
-typedef uint32_t kws_path;
-#define KWS_PATH_AGE_BITS 8
-#define KWS_NO_PATH (UINT32_MAX / 2)
-
-static inline int kws_path_get_cost(kws_path path)
-{
-	return path >> KWS_PATH_AGE_BITS;
-}
-
-/* Its frames, with the present one. */
-static inline int kws_path_get_age(kws_path path)
-{
-	return path & ((1 << KWS_PATH_AGE_BITS) - 1);
-}
-
-/* What each symbol adds to a path in one frame. */
-struct kws_frame {
-	kws_path steps[KWS_SYMBOLS];
+struct kws_path {
+	int surplus; /* its score, less the need of its words */
+	int merit;   /* compares it with other phrases' paths on the same sound */
+	int weakest; /* how well the worst of its finished words was heard */
+	int age;     /* its frames, with the present one; 0 for no path */
+	int phonemes;
+	bool is_rival;
 };
 
-struct kws_paths {
-	const struct kws_pronunciation *way;
-	unsigned int reach; /* no state from here on has a path */
-	kws_path *states;   /* two for each phoneme, from the owner */
+struct kws_paths;
+
+/* @graph must outlive it. Release it with free(). */
+struct kws_paths *kws_paths_new(const struct kws_word_graph *graph,
+				const struct kws_rarity_tables *rarity, struct kws_error *error);
+void kws_paths_forget(struct kws_paths *paths);
+/* Drop the paths that have more frames than @age. */
+void kws_paths_forget_older(struct kws_paths *paths, int age);
+
+/* The paths that have just reached the graph's end. */
+struct kws_arrivals {
+	struct kws_path own, rival;
 };
 
-/* @cost_of_a_step is that of a logit that is one lower, in 256ths. */
-void kws_frame_init(struct kws_frame *frame, const int8_t logits[KWS_SYMBOLS], int cost_of_a_step);
+/* With @keep_all, even hopeless paths are followed. Returns whether it has set @arrivals. */
+bool kws_paths_extend(struct kws_paths *paths, const struct kws_evidence *evidence, bool keep_all,
+		      struct kws_arrivals *arrivals);
 
-/* Drop the paths that are older than @age frames. With 0, that sets the struct up. */
-void kws_paths_forget(struct kws_paths *paths, int age);
-/* Returns the path that has reached the last phoneme, or KWS_NO_PATH. */
-kws_path kws_paths_extend(struct kws_paths *paths, const struct kws_frame *frame, int limit);
+typedef bool kws_path_test(const struct kws_path *path, const void *userdata);
+
+/* Whether a path that is still on its way passes @test. */
+bool kws_paths_have_any(const struct kws_paths *paths, kws_path_test *test, const void *userdata);
 
 #endif

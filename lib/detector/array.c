@@ -14,12 +14,12 @@
 
 DEFINE_CLEANUP(struct kws_array *, kws_array_free)
 
-static void veto_or_pass_on(const struct kws_event *event, void *userdata)
+static void veto_or_pass_on(const struct kws_finding *finding, void *userdata)
 {
 	struct kws_array *array = userdata;
 
-	if (!kws_words_are_echoed(&array->played, event))
-		array->on_event(event, array->userdata);
+	if (!kws_words_are_echoed(&array->played, &finding->event))
+		array->on_finding(finding, array->userdata);
 }
 
 /* Before any audio, all microphones are the same. */
@@ -76,7 +76,7 @@ int kws_array_set_channels(struct kws_array *array, unsigned int count, unsigned
 	return 0;
 }
 
-struct kws_array *kws_array_new(struct kws_setup *setup, kws_event_fn on_event, void *userdata,
+struct kws_array *kws_array_new(struct kws_setup *setup, kws_finding_fn on_finding, void *userdata,
 				struct kws_error *error)
 {
 	CLEANUP(kws_array_free) struct kws_array *array = kws_alloc(1, sizeof(*array), error);
@@ -84,9 +84,9 @@ struct kws_array *kws_array_new(struct kws_setup *setup, kws_event_fn on_event, 
 	if (!array)
 		return NULL;
 	array->setup = setup;
-	array->on_event = on_event;
+	array->on_finding = on_finding;
 	array->userdata = userdata;
-	array->queue.on_event = veto_or_pass_on;
+	array->queue.on_finding = veto_or_pass_on;
 	array->queue.userdata = array;
 	return kws_array_set_channels(array, 1, 0, error) < 0 ? NULL : TAKE(array);
 }
@@ -145,7 +145,7 @@ void kws_array_remove_keyword(struct kws_array *array, const struct kws_keyword 
 {
 	for (unsigned int i = 0; i < array->ear_count; i++)
 		kws_stream_remove_keyword(array->ears[i]->stream, keyword);
-	kws_queue_drop(&array->queue, keyword->name);
+	kws_queue_drop(&array->queue, keyword);
 }
 
 int kws_array_keep_history(struct kws_array *array, size_t count, struct kws_error *error)

@@ -16,7 +16,7 @@
 struct kws_array;
 
 /* It has one channel, and its stream has no lanes. */
-struct kws_array *kws_array_new(struct kws_setup *setup, kws_event_fn on_event, void *userdata,
+struct kws_array *kws_array_new(struct kws_setup *setup, kws_finding_fn on_finding, void *userdata,
 				struct kws_error *error);
 void kws_array_free(struct kws_array *array);
 

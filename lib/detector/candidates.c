@@ -2,16 +2,18 @@
 /* Decides which events a confirmer is asked about, and finds their sound. */
 #include <string.h>
 
-#include "decoder/near-miss.h"
 #include "detector/detector.h"
+#include "detector/readings.h"
 #include "detector/state.h"
 
 /*
  * The sound around a phrase that a confirmer gets. Whisper hears a word in noise far better after a
- * moment of that noise alone. The search has always heard as far as the end.
+ * moment of that noise alone, but it would write down the words before the phrase too. The margin
+ * after it has always been recorded by the time that the match is settled.
  */
-#define BEFORE_MATCH (400 * KWS_SAMPLES_PER_MS)
-#define AFTER_MATCH (220 * KWS_SAMPLES_PER_MS)
+#define LEAST_BEFORE_MATCH (40U * KWS_SAMPLES_PER_MS)
+#define MOST_BEFORE_MATCH (400U * KWS_SAMPLES_PER_MS)
+#define AFTER_MATCH (140 * KWS_SAMPLES_PER_MS)
 #define LONGEST_CANDIDATE (4 * KWS_SAMPLE_RATE)
 /* A match may also be held for a longer phrase before it becomes a candidate. */
 #define KEPT_FOR_CANDIDATES (LONGEST_CANDIDATE + KWS_SAMPLE_RATE)
@@ -82,50 +84,44 @@ bool kws_detector_needs_score(const struct kws_detector *self, uint64_t id)
 
 	for (unsigned int i = 0; i < self->confirmation.count; i++) {
 		if (self->confirmation.entries[i].id == id)
-			return !kws_words_absorb(&given, &self->confirmation.entries[i].event);
+			return !kws_words_absorb(&given,
+						 &self->confirmation.entries[i].finding.event);
 	}
 	return false;
 }
 
-/* By address, since a model's word may be spelt like a phrase. */
-static const struct kws_keyword *find_keyword(const struct kws_detector *self, const char *name)
+static void ask(struct kws_detector *self, const struct kws_finding *finding)
 {
-	struct kws_keyword **entry = self->setup.keywords.entries;
+	int64_t start = finding->event.start - self->first_sample;
+	int64_t end = finding->event.sample - self->first_sample;
+	char readings[KWS_MAX_READINGS_SIZE];
+	struct kws_candidate candidate = {
+		.phrase = finding->event.keyword,
+		.readings = readings,
+		.follows_pause = kws_follows_pause(finding),
+	};
 
-	while ((*entry)->name != name)
-		entry++;
-	return *entry;
-}
-
-void kws_detector_pass_on(const struct kws_event *in_array, void *detector)
-{
-	struct kws_detector *self = detector;
-	const struct kws_keyword *keyword = find_keyword(self, in_array->keyword);
-	int64_t start = in_array->start, end = in_array->sample;
-	struct kws_event event = *in_array;
-	const int16_t *samples = NULL;
-	size_t count;
-
-	event.sample += self->first_sample;
-	event.start += self->first_sample;
-	if (!keyword->phrase && !kws_is_near_miss(keyword, event.confidence)) {
-		kws_confirmation_pass(&self->confirmation, &event);
-		return;
-	}
-	/* What another channel has given already needs no confirming. */
-	if (kws_words_absorb(&self->given, &event))
-		return;
-	/* A model's window has such margins of itself. */
-	if (keyword->phrase) {
-		start -= BEFORE_MATCH;
+	/* A model's window has sound around its word already. */
+	if (finding->keyword->phrase) {
+		start -= CLAMP(finding->pause_before, LEAST_BEFORE_MATCH, MOST_BEFORE_MATCH);
 		end += AFTER_MATCH;
 	}
-	count = kws_array_get_audio(self->array, event.channel, start, end, LONGEST_CANDIDATE,
-				    &samples);
-	if (keyword->phrase)
-		kws_confirmation_ask(&self->confirmation, &event, keyword->threshold, samples,
-				     count);
-	else
-		kws_confirmation_rescue(&self->confirmation, &event, keyword->threshold, samples,
-					count);
+	candidate.count = kws_array_get_audio(self->array, finding->event.channel, start, end,
+					      LONGEST_CANDIDATE, &candidate.samples);
+	kws_readings_list(readings, finding->keyword, &self->setup.keywords);
+	kws_confirmation_take(&self->confirmation, finding, candidate.count ? &candidate : NULL);
+}
+
+void kws_detector_pass_on(const struct kws_finding *in_array, void *detector)
+{
+	struct kws_detector *self = detector;
+	struct kws_finding finding = *in_array;
+
+	finding.event.sample += self->first_sample;
+	finding.event.start += self->first_sample;
+	if (!kws_confirmation_has_doubt(&self->confirmation, &finding))
+		kws_confirmation_take(&self->confirmation, &finding, NULL);
+	/* What another channel has given already needs no confirming. */
+	else if (!kws_words_absorb(&self->given, &finding.event))
+		ask(self, &finding);
 }

@@ -7,20 +7,14 @@
 #include "phrase/rarity.h"
 #include "util/macros.h"
 
-/* So much score makes a match count as ten times rarer. Chosen on validation recordings. */
+/* So much score makes a match count as ten times rarer. */
 #define SCORE_A_DECADE 1.5
 /* The most that a score can take away. A match that is stronger by this fires at once. */
-#define MOST_DOUBT 0.7
-/* The score at which a near miss fires. Less lets in sound-alikes, as "harvest" for "jarvis". */
+#define MOST_DOUBT 2.0
+/* In running talk, faint matches are too many to ask about, and seldom right. */
+#define LENIENCY_IN_TALK 1.5
+/* The score at which a near miss fires. */
 #define RESCUING_SCORE 8.0
-/* The model may still fire on a word this long after its near miss. */
-#define SAME_WORD (KWS_SAMPLE_RATE * 8 / 10)
-
-static bool was_rescued(const struct kws_confirmation *self, const struct kws_event *event)
-{
-	return event->keyword == self->rescued.keyword && event->channel == self->rescued.channel &&
-	       event->sample - self->rescued.sample <= SAME_WORD;
-}
 
 static void release(struct kws_confirmation *self)
 {
@@ -28,71 +22,67 @@ static void release(struct kws_confirmation *self)
 		const struct kws_waiting first = self->entries[0];
 
 		memmove(self->entries, self->entries + 1, --self->count * sizeof(first));
-		if (first.event.confidence < first.threshold || was_rescued(self, &first.event))
+		if (!first.fires || kws_answered_has(&self->answered, &first.finding))
 			continue;
-		if (first.is_near_miss)
-			self->rescued = first.event;
-		self->on_event(&first.event, self->userdata);
+		kws_answered_add(&self->answered, &first.finding);
+		self->on_event(&first.finding.event, self->userdata);
 	}
 }
 
-static struct kws_waiting *append(struct kws_confirmation *self, const struct kws_event *event,
-				  double threshold)
+/* A model's decoder has held its findings to the threshold already. */
+static bool reaches_threshold(const struct kws_finding *finding)
+{
+	return !finding->keyword->phrase ||
+	       finding->event.confidence >= finding->keyword->threshold;
+}
+
+bool kws_confirmation_has_doubt(const struct kws_confirmation *self,
+				const struct kws_finding *finding)
+{
+	const double leniency =
+		kws_follows_pause(finding) ? KWS_CONFIRMER_LENIENCY : LENIENCY_IN_TALK;
+	const double confidence = finding->event.confidence;
+	const struct kws_keyword *keyword = finding->keyword;
+
+	if (!self->on_candidate || kws_answered_has(&self->answered, finding))
+		return false;
+	if (!keyword->phrase)
+		return finding->is_near_miss;
+	if (kws_confidence_shift(confidence, leniency) < keyword->threshold)
+		return false;
+	return finding->is_near_miss ||
+	       kws_confidence_shift(confidence, -MOST_DOUBT) < keyword->threshold;
+}
+
+void kws_confirmation_take(struct kws_confirmation *self, const struct kws_finding *finding,
+			   struct kws_candidate *candidate)
 {
 	if (self->count == ARRAY_SIZE(self->entries))
 		kws_confirmation_answer(self, self->entries[0].id, NAN);
-	self->entries[self->count] =
-		(struct kws_waiting){ .event = *event, .threshold = threshold };
-	return &self->entries[self->count++];
-}
-
-void kws_confirmation_pass(struct kws_confirmation *self, const struct kws_event *event)
-{
-	append(self, event, 0);
+	if (candidate)
+		candidate->id = ++self->last_id;
+	self->entries[self->count++] = (struct kws_waiting){
+		.finding = *finding,
+		.id = candidate ? candidate->id : 0,
+		.fires = !finding->is_near_miss && reaches_threshold(finding),
+	};
+	if (candidate && !self->on_candidate(candidate, self->candidate_userdata))
+		kws_confirmation_answer(self, candidate->id, NAN);
 	release(self);
 }
 
-static void submit(struct kws_confirmation *self, struct kws_waiting *entry, const int16_t *samples,
-		   size_t count)
+static void weigh_score(struct kws_waiting *entry, double score)
 {
-	const struct kws_candidate candidate = { self->last_id + 1, entry->event.keyword, samples,
-						 count };
+	struct kws_event *event = &entry->finding.event;
+	const double decades = CLAMP(score / SCORE_A_DECADE, -MOST_DOUBT, KWS_CONFIRMER_LENIENCY);
 
-	if (!self->on_candidate || !count)
+	if (!entry->finding.keyword->phrase) {
+		entry->fires = score >= RESCUING_SCORE;
 		return;
-	entry->id = ++self->last_id;
-	if (!self->on_candidate(&candidate, self->candidate_userdata))
-		kws_confirmation_answer(self, candidate.id, NAN);
-}
-
-void kws_confirmation_ask(struct kws_confirmation *self, const struct kws_event *event,
-			  double threshold, const int16_t *samples, size_t count)
-{
-	struct kws_waiting *entry = append(self, event, threshold);
-
-	if (kws_confidence_shift(event->confidence, -MOST_DOUBT) < threshold)
-		submit(self, entry, samples, count);
-	release(self);
-}
-
-void kws_confirmation_rescue(struct kws_confirmation *self, const struct kws_event *event,
-			     double threshold, const int16_t *samples, size_t count)
-{
-	struct kws_waiting *entry = append(self, event, threshold);
-
-	entry->is_near_miss = true;
-	submit(self, entry, samples, count);
-	release(self);
-}
-
-static double get_confidence(const struct kws_waiting *entry, double score)
-{
-	double decades = score / SCORE_A_DECADE;
-
-	if (entry->is_near_miss)
-		return score >= RESCUING_SCORE ? entry->threshold : entry->event.confidence;
-	return kws_confidence_shift(entry->event.confidence,
-				    CLAMP(decades, -MOST_DOUBT, KWS_CONFIRMER_LENIENCY));
+	}
+	event->confidence = kws_confidence_shift(event->confidence, decades);
+	entry->fires =
+		reaches_threshold(&entry->finding) && (score > 0 || !entry->finding.is_near_miss);
 }
 
 void kws_confirmation_answer(struct kws_confirmation *self, uint64_t id, double score)
@@ -103,7 +93,7 @@ void kws_confirmation_answer(struct kws_confirmation *self, uint64_t id, double 
 			continue;
 		entry->id = 0;
 		if (!isnan(score))
-			entry->event.confidence = get_confidence(entry, score);
+			weigh_score(entry, score);
 	}
 	release(self);
 }
@@ -115,12 +105,13 @@ void kws_confirmation_give_up(struct kws_confirmation *self)
 	release(self);
 }
 
-void kws_confirmation_drop(struct kws_confirmation *self, const char *keyword)
+void kws_confirmation_drop(struct kws_confirmation *self, const struct kws_keyword *keyword)
 {
 	for (struct kws_waiting *entry = self->entries; entry < self->entries + self->count;
 	     entry++) {
-		if (entry->event.keyword == keyword)
-			*entry = (struct kws_waiting){ .threshold = INFINITY };
+		if (entry->finding.keyword == keyword)
+			*entry = (struct kws_waiting){ 0 };
 	}
+	kws_answered_forget(&self->answered, keyword);
 	release(self);
 }

@@ -190,7 +190,7 @@ void kws_detector_restart(struct kws_detector *self, uint64_t sample)
 	kws_detector_finish(self);
 	if (sample != self->first_sample) {
 		self->given.count = 0;
-		self->confirmation.rescued.keyword = NULL;
+		self->confirmation.answered = (struct kws_answered){ 0 };
 	}
 	self->first_sample = sample;
 }
@@ -278,6 +278,7 @@ int kws_detector_replay(struct kws_detector *self, unsigned int model, const uin
 	if (model >= self->setup.model_count)
 		return kws_fail(error, EINVAL, "the detector has no model %u", model);
 	kws_detector_restart(self, 0);
+	self->confirmation.answered = (struct kws_answered){ 0 };
 	kws_stream_replay(kws_array_get_first_stream(self->array), model, positions, values, count);
 	kws_array_finish(self->array);
 	return 0;

@@ -28,21 +28,22 @@ static unsigned int rank(const struct kws_event *event)
 	return (1 - event->confidence) * UINT16_MAX;
 }
 
-static void take_event(const struct kws_event *in_stream, void *userdata)
+static void take_event(const struct kws_finding *in_stream, void *userdata)
 {
 	struct ear *ear = userdata;
 	struct kws_array *array = ear->array;
-	struct kws_event event = *in_stream;
+	struct kws_finding finding = *in_stream;
+	struct kws_event *event = &finding.event;
 
-	event.sample += ear->origin;
-	event.start += ear->origin;
-	event.channel = ear->channel + 1;
+	event->sample += ear->origin;
+	event->start += ear->origin;
+	event->channel = ear->channel + 1;
 	if (array->count == 1)
-		array->on_event(&event, array->userdata);
+		array->on_finding(&finding, array->userdata);
 	else if (!kws_ear_hears_room(ear))
-		kws_words_add(&array->played, &event);
-	else if (!ear->priming && !kws_residue_explains(&ear->residue, event.start, event.sample))
-		kws_queue_add(&array->queue, &event, rank(&event));
+		kws_words_add(&array->played, event);
+	else if (!ear->priming && !kws_residue_explains(&ear->residue, event->start, event->sample))
+		kws_queue_add(&array->queue, &finding, rank(event));
 }
 
 void kws_ear_free(struct ear *ear)

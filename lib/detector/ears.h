@@ -39,7 +39,7 @@ struct channel {
 
 struct kws_array {
 	struct kws_setup *setup;
-	kws_event_fn on_event;
+	kws_finding_fn on_finding;
 	void *userdata;
 	struct kws_queue queue;	 /* of the microphones' events */
 	struct kws_words played; /* the reference's */

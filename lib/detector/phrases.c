@@ -57,10 +57,10 @@ static struct kws_keyword *find_phrase(const struct kws_detector *self, const ch
 void kws_detector_rate_phrase(const struct kws_detector *self, struct kws_keyword *keyword)
 {
 	const struct kws_card *card = &self->setup.pairs[keyword->model].model->card;
-	double threshold = kws_rarity_get_threshold(card->rarity, &keyword->phrase->sounds);
 
-	keyword->is_too_short = threshold < 0.5;
-	keyword->threshold = keyword->is_too_short ? 1 : threshold;
+	keyword->is_too_short =
+		kws_rarity_when_clear(card->rarity, &keyword->phrase->sounds.ways[0]) < 0;
+	keyword->threshold = keyword->is_too_short ? 1 : KWS_USUAL_THRESHOLD;
 }
 
 void kws_detector_borrow_word_model(struct kws_detector *self, const struct kws_detector *lender)
@@ -227,7 +227,7 @@ int kws_detector_remove_phrase(struct kws_detector *self, const char *text, stru
 		return kws_fail(error, ENOENT, "there is no phrase '%s'", name);
 
 	kws_array_remove_keyword(self->array, keyword);
-	kws_confirmation_drop(&self->confirmation, keyword->name);
+	kws_confirmation_drop(&self->confirmation, keyword);
 	kws_keywords_remove(&self->setup.keywords, keyword);
 	self->phrase_count--;
 	return 0;

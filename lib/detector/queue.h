@@ -6,23 +6,22 @@
 #ifndef KWS_DETECTOR_QUEUE_H
 #define KWS_DETECTOR_QUEUE_H
 
-#include "kws.h"
+#include "detector/finding.h"
 
 /* Starts as zeros, but for the callback. */
 struct kws_queue {
-	kws_event_fn on_event;
+	kws_finding_fn on_finding;
 	void *userdata;
 	unsigned int count;
 	struct kws_queued {
-		struct kws_event event;
+		struct kws_finding finding;
 		unsigned int rank;
 	} entries[2 * KWS_MAX_MODELS];
 };
 
 /* A full queue lets its earliest event go, so none is lost. */
-void kws_queue_add(struct kws_queue *queue, const struct kws_event *event, unsigned int rank);
-/* Drop the events whose keyword is the string at @keyword. */
-void kws_queue_drop(struct kws_queue *queue, const char *keyword);
+void kws_queue_add(struct kws_queue *queue, const struct kws_finding *finding, unsigned int rank);
+void kws_queue_drop(struct kws_queue *queue, const struct kws_keyword *keyword);
 /* Hand on the events whose sample is before @horizon. */
 void kws_queue_release(struct kws_queue *queue, int64_t horizon);
 

@@ -45,6 +45,6 @@ int kws_detector_find_phoneme_model(const struct kws_detector *detector);
 int kws_detector_prepare_keyword(struct kws_detector *detector, struct kws_keyword *keyword,
 				 struct kws_error *error);
 /* Take an event of the array to the caller, by way of the confirmer. */
-void kws_detector_pass_on(const struct kws_event *in_array, void *detector);
+void kws_detector_pass_on(const struct kws_finding *in_array, void *detector);
 
 #endif

@@ -44,15 +44,15 @@ static const struct {
 	[KWS_DECODER_SEARCH] = { &kws_streaming_scorer, &kws_search_decoder, LOOK_BACK },
 };
 
-struct kws_stream *kws_stream_new(struct kws_setup *setup, kws_event_fn on_event, void *userdata,
-				  struct kws_error *error)
+struct kws_stream *kws_stream_new(struct kws_setup *setup, kws_finding_fn on_finding,
+				  void *userdata, struct kws_error *error)
 {
 	CLEANUP(free) struct kws_stream *stream = kws_alloc(1, sizeof(*stream), error);
 
 	if (!stream)
 		return NULL;
 	stream->setup = setup;
-	stream->queue.on_event = on_event;
+	stream->queue.on_finding = on_finding;
 	stream->queue.userdata = userdata;
 	stream->features = kws_features_new(error);
 	if (!stream->features)
@@ -100,10 +100,13 @@ static void on_hit(const struct kws_hit *hit, void *userdata)
 		.model = stream->setup->pairs[hit->keyword->model].model->name,
 		.start = CLAMP(hit->start, 0, end),
 	};
+	const struct kws_finding finding = { event, hit->keyword, hit->is_near_miss,
+					     hit->pause_before };
 
-	if (hit->keyword->phrase && hit->confidence >= hit->keyword->threshold)
+	if (hit->keyword->phrase && !hit->is_near_miss &&
+	    hit->confidence >= hit->keyword->threshold)
 		stream->phrase_end = end;
-	kws_queue_add(&stream->queue, &event, hit->keyword->model);
+	kws_queue_add(&stream->queue, &finding, hit->keyword->model);
 }
 
 static int add_to_lane(struct lane *lane, struct kws_keyword *keyword, struct kws_error *error)
@@ -178,7 +181,7 @@ void kws_stream_remove_keyword(struct kws_stream *stream, const struct kws_keywo
 
 	lane->decoder->kind->remove_keyword(lane->decoder, keyword);
 	lane->keyword_count--;
-	kws_queue_drop(&stream->queue, keyword->name);
+	kws_queue_drop(&stream->queue, keyword);
 }
 
 struct kws_history *kws_stream_get_history(struct kws_stream *stream)

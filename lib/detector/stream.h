@@ -7,7 +7,7 @@
 #ifndef KWS_DETECTOR_STREAM_H
 #define KWS_DETECTOR_STREAM_H
 
-#include "decoder/keywords.h"
+#include "detector/finding.h"
 #include "scorer/scorer.h"
 
 struct kws_pair {
@@ -33,8 +33,8 @@ struct kws_setup {
 struct kws_stream;
 
 /* It has no lanes yet. */
-struct kws_stream *kws_stream_new(struct kws_setup *setup, kws_event_fn on_event, void *userdata,
-				  struct kws_error *error);
+struct kws_stream *kws_stream_new(struct kws_setup *setup, kws_finding_fn on_finding,
+				  void *userdata, struct kws_error *error);
 void kws_stream_free(struct kws_stream *stream);
 
 /* Add a lane for the first of the setup's models that has none, with that model's keywords. */

@@ -44,6 +44,7 @@ extern "C" {
 #define KWS_MAX_PHRASES 512
 #define KWS_MAX_PHRASE_BYTES 127
 #define KWS_MAX_CANDIDATES 32 /* events that wait for a confirmer, or behind one that does */
+#define KWS_MAX_READINGS_SIZE 512
 
 struct kws_error {
 	int code;	    /* a positive errno */
@@ -252,9 +253,10 @@ int kws_detector_add_model(struct kws_detector *detector, const struct kws_model
  * share its megabyte of weights if each gets it through kws_detector_add_model().
  *
  * A phrase's confidence says how rarely talk would match it so well by chance: once in 4 hours at
- * 0.5, in 40 hours at 0.6, and 2.5 times an hour at 0.4. Its threshold is 0.5 at first, but higher
- * for a phrase so long that other phrases would reach that. Of phrases that match the same sound,
- * only the one that explains it best fires.
+ * 0.5, in 40 hours at 0.6, and 2.5 times an hour at 0.4. A crowd, music and noise match no more
+ * often, and it is under 0.5 unless every word was heard. It does not depend on the threshold,
+ * which is 0.5 at first. Of phrases that match the same sound, only one that explains it clearly
+ * best fires.
  *
  * A phrase may be too short to be told from other talk. If one of the detector's models has it as a
  * keyword, nothing is added. If "commands" has it, such as "yes", that model listens for it, and
@@ -280,6 +282,13 @@ struct kws_candidate {
 	const char *phrase;
 	const int16_t *samples;
 	size_t count;
+	/*
+	 * What the sound may be, as lines of plain words. The first is the phrase as it was read,
+	 * such as "rock and roll" for "Rock & Roll". Any others are its opposites, and keywords
+	 * like it.
+	 */
+	const char *readings;
+	bool follows_pause; /* so the sound is not cut out of running talk */
 };
 
 /* Return true if kws_detector_confirm() will be called for it, which the callback may do itself. */
@@ -293,11 +302,11 @@ typedef bool (*kws_candidate_fn)(const struct kws_candidate *candidate, void *us
 int kws_detector_set_confirmer(struct kws_detector *detector, kws_candidate_fn on_candidate,
 			       void *userdata, struct kws_error *error);
 /*
- * @score is the natural logarithm of how much likelier a recogniser finds the phrase's text for the
- * candidate's sound than for silence, less whatever speaks for another text. Above 0 it raises a
- * phrase's confidence, which must then reach the threshold, and below 0 it lowers it. A model's
- * near miss fires at 8 or more. With NAN, for no answer, the match is judged as it would be without
- * a confirmer.
+ * @score says how much a recogniser favours the phrase over anything else that the sound may be.
+ * Above 0 it raises a phrase's confidence, which must then reach the threshold, and below 0 it
+ * lowers it; 1.5 counts as a match ten times rarer. A model's near miss fires at 8 or more, with
+ * its own confidence. With NAN, for no answer, the match is judged as it would be without a
+ * confirmer.
  */
 void kws_detector_confirm(struct kws_detector *detector, uint64_t id, double score);
 

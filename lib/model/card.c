@@ -9,7 +9,7 @@
 #include "util/text.h"
 #include "util/settings.h"
 
-#define CARD_FORMAT 2
+#define CARD_FORMAT 3
 #define DEFAULT_THRESHOLD 0.5
 #define DEFAULT_WINDOWS 3
 #define DEFAULT_AVERAGE 5
@@ -339,7 +339,7 @@ int kws_card_parse(struct kws_card *card, const char *name, const char *text, si
 
 	card->input.zero_point = card->output.zero_point = UNSET;
 	r = r ?: kws_settings_parse(name, text, size, take_model, &reading, error);
-	r = r ?: kws_card_parse_rarity(card, name, text, size, error);
+	r = r ?: kws_card_parse_rarity(card, reading.format, name, text, size, error);
 	if (r < 0)
 		return r;
 	r = check_whole(&reading, error);

@@ -12,9 +12,13 @@
 #define KWS_MAX_RELEASE 255
 #define KWS_MAX_AVERAGE 255
 #define KWS_MAX_ROW_STEP_MS 30
-/* A phoneme model scores every symbol once for each frame. */
+/* A phoneme model gives its scores once for each frame. */
 #define KWS_PHONEME_FRAME_SAMPLES (2 * KWS_HOP_SAMPLES)
 #define KWS_SAMPLES_PER_MS (KWS_SAMPLE_RATE / 1000)
+
+/* In nats: what half a phoneme scores when it is clearly said, and how CTC's logits are scaled. */
+#define KWS_CLEAR_HALF 4.0
+#define KWS_CTC_WEIGHT 2.4
 
 /* A model with a debounce is windowed, and any other is streaming. */
 enum kws_decoder_id {
@@ -47,6 +51,7 @@ struct kws_card {
 	unsigned int lead_in; /* samples of silence that a streaming model hears before a stream */
 	unsigned int delay;   /* samples by which a phoneme model's scores follow their sound */
 	struct kws_rarity_tables *rarity; /* for a phoneme model; else NULL */
+	unsigned int frame_scores; /* KWS_FRAME_SCORES, or with format 2 KWS_SYMBOLS of CTC */
 	struct kws_quantisation input, output;
 };
 

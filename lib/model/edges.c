@@ -90,13 +90,14 @@ static bool settle_rows(struct kws_loader *loader, struct kws_model *model)
 static bool check_phoneme_outputs(struct kws_loader *loader, const struct kws_model *model)
 {
 	const struct kws_tensor *output = model->graph.output;
+	const int size = model->card.frame_scores;
 	float scale = model->card.output.scale ?: output->scale;
 
 	if (!(scale > 0 && scale <= 1))
 		return kws_refuse(loader, "the scale of its logits must be known, and at most 1");
-	return (model->rows % 2 == 0 && output->count == (int32_t)model->rows / 2 * KWS_SYMBOLS) ||
+	return (model->rows % 2 == 0 && output->count == (int32_t)model->rows / 2 * size) ||
 	       kws_refuse(loader, "it must give %d logits for every two rows, but gives %d for %u",
-			  KWS_SYMBOLS, output->count, model->rows);
+			  size, output->count, model->rows);
 }
 
 static bool check_fit(struct kws_loader *loader, struct kws_model *model)

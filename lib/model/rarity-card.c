@@ -8,9 +8,14 @@
 
 #define LARGEST_NUMBER 1000
 #define LEAST_DECADE 0.01
+/* What a card of format 2 leaves unsaid, as measured with the model of release 1.1. */
+#define CLEAR_COST 0.5
+#define CLEAR_COST_A_PHONEME 0.3
+#define CTC_CLARITY 6
 
 struct reading {
 	struct kws_rarity_tables *tables;
+	bool is_ctc;
 	bool has_row[KWS_SYMBOLS];
 };
 
@@ -36,31 +41,71 @@ static int read_numbers(float *numbers, unsigned int count, const char *list, do
 				kws_fail(error, EINVAL, "needs %u numbers, not %u", count, found);
 }
 
+static int read_linear(struct kws_linear *linear, const char *list, double least,
+		       struct kws_error *error)
+{
+	float numbers[2] = { 0 };
+	int r = read_numbers(numbers, ARRAY_SIZE(numbers), list, least, error);
+
+	*linear = (struct kws_linear){ numbers[0], numbers[1] };
+	return r;
+}
+
+static int read_ends(struct kws_rarity_tables *tables, const char *list, struct kws_error *error)
+{
+	float needs[KWS_SYMBOLS] = { 0 };
+	int r = read_numbers(needs + 1, KWS_SYMBOLS - 1, list, -LARGEST_NUMBER, error);
+
+	for (int symbol = 0; symbol < KWS_SYMBOLS; symbol++)
+		tables->need[symbol][KWS_BLANK] = needs[symbol];
+	return r;
+}
+
 static int take_row(const struct kws_setting *setting, void *userdata, struct kws_error *error)
 {
 	struct reading *reading = userdata;
+	struct kws_rarity_tables *tables = reading->tables;
 	int before = kws_symbol_find(setting->key, strlen(setting->key));
-	float decade[2] = { 0 };
 
 	if (!kws_setting_is(setting->section, "rarity"))
 		return 0;
-	if (!reading->tables)
+	if (!tables)
 		return kws_fail(error, EINVAL, "[rarity] needs decoder = search");
-	if (kws_setting_is(setting->key, "decade")) {
-		int r = read_numbers(decade, ARRAY_SIZE(decade), setting->value, 0, error);
-
-		reading->tables->decade = decade[0];
-		reading->tables->decade_a_phoneme = decade[1];
-		return r;
-	}
+	if (kws_setting_is(setting->key, "decade"))
+		return read_linear(&tables->decade, setting->value, 0, error);
+	if (!reading->is_ctc && kws_setting_is(setting->key, "clear"))
+		return read_linear(&tables->clear, setting->value, -LARGEST_NUMBER, error);
+	if (!reading->is_ctc && kws_setting_is(setting->key, "clarity"))
+		return read_numbers(&tables->least_clarity, 1, setting->value, -LARGEST_NUMBER,
+				    error);
+	if (!reading->is_ctc && kws_setting_is(setting->key, "end"))
+		return read_ends(tables, setting->value, error);
 
 	if (kws_setting_is(setting->key, "start"))
 		before = KWS_BLANK;
 	if (before < 0)
 		return kws_fail(error, EINVAL, "no such setting in [rarity]");
 	reading->has_row[before] = true;
-	return read_numbers(reading->tables->budget[before] + 1, KWS_SYMBOLS - 1, setting->value,
+	return read_numbers(tables->need[before] + 1, KWS_SYMBOLS - 1, setting->value,
 			    -LARGEST_NUMBER, error);
+}
+
+/* Format 2 gives the cost that a match may have, where a perfect one has none. */
+static void migrate_from_costs(struct kws_rarity_tables *tables)
+{
+	const float perfect = 2 * KWS_CLEAR_HALF;
+
+	for (int before = 0; before < KWS_SYMBOLS; before++) {
+		float *needs = tables->need[before];
+
+		for (int phoneme = KWS_BLANK + 1; phoneme < KWS_SYMBOLS; phoneme++)
+			needs[phoneme] = perfect - KWS_CTC_WEIGHT * needs[phoneme];
+	}
+	tables->decade.constant *= KWS_CTC_WEIGHT;
+	tables->decade.a_phoneme *= KWS_CTC_WEIGHT;
+	tables->clear.constant = -KWS_CTC_WEIGHT * CLEAR_COST;
+	tables->clear.a_phoneme = perfect - KWS_CTC_WEIGHT * CLEAR_COST_A_PHONEME;
+	tables->least_clarity = CTC_CLARITY;
 }
 
 static int add_symbols(struct kws_card *card, const char *name, struct kws_error *error)
@@ -80,21 +125,28 @@ static int add_symbols(struct kws_card *card, const char *name, struct kws_error
 	return card->rarity ? 0 : -ENOMEM;
 }
 
-int kws_card_parse_rarity(struct kws_card *card, const char *name, const char *text, size_t size,
-			  struct kws_error *error)
+int kws_card_parse_rarity(struct kws_card *card, long format, const char *name, const char *text,
+			  size_t size, struct kws_error *error)
 {
 	int r = card->decoder == KWS_DECODER_SEARCH ? add_symbols(card, name, error) : 0;
-	struct reading reading = { .tables = card->rarity };
+	struct reading reading = { .tables = card->rarity, .is_ctc = format < 3 };
 
 	r = r ?: kws_settings_parse(name, text, size, take_row, &reading, error);
 	if (r < 0 || !card->rarity)
 		return r;
 	if (card->hop != KWS_HOP_SAMPLES)
 		return kws_fail(error, EINVAL, "%s: a phoneme model's row-step must be 20", name);
-	if (card->rarity->decade < LEAST_DECADE || memchr(reading.has_row, false, KWS_SYMBOLS))
+	if (card->rarity->decade.constant < LEAST_DECADE ||
+	    memchr(reading.has_row, false, KWS_SYMBOLS))
 		return kws_fail(
 			error, EINVAL,
 			"%s: [rarity] needs a 'decade' above 0, 'start', and a line for each phoneme",
 			name);
+	if (!reading.is_ctc && card->rarity->clear.a_phoneme <= 0)
+		return kws_fail(error, EINVAL, "%s: [rarity] needs a 'clear' that grows", name);
+
+	card->frame_scores = reading.is_ctc ? KWS_SYMBOLS : KWS_FRAME_SCORES;
+	if (reading.is_ctc)
+		migrate_from_costs(card->rarity);
 	return 0;
 }

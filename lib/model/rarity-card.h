@@ -6,7 +6,7 @@
 #include "model/card.h"
 
 /* Call it once [model] is read. It refuses the section in any other kind of card. */
-int kws_card_parse_rarity(struct kws_card *card, const char *name, const char *text, size_t size,
-			  struct kws_error *error);
+int kws_card_parse_rarity(struct kws_card *card, long format, const char *name, const char *text,
+			  size_t size, struct kws_error *error);
 
 #endif

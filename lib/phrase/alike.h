@@ -11,7 +11,11 @@
 /* Whether they share a pronunciation. */
 bool kws_phrases_are_alike(const struct kws_phrase *a, const struct kws_phrase *b);
 
-/* The same for two texts. One that cannot be pronounced is like only itself, in any letter case. */
+/* The fewest phonemes that must change to make one of the other. It is 0 if they are alike. */
+unsigned int kws_phrases_get_distance(const struct kws_phrase *a, const struct kws_phrase *b);
+
+/* kws_phrases_are_alike() for two texts. One that cannot be pronounced is like only itself, in any
+ * letter case. */
 bool kws_texts_are_alike(const char *a, const char *b);
 
 #endif

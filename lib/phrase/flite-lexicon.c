@@ -25,11 +25,14 @@ struct entry {
 
 /* Common words with a second sound that the lexicon lacks. */
 static const struct entry others[] = {
-	{ "am", "EY EH M" },	   { "st", "S EY N T" },      { "min", "M IH N AH T S" },
-	{ "the", "DH IY" },	   { "to", "T AH" },	      { "read", "R IY D" },
-	{ "either", "AY DH ER" },  { "route", "R AW T" },     { "data", "D AE T AH" },
-	{ "zero", "Z IY R OW" },   { "led", "EH L IY D IY" }, { "wi", "W AY" },
-	{ "isnt", "IH Z AH N T" }, { "dr", "D AA K T ER" },
+	{ "thirty", "TH ER T IY" }, { "twenty", "T W EH N IY" },
+	{ "am", "EY EH M" },	    { "st", "S EY N T" },
+	{ "min", "M IH N AH T S" }, { "the", "DH IY" },
+	{ "to", "T AH" },	    { "read", "R IY D" },
+	{ "either", "AY DH ER" },   { "route", "R AW T" },
+	{ "data", "D AE T AH" },    { "zero", "Z IY R OW" },
+	{ "led", "EH L IY D IY" },  { "wi", "W AY" },
+	{ "isnt", "IH Z AH N T" },  { "dr", "D AA K T ER" },
 };
 
 /* Sounds that are no words, and would be spelt. Each stands for its drawn-out forms too. */
@@ -65,41 +68,43 @@ static int append_word(struct kws_pronunciation *way, const char *word, const ch
 	return r;
 }
 
-static int add_number(struct kws_pronunciations *ways, const char *digits,
-		      cst_val *(*name)(const char *), struct kws_error *error)
+static void add_reading(char readings[KWS_MAX_NUMBER_BYTES], const char *digits,
+			cst_val *(*name)(const char *))
 {
 	CLEANUP(delete_val) cst_val *words = name(digits);
-	struct kws_pronunciation way = { 0 };
-	int r = 0;
 
-	for (const cst_val *word = words; word && r == 0; word = val_cdr(word))
-		r = append_word(&way, val_string(val_car(word)), NULL, error);
-	if (r == 0)
-		kws_pronunciations_add(ways, &way);
-	return r;
+	for (const cst_val *word = words; word; word = val_cdr(word)) {
+		size_t used = strlen(readings);
+		const char *separator = word == words ? "|" : "_";
+
+		snprintf(readings + used, KWS_MAX_NUMBER_BYTES - used, "%s%s",
+			 used ? separator : "", val_string(val_car(word)));
+	}
 }
 
-/* 1205 may be read as a quantity, as a year or digit by digit. Only one has to fit. */
-static int look_up_number(const char *word, struct kws_pronunciations *ways,
-			  struct kws_error *error)
+/* 1205 may be read as a quantity, digit by digit or as a year. */
+int kws_lexicon_read_number(const char *number, char readings[KWS_MAX_NUMBER_BYTES],
+			    struct kws_error *error)
 {
 	char digits[LONGEST_NUMBER + 1] = "";
-	size_t length = strspn(word, "0123456789");
-	int r = 0;
+	size_t length = strspn(number, "0123456789");
 
 	if (length > LONGEST_NUMBER)
 		return kws_fail(error, E2BIG, "a number has more than %d digits", LONGEST_NUMBER);
-	memcpy(digits, word, length);
-	if (word[length])
-		return add_number(ways, digits, en_exp_ordinal, error);
+	memcpy(digits, number, length);
+	*readings = '\0';
+	if (number[length]) {
+		add_reading(readings, digits, en_exp_ordinal);
+		return 0;
+	}
 
 	if (digits[0] != '0')
-		r = add_number(ways, digits, en_exp_number, error);
+		add_reading(readings, digits, en_exp_number);
 	if (length > 2 || digits[0] == '0') {
-		r = add_number(ways, digits, en_exp_digits, error);
-		add_number(ways, digits, en_exp_id, NULL);
+		add_reading(readings, digits, en_exp_digits);
+		add_reading(readings, digits, en_exp_id);
 	}
-	return ways->count ? 0 : r;
+	return 0;
 }
 
 static int spell(const char *word, struct kws_pronunciations *ways, struct kws_error *error)
@@ -205,8 +210,6 @@ int kws_lexicon_look_up(const char *word, struct kws_pronunciations *ways, struc
 	if (!letters)
 		return -ENOMEM;
 	pthread_once(&once, set_up);
-	if (*word >= '0' && *word <= '9')
-		return look_up_number(word, ways, error);
 
 	if (ending && !sound_of_ending(ending, &(struct kws_pronunciation){ 0 }))
 		ending = NULL;

@@ -5,7 +5,12 @@
 
 #include "phrase/phonemes.h"
 
-/* Add to @ways those of one @word from kws_words_split(). */
+#define KWS_MAX_NUMBER_BYTES 512
+
+/* Write the words for a number from kws_words_split(), as readings of the kind that it gives. */
+int kws_lexicon_read_number(const char *number, char readings[KWS_MAX_NUMBER_BYTES],
+			    struct kws_error *error);
+/* Add to @ways those of any other @word. */
 int kws_lexicon_look_up(const char *word, struct kws_pronunciations *ways, struct kws_error *error);
 
 #endif

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 kws_sources += files('alike.c', 'capitals.c', 'commas.c', 'names.c', 'notation.c', 'words.c')
-kws_sources += files('opposites.c', 'phonemes.c', 'phrase.c', 'rarity.c')
+kws_sources += files('opposites.c', 'phonemes.c', 'phrase.c', 'pronounce.c', 'rarity.c',
+                     'word-graph.c')
 
 if get_option('lexicon')
   kws_sources += files('flite-lexicon.c')

@@ -8,7 +8,7 @@
 /* ARPAbet without stress, in the order of a phoneme model's outputs. */
 /* clang-format off */
 enum kws_symbol {
-	KWS_BLANK, /* no new phoneme in this frame */
+	KWS_BLANK, /* no phoneme */
 	KWS_AA, KWS_AE, KWS_AH, KWS_AO, KWS_AW, KWS_AY, KWS_B, KWS_CH, KWS_D, KWS_DH, KWS_EH, KWS_ER,
 	KWS_EY, KWS_F, KWS_G, KWS_HH, KWS_IH, KWS_IY, KWS_JH, KWS_K, KWS_L, KWS_M, KWS_N, KWS_NG,
 	KWS_OW, KWS_OY, KWS_P, KWS_R, KWS_S, KWS_SH, KWS_T, KWS_TH, KWS_UH, KWS_UW, KWS_V, KWS_W,
@@ -16,6 +16,13 @@ enum kws_symbol {
 	KWS_SYMBOLS
 };
 /* clang-format on */
+
+/*
+ * A phoneme model scores, for each frame: no phoneme, and the first and second half of each; then
+ * the symbol before the present phoneme; then the one after it.
+ */
+#define KWS_HALVES (2 * KWS_SYMBOLS - 1)
+#define KWS_FRAME_SCORES (KWS_HALVES + 2 * KWS_SYMBOLS)
 
 /* About three seconds of speech. */
 #define KWS_MAX_PHONEMES 48

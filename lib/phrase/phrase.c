@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "phrase/lexicon.h"
-#include "phrase/opposites.h"
+#include "phrase/pronounce.h"
 #include "phrase/words.h"
 #include "util/error.h"
 #include "util/text.h"
@@ -72,122 +72,68 @@ static int read_phonemes(struct kws_pronunciations *sounds, const char *text,
 	return 0;
 }
 
-/* Follow each way so far with each of a word's. Only the usual ones have to fit. */
-static int continue_with(struct kws_pronunciations *sounds, const struct kws_pronunciations *word,
-			 struct kws_error *error)
+/* Append the first of @readings, with spaces between its words. */
+static void add_usual_words(struct kws_phrase *phrase, const char *readings, size_t length)
 {
-	struct kws_pronunciations joined = { 0 };
+	size_t used = strlen(phrase->words);
 
-	for (unsigned int i = 0; i < word->count; i++) {
-		for (unsigned int j = 0; j < MAX(sounds->count, 1); j++) {
-			struct kws_pronunciation way = sounds->ways[j];
-			int r = kws_pronunciation_append(&way, &word->ways[i], error);
-
-			if (r == 0)
-				kws_pronunciations_add(&joined, &way);
-			else if (!joined.count)
-				return r;
-		}
-	}
-	*sounds = joined;
-	return 0;
+	snprintf(phrase->words + used, sizeof(phrase->words) - used, "%s%.*s", used ? " " : "",
+		 (int)MIN(length, strcspn(readings, "|")), readings);
+	for (char *joint = phrase->words; (joint = strchr(joint, '_'));)
+		*joint = ' ';
 }
 
-/* Add slower variants: "Amelia" can be said with three syllables or with four. */
-static void add_slow_ways(struct kws_pronunciations *ways)
+static void keep_usual_words(struct kws_phrase *phrase, const char *words)
 {
-	for (unsigned int i = 0, count = ways->count; i < count; i++) {
-		struct kws_pronunciation way = ways->ways[i];
+	while (*words) {
+		const size_t length = strcspn(words, " _|");
+		char word[KWS_MAX_PHRASE_BYTES + 1], readings[KWS_MAX_NUMBER_BYTES];
 
-		for (unsigned int at = 1; at + 1 < way.count; at++) {
-			uint8_t before = way.phonemes[at - 1];
-
-			if ((before == KWS_L || before == KWS_N) && way.phonemes[at] == KWS_Y &&
-			    way.phonemes[at + 1] == KWS_AH)
-				way.phonemes[at] = KWS_IY;
-		}
-		kws_pronunciations_add(ways, &way);
+		snprintf(word, sizeof(word), "%.*s", (int)length, words);
+		if (*word >= '0' && *word <= '9' &&
+		    kws_lexicon_read_number(word, readings, NULL) == 0)
+			add_usual_words(phrase, readings, sizeof(readings));
+		else
+			add_usual_words(phrase, words, length);
+		words += length;
+		if (*words == '|')
+			words += strcspn(words, " ");
+		words += *words != '\0';
 	}
 }
 
-/* Add the ways to say one reading of a word, which may be several words itself. */
-static int add_reading(struct kws_pronunciations *all, char *reading, struct kws_error *error)
-{
-	struct kws_pronunciations sounds = { 0 };
-	const char *word;
-	int r = 0;
-
-	while (r == 0 && (word = strsep(&reading, "_"))) {
-		struct kws_pronunciations ways = { 0 };
-
-		r = kws_lexicon_look_up(word, &ways, error);
-		if (r == 0 && !ways.count)
-			r = kws_fail(error, EINVAL,
-				     "no sound is known for '%s'; give it, as in PHRASE=HH EY",
-				     word);
-		add_slow_ways(&ways);
-		r = r ?: continue_with(&sounds, &ways, error);
-	}
-	for (unsigned int i = 0; i < sounds.count; i++)
-		kws_pronunciations_add(all, &sounds.ways[i]);
-	return r;
-}
-
-/* Cuts up @words, which are as kws_words_split() gives them. */
-static int pronounce_words(struct kws_pronunciations *sounds, char *words, struct kws_error *error)
-{
-	char *readings;
-	int r = 0;
-
-	while (r == 0 && (readings = strsep(&words, " "))) {
-		struct kws_pronunciations ways = { 0 };
-
-		if (!*readings)
-			continue;
-		r = add_reading(&ways, strsep(&readings, "|"), error);
-		/* Only the usual reading has to fit. */
-		while (r == 0 && readings)
-			add_reading(&ways, strsep(&readings, "|"), NULL);
-		r = r ?: continue_with(sounds, &ways, error);
-	}
-	return r == 0 && !sounds->count ? kws_fail(error, EINVAL, "it has no word to say") : r;
-}
-
-static int pronounce(struct kws_pronunciations *sounds, const char *name, struct kws_error *error)
+static int pronounce_name(struct kws_phrase *phrase, struct kws_error *error)
 {
 	struct kws_error failure;
-	CLEANUP(free) char *words = kws_words_split(name, &failure);
-
-	return words ? pronounce_words(sounds, words, error) :
-		       kws_fail(error, failure.code, "%s", failure.message);
-}
-
-/* Pronounce @phrase's name with each word in turn changed to its opposite. */
-static int add_opposites(struct kws_phrase *phrase, struct kws_error *error)
-{
-	struct kws_error failure = { 0 };
 	CLEANUP(free) char *words = kws_words_split(phrase->name, &failure);
 
-	for (const char *at = words; at && *at && failure.code != ENOMEM; at += *at == ' ') {
-		const char *word = at, *opposite;
-		struct kws_pronunciations sounds = { 0 };
-		char *changed;
+	if (!words)
+		return kws_fail(error, failure.code, "%s", failure.message);
+	keep_usual_words(phrase, words);
+	return kws_pronounce(&phrase->graph, &phrase->sounds, words, error);
+}
 
-		at += strcspn(at, " ");
-		opposite = kws_get_opposite_word(word, at - word);
-		if (!opposite)
-			continue;
-		if (asprintf(&changed, "%.*s%s%s", (int)(word - words), words, opposite, at) < 0)
-			return kws_fail(error, ENOMEM, "%m");
-		if (pronounce_words(&sounds, changed, &failure) < 0)
-			sounds.count = 0;
-		free(changed);
-		/* Leave room for the opposite of a second word. */
-		for (unsigned int i = 0; i < MIN(sounds.count, KWS_MAX_PRONUNCIATIONS / 2); i++)
-			kws_pronunciations_add(&phrase->opposites, &sounds.ways[i]);
+static int take_given_sounds(struct kws_phrase *phrase, const char *text, struct kws_error *error)
+{
+	struct kws_phrase written = *phrase;
+	int r = read_phonemes(&phrase->sounds, text, error);
+
+	if (r < 0)
+		return r;
+	r = pronounce_name(&written, error);
+	if (r == -ENOMEM)
+		return r;
+	if (r == 0 && kws_phrase_sounds_like(phrase, &written)) {
+		*phrase = written;
+		return 0;
 	}
+
 	/* A name that comes with its sounds need not be English. */
-	return failure.code == ENOMEM ? kws_fail(error, ENOMEM, "%s", failure.message) : 0;
+	if (r < 0)
+		written.graph.size.arcs = 0;
+	snprintf(phrase->words, sizeof(phrase->words), "%s", r < 0 ? phrase->name : written.words);
+	kws_pronounce_as_given(&phrase->graph, &phrase->sounds, &written.graph);
+	return 0;
 }
 
 int kws_phrase_parse(struct kws_phrase *phrase, const char *text, struct kws_error *error)
@@ -199,13 +145,11 @@ int kws_phrase_parse(struct kws_phrase *phrase, const char *text, struct kws_err
 	r = kws_phrase_parse_name(phrase->name, text, error);
 	if (r < 0)
 		return r;
-	r = given ? read_phonemes(&phrase->sounds, given + 1, error) :
-		    pronounce(&phrase->sounds, phrase->name, error);
+	r = given ? take_given_sounds(phrase, given + 1, error) : pronounce_name(phrase, error);
 	for (unsigned int i = 0; i < phrase->sounds.count && r == 0; i++) {
 		if (phrase->sounds.ways[i].count < FEWEST_PHONEMES)
 			r = kws_fail(error, EINVAL, "it is too short: one sound is in all talk");
 	}
-	r = r ?: add_opposites(phrase, error);
 	return r < 0 ? refuse(phrase->name, r, error) : 0;
 }
 

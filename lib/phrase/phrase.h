@@ -3,14 +3,26 @@
 #ifndef KWS_PHRASE_PHRASE_H
 #define KWS_PHRASE_PHRASE_H
 
-#include "phrase/phonemes.h"
+#include "phrase/word-graph.h"
+
+#define KWS_MAX_WORDS_BYTES 191
 
 struct kws_phrase {
-	char name[KWS_MAX_PHRASE_BYTES +
-		  1]; /* as typed, without the sounds or spaces at its ends */
-	struct kws_pronunciations sounds;
-	struct kws_pronunciations opposites; /* for "lights on", the sounds of "lights off" */
+	/* As typed, without the sounds or spaces at its ends. */
+	char name[KWS_MAX_PHRASE_BYTES + 1];
+	/* As read: "rock and roll" for "Rock & Roll!". A name that is not English stays as it is.
+	 */
+	char words[KWS_MAX_WORDS_BYTES + 1];
+	struct kws_pronunciations sounds; /* the first few ways through the graph */
+	struct kws_word_graph graph;
 };
+
+/* Of the part that is in use. A copy that is only read needs no more. */
+static inline size_t kws_phrase_get_size(const struct kws_phrase *phrase)
+{
+	return offsetof(struct kws_phrase, graph.arcs) +
+	       phrase->graph.size.arcs * sizeof(struct kws_arc);
+}
 
 /* Errors name the phrase. */
 int kws_phrase_parse(struct kws_phrase *phrase, const char *text, struct kws_error *error);

@@ -1,12 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
 /*
- * How rarely talk matches a phrase by chance, which is what a phrase's confidence stands for.
+ * How rarely other sound matches a phrase by chance, which is what a phrase's confidence stands
+ * for.
  *
- * A match has a cost, in nats. The matches that an hour of talk holds grow tenfold with each
- * `decade` of cost, and are KWS_USUAL_FALSE_RATE at the phrase's `budget`. Both come from the
- * phrase's phonemes, by tables that were fitted to held-out talk and lie in the model's card.
+ * A match has a score, in nats. Talk reaches a phrase's `need` KWS_USUAL_FALSE_RATE times an hour,
+ * and ten times less often with each further `decade`. Both come from the phrase's phonemes, by
+ * tables that were fitted to held-out sound and lie in the model's card.
  *
- * A match's rarity is the number of decades by which it is under the budget.
+ * A match's rarity is the number of decades by which it passes the need.
  */
 #ifndef KWS_PHRASE_RARITY_H
 #define KWS_PHRASE_RARITY_H
@@ -14,32 +15,38 @@
 #include "phrase/phonemes.h"
 
 #define KWS_USUAL_FALSE_RATE 0.25 /* an hour */
+#define KWS_USUAL_THRESHOLD 0.5
+
+/* A number that grows with a phrase's length. */
+struct kws_linear {
+	float constant, a_phoneme;
+};
 
 struct kws_rarity_tables {
-	/* What a phoneme adds to the budget after another. The blank stands for the start. */
-	float budget[KWS_SYMBOLS][KWS_SYMBOLS];
-	float decade, decade_a_phoneme;
+	/* What a symbol adds to the need after another. A blank stands at each end of a phrase. */
+	float need[KWS_SYMBOLS][KWS_SYMBOLS];
+	struct kws_linear decade;
+	struct kws_linear clear; /* the score of a phrase that is said clearly, and alone */
+	float least_clarity;	 /* of the weakest word, at the usual threshold */
 };
 
-struct kws_rarity {
-	double budget, decade;
-	/* A clearly said phrase may cost this much, so a threshold must allow it. */
-	double least_cost;
-	/* Past these a match is mostly another phrase, however rare that is in talk. */
-	double most_cost, most_confirmed_cost;
-};
+double kws_linear_at(struct kws_linear linear, unsigned int phonemes);
 
-struct kws_rarity kws_rarity_of(const struct kws_rarity_tables *tables,
-				const struct kws_pronunciation *way);
+/* What @count @phonemes add to the need, after the symbol @before, and if they are @last. */
+double kws_rarity_get_need(const struct kws_rarity_tables *tables, enum kws_symbol before,
+			   const uint8_t *phonemes, unsigned int count, bool last);
+/* The rarity of a match that is said clearly, and alone. Under 0, the phrase is too short. */
+double kws_rarity_when_clear(const struct kws_rarity_tables *tables,
+			     const struct kws_pronunciation *way);
+/*
+ * The most rarity that a match can have, given how well its weakest word was heard.
+ * Most of a long phrase is as rare in talk as the whole, but people do say it.
+ */
+double kws_rarity_of_words(const struct kws_rarity_tables *tables, double weakest);
 
-double kws_rarity_get_confidence(const struct kws_rarity *rarity, double cost);
+double kws_rarity_to_confidence(double rarity);
 /* The inverse. It is infinite for a confidence of 0 or 1. */
-double kws_rarity_get_cost(const struct kws_rarity *rarity, double confidence);
-
-/* The threshold of a phrase until one is set. */
-double kws_rarity_get_threshold(const struct kws_rarity_tables *tables,
-				const struct kws_pronunciations *sounds);
-
+double kws_confidence_to_rarity(double confidence);
 /* The confidence of a match that is 10^@decades times rarer than one of @confidence. */
 double kws_confidence_shift(double confidence, double decades);
 /* How often an hour of talk reaches @confidence. */

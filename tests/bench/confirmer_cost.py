@@ -28,6 +28,7 @@ def timed(clock, action, *arguments):
 def compare(figures, size):
     folder, samples = reference.download(size), np.pad(to_s16(word(PHRASE)), 3200)
     peer, ours, theirs = reference.Reference(folder), [], []
+    spellings, shortened, _ = reference.list_readings(PHRASE, ())
     with Confirmer(folder) as confirmer:
         process = Path("/proc", str(confirmer.process.pid))
 
@@ -35,7 +36,9 @@ def compare(figures, size):
             return int((process / "schedstat").read_text().split()[0]) / 1e9
 
         def run_peer(audio):
-            peer.judge(PHRASE, peer.hear(audio))
+            heard = peer.hear(audio)
+            peer.predict(spellings, heard)
+            peer.predict(shortened[-1], heard)
 
         confirmer.score(PHRASE, samples)
         run_peer(samples)

@@ -154,7 +154,7 @@ def test_a_card_as_people_type_it(card, tmp_path):
     [
         ("", "model.ini: [model] needs 'labels'"),
         ("labels = a, b, c, d", "belong under [model]"),
-        ("[model]\nshiny = 1\nformat = 3", "model.ini:3: format: card format 3 needs a newer kwsd"),
+        ("[model]\nshiny = 1\nformat = 4", "model.ini:3: format: card format 4 needs a newer kwsd"),
         (CARD + "treshold = 0.5", "model.ini:3: treshold: no such setting"),
         (CARD + "threshold = 80", "not a number from 0 to 1"),
         (CARD + "debounce = 0", "from 1 to 5"),

@@ -12,8 +12,7 @@ from confirming import small
 from support import RATE, ROOT, json_lines, kwsctl, refusal, said, to_s16
 
 VOICES = ("slt", "rms", "awb")
-# Shorter ones, such as "hey oven", need the confirmer in some of these voices.
-PHRASES = ("hey toaster", "play music", "stop timer")
+PHRASES = tuple(re.search(r"keywords = (.*)", (ROOT / "README.md").read_text())[1].split(", "))
 MODEL = ROOT / "models/phonemes.tflite"
 
 
@@ -92,6 +91,84 @@ def test_a_longer_phrase_wins_wherever_the_frames_fall(detect, voice):
             assert keywords(detect(samples, *flags(*phrases))) == list(spoken), delay
 
 
+def shifted(samples, index):
+    """So that the frames fall in other places."""
+    return np.pad(samples, (index * 187 % 1280, 0))
+
+
+@pytest.mark.parametrize("voice", VOICES)
+def test_a_bare_name_does_not_fire_its_call(detect, voice):
+    for n, name in enumerate(("jarvis", "computer", "chatterbox", "mycroft", "kitchen")):
+        samples = shifted(spaced(name, f"hey {name}", f"my {name}", name, voice=voice), n)
+        samples += np.random.default_rng(n).normal(0, 0.003, len(samples))
+        times = [event["time"] for event in detect(samples, *flags(f"hey {name}"))]
+        assert [3 < time < 5.5 for time in times] == [True], (name, times)
+
+
+def test_a_phrase_does_not_fire_when_one_word_is_another(detect):
+    pairs = [
+        ("turn the kitchen lights on", "turn the bedroom lights on"),
+        ("set a timer for ten minutes", "set a timer for ten seconds"),
+        ("set a timer for twenty minutes", "set a timer for twenty five minutes"),
+        ("open the garage door", "open the garden door"),
+        ("play the morning news", "play the evening news"),
+    ]
+    heard = []
+    for n, (voice, (phrase, other)) in enumerate(itertools.product(VOICES, pairs)):
+        assert detect(shifted(spaced(other, voice=voice), n), *flags(phrase)) == [], (voice, other)
+        heard.append(len(detect(shifted(spaced(phrase, voice=voice), n), *flags(phrase))) == 1)
+    assert np.mean(heard) >= 0.9
+
+
+@pytest.mark.parametrize("voice", VOICES)
+@pytest.mark.parametrize(
+    ("text", "heard", "other"),
+    [
+        ("hey oven, lock the front door", ["hey oven"], "unlock the front door"),
+        ("hey oven, unlock the front door", ["hey oven", "unlock the front door"], "stop timer"),
+        ("hey oven lock the door", ["hey oven", "lock the door"], "unlock the door"),
+        ("hey oven, lock the door", ["hey oven", "lock the door"], "unlock the door"),
+        ("turn on the kitchen lights", ["turn on the kitchen lights"], "turn on the kitchen light"),
+        ("the old man", ["the old"], "old man"),
+        ("set a timer for five minutes", ["set a timer for five minutes"], "cancel the timer"),
+    ],
+)
+def test_one_utterance_gets_one_answer(detect, voice, text, heard, other):
+    for n in range(3):
+        samples = shifted(spaced(text, voice=voice), n)
+        assert keywords(detect(samples, *flags(*heard, other), "--threshold", "0.45")) == heard
+
+
+@pytest.mark.parametrize("voice", VOICES)
+def test_a_pause_may_part_the_words(detect, voice):
+    for seconds, expected in (0.3, 1), (0.8, 1), (2, 0):
+        pause = np.zeros(int(seconds * RATE))
+        samples = np.concatenate([said("hey", voice), pause, said("jarvis", voice)])
+        assert len(detect(np.pad(samples, RATE), *flags("hey jarvis"))) == expected, seconds
+
+
+def test_a_crowd_and_a_tune_fire_nothing(detect):
+    rng, length = np.random.default_rng(1), 60 * RATE
+    words = re.findall("[a-z]+", (ROOT / "LICENSES/MIT.txt").read_text().lower())
+    readers = [said(" ".join(rng.choice(words, 60)), VOICES[n % 3]) for n in range(8)]
+    crowd = sum(np.resize(reader, length) for reader in readers) / 4
+    pitches = np.repeat(110 * 2 ** (rng.integers(24, size=240) / 12), length // 240)
+    phase = 2 * np.pi * np.cumsum(pitches) / RATE
+    tune = sum(np.sin(n * phase) / n for n in range(1, 12)) / 10
+    phrases = flags(*PHRASES, "hey jarvis", "computer", "alexa", "play music", "okay nabu")
+    assert detect(np.concatenate([crowd, tune]), *phrases, "--threshold", "0.45") == []
+
+
+@pytest.mark.parametrize("voice", VOICES)
+def test_a_printed_confidence_fires_at_any_lower_threshold(detect, voice):
+    samples, phrase = spaced("preheat the oven", voice=voice), flags("preheat the oven")
+    samples = samples + np.random.default_rng(1).normal(0, 0.02, len(samples))
+    (event,) = detect(samples, *phrase, "--threshold", "0.35")
+    for threshold in np.linspace(0.35, event["confidence"] - 1e-6, 4):
+        assert detect(samples, *phrase, "--threshold", f"{threshold:.7f}") == [event]
+    assert detect(samples, *phrase, "--threshold", f"{event['confidence'] + 0.05:.7f}") == []
+
+
 def test_the_keyword_is_the_text_as_typed(detect):
     typed = ('  Stop,  "TIMER"! ', "Ofen $(x) %s = HH EY T OW S T ER")
     events = detect(spaced("stop timer", "hey toaster"), *flags(*typed, typed[0]))
@@ -116,8 +193,8 @@ def test_a_phrase_among_hundreds_is_heard_as_alone(detect):
 
 
 def test_a_threshold_turns_one_phrase_off(detect):
-    events = detect(spaced(*PHRASES), *flags(*PHRASES), "--threshold", "Play Music=1")
-    assert keywords(events) == ["hey toaster", "stop timer"]
+    events = detect(spaced(*PHRASES), *flags(*PHRASES), "--threshold", "Lights On=1")
+    assert keywords(events) == ["hey oven", "stop timer"]
 
 
 def test_a_confirmer_moves_the_confidence_of_a_doubtful_match(detect, tmp_path):
@@ -154,13 +231,32 @@ def test_keyword_judges_a_phrase():
     assert b"HH EY AH V AH N" in kwsctl("keyword", "?", "hey oven", status=1).stdout
 
 
+def test_keyword_names_the_phrases_that_collide():
+    texts = ("lights on", "stop timer", "lights off", "Stop timer!", "set timer", "play some music")
+    assert [line["collides_with"] for line in json_lines("keyword", *texts[:4], texts[5])] == [
+        ["lights off"],
+        ["Stop timer!"],
+        ["lights on"],
+        ["stop timer"],
+        [],
+    ]
+    assert b"Collides:   lights off" in kwsctl("keyword", *texts).stdout
+
+
+def test_the_usual_wake_words_are_accepted_and_the_commands_are_not_typed():
+    names = ("alexa", "athena", "amelia", "jarvis", "computer", "snowboy", "mycroft", *PHRASES)
+    assert "too short" not in {line["quality"] for line in json_lines("keyword", *names)}
+    words = ["down", "go", "left", "no", "off", "on", "right", "stop", "up", "yes"]
+    assert {line["quality"] for line in json_lines("keyword", *words)} == {"too short"}
+
+
 def test_a_short_variant_does_not_lower_the_threshold():
     (phrase,) = json_lines("keyword", "x=HH EY CH AE T ER B AA K S | HH EY")
     assert phrase["threshold"] == 0.5
 
 
 def test_the_model_is_small():
-    assert MODEL.stat().st_size <= 1_500_000
+    assert MODEL.stat().st_size <= 3_000_000
 
 
 @pytest.mark.parametrize(
@@ -171,6 +267,9 @@ def test_the_model_is_small():
         (r"(?m)^decade = .*", "decade = 0 0", "'decade' above 0"),
         (r"decoder = search", "decoder = average\nlabels = a", "needs decoder = search"),
         (r"decoder = search", "decoder = search\nlabels = a", "labels are fixed"),
+        (r"(?m)^clear = .*\n", "", "a 'clear' that grows"),
+        (r"(?m)^end = \S+", "end =", "needs 39 numbers, not 38"),
+        (r"format = 3", "format = 2", "no such setting in [rarity]"),
         (r"delay = \d+", "delay = 900", "400"),
     ],
 )

@@ -21,13 +21,15 @@ class Candidate(ctypes.Structure):
         ("phrase", ctypes.c_char_p),
         ("samples", ctypes.POINTER(ctypes.c_int16)),
         ("count", ctypes.c_size_t),
+        ("readings", ctypes.c_char_p),
+        ("follows_pause", ctypes.c_bool),
     )
 
 
 def ask(confirmer, candidate):
     """The score that kwsctl would give to kws_detector_confirm()."""
     samples = np.ctypeslib.as_array(candidate.samples, [candidate.count])
-    return confirmer.score(candidate.phrase.decode(), samples) - confirmer.score_offset
+    return confirmer.score(candidate.readings.decode(), samples, candidate.follows_pause)
 
 
 def cpu_seconds(process):

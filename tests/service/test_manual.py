@@ -18,8 +18,6 @@ READER = """
     useradd alice
     echo 'APT::Get::Assume-Yes "true"; APT::Install-Recommends "false";' >/etc/apt/apt.conf.d/yes
 """
-# Low, since the manual's phrases are short and the voice is synthetic.
-THRESHOLD = "threshold = 0.3\n"
 
 
 @pytest.fixture(scope="module")
@@ -73,9 +71,9 @@ def pages():
 @pytest.mark.parametrize("page", pages(), ids=lambda page: page.name)
 def test_commands(guest, page):
     guest.run("rm -rf /etc/kwsd")
-    guest.restart(THRESHOLD)
+    guest.restart("")
     if page == APPLIANCE:
-        guest.configure(blocks(page, "ini")[0] + THRESHOLD)
+        guest.configure(blocks(page, "ini")[0])
         (unit,) = [text for text in blocks(page, "systemd") if "kwsctl on" in text]
         guest.configure(unit, "/etc/systemd/system/oven-voice.service")
 

@@ -23,8 +23,7 @@ static bool ask(const struct kws_candidate *candidate, void *userdata)
 {
 	struct confirming *self = userdata;
 	struct kws_error error;
-	bool taken = confirmer_submit(self->confirmer, self->detector, candidate->id,
-				      candidate->phrase, candidate->samples, candidate->count);
+	bool taken = confirmer_submit(self->confirmer, self->detector, candidate);
 
 	if (confirmer_wait(self->confirmer, &error) < 0 && !self->has_failed) {
 		clear_progress();

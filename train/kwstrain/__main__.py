@@ -48,17 +48,29 @@ def _parser() -> argparse.ArgumentParser:
     )
     commands = add("commands", parents=[training], help="train the built-in model")
     commands.add_argument("data", type=Path, help="a data folder")
-    commands.add_argument(
-        "--start-from", type=_model_path, help="go on from this model (default: random weights)"
-    )
     for words in (keywords, commands):
         words.add_argument("--corpora", type=Path, help="a folder with speech corpora: more talk")
     phonemes = add("phonemes", parents=[training], help="train the model for typed phrases")
-    phonemes.add_argument("data", type=Path, help="a data folder")
-    phonemes.add_argument("corpora", type=Path, help="a folder with speech corpora, as published")
+    calibrate = add("calibrate", parents=[training], help="write a phoneme model's card again")
+    for stage in (phonemes, calibrate):
+        stage.add_argument("data", type=Path, help="a data folder")
+        stage.add_argument("corpora", type=Path, help="a folder with speech corpora, as published")
+    for model in (commands, phonemes):
+        model.add_argument(
+            "--start-from", type=_model_path, help="go on from this model (default: random weights)"
+        )
     frontends = add("frontends", help="compare the front ends on validation clips")
     frontends.add_argument("data", type=Path, help="a data folder")
     return parser
+
+
+def _run_phonemes(args: argparse.Namespace) -> None:
+    from .phonemes import recipe
+
+    start = getattr(args, "start_from", None)
+    work = args.work / f"phonemes-{args.seed}-{args.effort:g}"
+    job = recipe.Job(args.data, args.corpora, args.output, work, start, args.effort, args.seed)
+    (recipe.run if args.command == "phonemes" else recipe.calibrate)(job)
 
 
 def _run(args: argparse.Namespace) -> None:
@@ -72,11 +84,8 @@ def _run(args: argparse.Namespace) -> None:
     args.output.parent.mkdir(parents=True, exist_ok=True)
     if args.output.is_dir() or not os.access(args.output.parent, os.W_OK):
         raise TrainingError(f"{args.output}: cannot be written")
-    if args.command == "phonemes":
-        from .phonemes.recipe import run
-
-        work = args.work / f"phonemes-{args.seed}-{args.effort:g}"
-        run(args.data, args.corpora, args.output, work, args.effort, args.seed)
+    if args.command in ("phonemes", "calibrate"):
+        _run_phonemes(args)
         return
     from . import pipeline
 

@@ -125,6 +125,19 @@ def swell(rng: Random) -> Floats:
     return np.asarray(noise * np.sin(np.pi * rise) ** 2, np.float32)
 
 
+def buzz(rng: Random) -> Floats:
+    """The mains, through a dimmer or a bad earth: a low note with a great many overtones."""
+    period = RATE / rng.choice([50, 60, 100, 120])
+    wave = (np.arange(NOISE_SAMPLES) % period / period) ** rng.uniform(1, 30)
+    return np.asarray(signal.lfilter([1, -rng.random()], 1, wave - wave.mean()), np.float32)
+
+
+def crowd(talk: Sequence[Clip], voices: int, rng: Random) -> Floats:
+    """So many people who talk at once, equally loud, and half of the time in a room."""
+    babble = np.sum([at_noise_level(excerpt(talk, NOISE_SAMPLES, rng)) for _ in range(voices)], 0)
+    return np.asarray(in_room(babble, rng)[:NOISE_SAMPLES] if rng.random() < 0.5 else babble)
+
+
 def generated_noise(talk: Sequence[Clip], rng: Random) -> Floats:
     """Steady noise, knocks, crackle, tones or a crowd."""
     kind = rng.integers(6)
@@ -137,7 +150,5 @@ def generated_noise(talk: Sequence[Clip], rng: Random) -> Floats:
     elif kind == 3:
         noise = _notes(rng) + _notes(rng) * np.float32(rng.random())
     else:
-        voices = range(rng.integers(4, 12))
-        crowd = np.sum([at_noise_level(excerpt(talk, NOISE_SAMPLES, rng)) for _ in voices], axis=0)
-        noise = in_room(crowd, rng)[:NOISE_SAMPLES]
+        noise = crowd(talk, int(rng.integers(4, 12)), rng)
     return at_noise_level(noise.astype(np.float32))

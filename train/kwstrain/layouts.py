@@ -22,8 +22,6 @@ def _lines(path: Path) -> list[str]:
 
 def _librispeech(folder: Path) -> Iterator[Recording]:
     for index in sorted(folder.rglob("*.trans.txt")):
-        if "test-clean" in index.parts:
-            raise TrainingError(f"{index}: test-clean is for testing, so move it out of {folder}")
         for line in _lines(index):
             name, text = line.split(maxsplit=1)
             yield Recording(index.with_name(f"{name}.flac"), text)
@@ -79,6 +77,8 @@ LAYOUTS: dict[str, Callable[[Path], Iterator[Recording]]] = {
 
 
 def read_corpus(name: str, folder: Path) -> Iterator[Clip]:
-    """Everything below `folder` that has this layout, labelled with its transcript."""
+    """All below `folder` that has this layout, labelled with its transcript, to train on."""
     for path, text in LAYOUTS[name](folder):
+        if "test-clean" in path.parts:
+            raise TrainingError(f"{path}: test-clean is for testing, so move it out of {folder}")
         yield Clip(text, str(path), read_audio(path))

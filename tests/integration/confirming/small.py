@@ -6,12 +6,12 @@ Its sizes fit no tile of the kernels. make test-interop checks this NumPy agains
 
 import json
 import math
+import re
 import struct
 
 import numpy as np
 
 WIDTH, HIDDEN, BANDS, HEADS, DEPTH = 20, 391, 80, 2, 2
-WEIGHT_OF_OBJECTION = 0.7
 MERGED = ["Ġo", "en", "ven", "Ġh", "ey", "Ġhey", "ĠH", "ĠHey", "'s"]
 TOKENS = 256 + len(MERGED) + 4
 PROMPT = list(range(TOKENS - 4, TOKENS))
@@ -135,23 +135,55 @@ def run_stack(x, stack, heard=None):
     return norm(x, f"{stack}.layer_norm")
 
 
-def force(spellings, samples):
-    """The log-probability and the objection. A spelling is a list of the vocabulary's tokens."""
+def encode(samples):
     x = log_mel(samples)
     for stride in (1, 2):
         taps = np.lib.stride_tricks.sliding_window_view(np.pad(x, ((1, 1), (0, 0))), 3, 0)
         x = gelu(dense(taps.reshape(len(x), -1)[::stride], f"encoder.conv{stride}"))
-    heard, logs, objections = run_stack(x, "encoder"), [], []
-    for spelling in spellings:
-        tokens = [VOCABULARY.index(text) for text in spelling]
-        x = run_stack(WEIGHTS["decoder.embed_tokens.weight"][PROMPT + tokens], "decoder", heard)
-        predicted = log_softmax(dense(x, "decoder.embed_tokens"))[len(PROMPT) - 1 : -1]
-        forced, best = predicted[range(len(tokens)), tokens], predicted.max(1)
-        logs.append(forced.sum())
-        objections.append((best - forced) @ np.exp(best))
-    return np.logaddexp.reduce(logs), objections[np.argmax(logs)]
+    return run_stack(x, "encoder")
 
 
-def score(spellings, samples):
-    log_probability, objection = force(spellings, samples)
-    return log_probability - force(spellings, samples[:0])[0] - WEIGHT_OF_OBJECTION * objection
+def get_logits(spelling, heard):
+    tokens = [VOCABULARY.index(text) for text in spelling]
+    x = run_stack(WEIGHTS["decoder.embed_tokens.weight"][PROMPT + tokens], "decoder", heard)
+    return dense(x, "decoder.embed_tokens")[len(PROMPT) - 1 : -1]
+
+
+def weigh(spellings, logits, vocabulary):
+    """For each spelling, its log-probability, and the lead and objection in its worst word."""
+    numbers, verdicts = {text: n for n, text in enumerate(vocabulary)}, []
+    numerals = [n for text, n in numbers.items() if re.search("[0-9]", text)]
+    for spelling, own in zip(spellings, logits, strict=True):
+        if not re.search("[0-9]", str(spellings)):
+            own[:, numerals] = -np.inf
+        predicted = log_softmax(own)
+        forced = predicted[range(len(spelling)), [numbers[text] for text in spelling]]
+        best, words = predicted.max(1), np.cumsum([text[0] == "Ġ" for text in spelling])
+        leads = (np.bincount(words, (best - forced) * sure).max() for sure in (1, np.exp(best)))
+        verdicts.append((forced.sum(), *leads))
+    return np.array(verdicts).reshape(-1, 3)
+
+
+def choose(force, heard, silence, spellings, shortened, rivals, follows_pause=False):
+    """The score of kwsd-confirmer(8). The other readings are listed for each of the spellings."""
+    own = force(spellings, heard)
+    likeliest = own[:, 0].argmax()
+    phrase, (logarithm, lead, objection) = np.logaddexp.reduce(own[:, 0]), own[likeliest]
+    gain = phrase - np.logaddexp.reduce(force(spellings, silence)[:, 0])
+    others = force([*shortened[likeliest], *rivals[likeliest]], heard)[:, 0] - logarithm
+    less, rival = np.split(others, [len(shortened[likeliest])])
+
+    score = 2.4 + 1.5 * follows_pause + 0.17 * min(gain, 16) - 0.5 * lead
+    score -= 1.5 * max(objection - 3, 0) + 0.33 * less.max(initial=0)
+    if phrase > -5 and lead < 1.5:
+        score = max(score, 8)
+    return min(score, 1.5 * (-rival.max(initial=-np.inf) - 1))
+
+
+def force(spellings, heard):
+    """A spelling is a list of the vocabulary's tokens."""
+    return weigh(spellings, [get_logits(spelling, heard) for spelling in spellings], VOCABULARY)
+
+
+def score(samples, *readings, **options):
+    return choose(force, encode(samples), encode(samples[:0]), *readings, **options)

@@ -17,6 +17,9 @@ from . import small
 
 PROGRAM = BUILD / "kwsd-confirmer"
 HEY_OVEN = ("Ġhey Ġo ven", "ĠHey Ġo ven", "ĠHey Ġ O ven")
+MANY_WORDS = ("Ġ x " * 32, "Ġ X " + "Ġ x " * 31, "Ġ X " * 32)
+# Less a word, the longest phrase is only its own start.
+SHORTENED = {HEY_OVEN: ("Ġo ven", "Ġ O ven", "Ġ O ven")}
 NOISE = np.random.default_rng(2).integers(-32768, 32768, 64000).astype(np.int16)
 
 
@@ -36,8 +39,15 @@ def said():
 
 
 @functools.cache
-def expected(spellings, noise=False):
-    value = small.score([text.split() for text in spellings], NOISE if noise else said())
+def expected(spellings, noise=False, rivals=None, follows_pause=False):
+    """`rivals` has one for each spelling."""
+    own = [text.split() for text in spellings]
+    shortened = (
+        [[text.split()] for text in SHORTENED[spellings]] if spellings in SHORTENED else None
+    )
+    others = [[text.split()] for text in rivals] if rivals else None
+    readings = own, shortened or [[]] * len(own), others or [[]] * len(own)
+    value = small.score(NOISE if noise else said(), *readings, follows_pause=follows_pause)
     assert abs(value) > 0.02
     return pytest.approx(value, abs=2e-4)
 
@@ -69,11 +79,20 @@ def test_every_set_of_kernels_gives_the_plain_score(model, monkeypatch, name):
         ("oven\u2019s", ("Ġo ven 's", "Ġ O ven 's")),
         ("É", ("Ġ Ã ©", "Ġ Ã ī")),
         ("42", ("Ġ 4 2",)),
-        ("x " * 32, ("Ġ x " * 32, "Ġ X " + "Ġ x " * 31, "Ġ X " * 32)),
+        ("x " * 32, MANY_WORDS),
     ],
 )
 def test_spellings(confirmer, phrase, spellings):
     assert confirmer.score(phrase, said()) == expected(spellings)
+
+
+def test_a_likelier_rival_speaks_against_the_phrase(confirmer):
+    hey = ("Ġhey", "ĠHey")
+    score = confirmer.score("hey oven\nen", said())
+    assert score == expected(HEY_OVEN, rivals=("Ġ en", "Ġ E n", "Ġ E n"))
+    assert score < min(confirmer.score("hey oven", said()), 0)
+    assert confirmer.score("hey oven\nhey", said()) == expected(HEY_OVEN)
+    assert confirmer.score("hey", said(), True) == expected(hey, follows_pause=True)
 
 
 def test_silence_speaks_for_no_phrase_and_the_level_does_not_count(confirmer):

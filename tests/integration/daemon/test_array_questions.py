@@ -15,13 +15,13 @@ YES, NO = 20, -20
 SCRIPT = """#!{python}
 import pathlib, socket, struct, sys, time
 parent, folder = socket.socket(fileno=0), pathlib.Path(sys.argv[-1])
-parent.send(struct.pack("Iid1024s", 1, 0, 0, b"script"))
+parent.send(struct.pack("Iid1024s", 2, 0, 0, b"script"))
 for number, score in enumerate({scores}):
     request = parent.recv(200000) or sys.exit()
-    (folder / f"question{{number}}").write_bytes(request[512:])
+    (folder / f"question{{number}}").write_bytes(request[514:])
     while (folder / "hold").exists():
         time.sleep(0.005)
-    parent.send(struct.pack("Iid1024s", 1, 0, score, b""))
+    parent.send(struct.pack("Iid1024s", 2, 0, score, b""))
 """
 
 

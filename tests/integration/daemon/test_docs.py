@@ -110,9 +110,8 @@ def test_commands(request, page, rig, home, microphone):
             os.killpg(daemon.pid, signal.SIGTERM)
             wait_for(lambda: not rig.client.sees_daemon())
             continue
-        # The threshold is low, since the docs' phrases are short and the voice is synthetic.
         if re.match(r"kwsctl (wait|on|record|monitor|threshold|reload)\b|examples/", line):
-            assert rig.client.sees_daemon() or rig.start(config="threshold = 0.3")
+            assert rig.client.sees_daemon() or rig.start()
         if verb := re.match(r'(kwsctl wait|kwsctl on|kwsctl record|examples/) ?.*?"(.*?)"', line):
             say_until_it_acts(rig, microphone, start(rig, line), verb[2])
             continue

@@ -228,7 +228,7 @@ def test_record_has_all_that_follows_and_ends_in_time(
 ):
     keyword, sound = (LIGHTS, said(LIGHTS)) if kind == "phrase" else (word, bare(word))
     recording = Recording(rig, microphone, keyword)
-    client.call("SetThreshold", "sd", keyword, 0.3 if kind == "phrase" else 0.5)
+    client.call("SetThreshold", "sd", keyword, 0.5)
     after = np.concatenate([silence(gap), said(REQUEST), silence(0.4), said("and on Sunday")])
     noise = sound.std() / 10 ** (decibels_over_noise / 20)
     keyword_end, speech_end = recording.play(sound, after, noise)

@@ -3,16 +3,19 @@
 
 import functools
 import os
+import string
 from pathlib import Path
 
 import numpy as np
 import torch
 import transformers
+from confirming import small
 from support import ROOT, output
 
 DOWNLOAD = ROOT / "confirmer/kwsd-confirmer-download"
 CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"), "kwsd/whisper")
 PROMPT = ["<|startoftranscript|>", "<|en|>", "<|transcribe|>", "<|notimestamps|>"]
+MOST_TOKENS = 192  # of the other readings together
 torch.set_num_threads(1)
 torch.set_grad_enabled(False)
 
@@ -41,22 +44,43 @@ class Reference:
         features = self.extract(audio, sampling_rate=16000, return_tensors="pt")
         return self.model.model.encoder(features.input_features)[0]
 
-    def force(self, prompt, spellings, heard):
+    def get_logits(self, prompt, spellings, heard):
+        """A spelling is a list of token numbers."""
+        if not spellings:
+            return []
         rows = [torch.tensor(prompt + tokens[:-1]) for tokens in spellings]
         logits = self.model(
             encoder_outputs=(heard.expand(len(rows), -1, -1),),
             decoder_input_ids=torch.nn.utils.rnn.pad_sequence(rows, batch_first=True),
         ).logits[:, len(prompt) - 1 :]
-        logs, objections = [], []
-        for row, tokens in zip(logits, spellings, strict=True):
-            predicted = row[: len(tokens)].log_softmax(-1)
-            forced, best = predicted[range(len(tokens)), tokens], predicted.amax(-1)
-            logs.append(forced.sum().item())
-            objections.append(((best - forced) @ best.exp()).item())
-        return np.logaddexp.reduce(logs), objections[np.argmax(logs)]
+        return [row[: len(tokens)].numpy() for row, tokens in zip(logits, spellings, strict=True)]
 
-    def judge(self, phrase, heard):
-        """The phrase's log-probability, and the objection to its likeliest spelling."""
-        forms = {phrase, phrase.capitalize(), " ".join(map(str.capitalize, phrase.split()))}
-        spellings = [tokenizer().encode(f" {form}", add_special_tokens=False) for form in forms]
-        return self.force(tokenizer().convert_tokens_to_ids(PROMPT), spellings, heard)
+    def predict(self, spellings, heard):
+        numbers = tokenizer().convert_tokens_to_ids
+        return self.get_logits(numbers(PROMPT), [numbers(each) for each in spellings], heard)
+
+    def force(self, spellings, heard):
+        return small.weigh(spellings, self.predict(spellings, heard), vocabulary())
+
+    def score(self, heard, silence, phrase, rivals=()):
+        return small.choose(self.force, heard, silence, *list_readings(phrase, rivals))
+
+
+@functools.cache
+def vocabulary():
+    """Without the special tokens, of which the timestamps have digits."""
+    return tokenizer().convert_ids_to_tokens(range(tokenizer().eos_token_id))
+
+
+def list_readings(phrase, rivals):
+    """The phrase's distinct spellings, and for each its shortened ones and its rivals."""
+    words, listed = phrase.split(), {}
+    shortened = [" ".join(words[:n] + words[n + 1 :]) for n in range(len(words) - 1)]
+    for case in str.lower, str.capitalize, string.capwords:
+        own, *others = (tokenizer().tokenize(f" {case(x)}") for x in (phrase, *rivals, *shortened))
+        fitting = []
+        for other in others:
+            if sum(map(len, fitting)) + len(other) <= MOST_TOKENS:
+                fitting.append(other)
+        listed.setdefault(case(phrase), (own, fitting[len(rivals) :], fitting[: len(rivals)]))
+    return zip(*listed.values(), strict=True)

@@ -28,14 +28,14 @@ def assert_same_scores(folder, speech, phrases):
     heard, silence = model.hear(samples), model.hear(np.zeros(16000))
     with Confirmer(folder, PROGRAM) as confirmer:
         for phrase in phrases:
-            expected, objection = model.judge(phrase, heard)
-            expected -= model.judge(phrase, silence)[0] + small.WEIGHT_OF_OBJECTION * objection
+            own, *rivals = phrase.split("\n")
+            expected = model.score(heard, silence, own, rivals)
             assert confirmer.score(phrase, samples) == pytest.approx(expected, abs=0.005), phrase
 
 
 @pytest.mark.parametrize("speech", ["hey oven", "what's the time, " * 5])
 def test_scores(folder, speech):
-    assert_same_scores(folder, speech, PHRASES)
+    assert_same_scores(folder, speech, [*PHRASES, "hey oven\nhey robin\nheaven", "at five"])
 
 
 @pytest.mark.parametrize("folder", ["tiny"], indirect=True)
@@ -49,8 +49,8 @@ def test_the_numpy_model_of_make_test(tmp_path):
     model, samples = Reference(small.write(tmp_path)), to_s16(word("hey oven"))
     spelling = ["Ġhey", "Ġo", "ven"]
     tokens = [small.VOCABULARY.index(text) for text in spelling]
-    expected = model.force(small.PROMPT, [tokens], model.hear(samples))
-    assert small.force([spelling], samples) == pytest.approx(expected, abs=1e-3)
+    (expected,) = model.get_logits(small.PROMPT, [tokens], model.hear(samples))
+    assert small.get_logits(spelling, small.encode(samples)) == pytest.approx(expected, abs=1e-3)
 
 
 def test_what_was_said_scores_highest_in_little_memory(folder):

@@ -10,10 +10,11 @@ import pytest
 import soundfile
 import torch
 from kwstrain import TrainingError, layouts
-from kwstrain.libkws import Frontend, Listener
-from kwstrain.phonemes import SYMBOLS, rarity
-from kwstrain.phonemes.alignment import best_path
-from kwstrain.phonemes.export import BLANK_PENALTY, export
+from kwstrain.libkws import Frontend
+from kwstrain.phonemes import ANSWERS, SYMBOLS, calibration, rarity, start
+from kwstrain.phonemes.alignment import align, best_path, pieces_of
+from kwstrain.phonemes.export import export
+from kwstrain.phonemes.features import Utterance
 from kwstrain.phonemes.lexicon import transcribe
 from kwstrain.phonemes.network import Network
 from support import RATE, ROOT, json_lines
@@ -105,31 +106,71 @@ def test_the_best_path_finds_each_phoneme():
     assert not costs.any()
 
 
-def test_libkws_streams_the_export_as_torch_runs_the_network():
+def test_alignment_labels_each_half_with_its_neighbours_and_cuts_at_a_pause():
+    words = [(5, 7), (9, 11, 13)]
+    rows = np.full((100, 40), -128, np.int8)
+    rows[10:26] = rows[60:84] = 20
+    spikes = {9: 5, 13: 7, 34: 9, 38: 11, 42: 13}  # frames, which are four rows late
+    scores = np.log(np.eye(len(SYMBOLS), dtype=np.float32) + 1e-4)
+    scores = scores[[spikes.get(frame, 0) for frame in range(50)]]
+    utterances = [Utterance("test", words, np.ones(1), [rows])]
+    pieces = pieces_of(utterances, **align(utterances, lambda _: scores, 4, 1))
+
+    assert [piece.phones for piece in pieces] == words
+    assert 26 <= pieces[0].end == pieces[1].start < 60
+    labels = pieces[0].labels
+    assert [tuple(labels[row]) for row in (5, 13, 14, 22, 45, 71, 72, 80, 95)] == [
+        (0, 0, 0),
+        (9, 0, 7),
+        (10, 0, 7),
+        (14, 5, 0),
+        (0, 0, 0),
+        (21, 9, 13),
+        (22, 9, 13),
+        (26, 11, 0),
+        (0, 0, 0),
+    ]
+
+
+def answers(logits):
+    """Without what the outputs of one answer share."""
+    parts = np.split(np.asarray(logits, float)[:, : sum(ANSWERS)], np.cumsum(ANSWERS)[:-1], 1)
+    return np.hstack([part - part.mean(axis=1, keepdims=True) for part in parts]).ravel()
+
+
+def test_libkws_streams_the_export_as_torch_runs_the_network_and_it_can_be_read_back(tmp_path):
     torch.manual_seed(1)
-    audio, network = said(SENTENCES[0]), Network()
+    audio, network, again = said(SENTENCES[0]), Network(), Network()
     rows = Frontend("logmel").rows(audio)[None, :200]
     with torch.no_grad():
         for _ in range(150):
             network(torch.from_numpy(rows))
-        expected = network.eval()(torch.from_numpy(rows))[0].numpy()
-    expected[:, 0] -= BLANK_PENALTY
-    listener = Listener(export(network, rows), rarity.card(rarity.PROBING))
-    scores = rarity.hear(listener, [audio]).scores.reshape(-1, len(SYMBOLS))[:100].astype(float)
-    centred = [(x - x.mean(axis=1, keepdims=True)).ravel() for x in (expected, scores)]
-    assert np.corrcoef(*centred)[0, 1] > 0.99
+        expected = answers(network.eval()(torch.from_numpy(rows))[0])
+    model = export(network, rows)
+    scores = calibration.hear(model, [audio]).scores.reshape(-1, sum(ANSWERS))[:100]
+    assert np.corrcoef(expected, answers(scores))[0, 1] > 0.99
+
+    (tmp_path / "model.tflite").write_bytes(model)
+    start.load(again, tmp_path / "model.tflite", rows)
+    with torch.no_grad():
+        assert answers(again(torch.from_numpy(rows))[0]) == pytest.approx(expected, abs=0.15)
+    with pytest.raises(TrainingError, match="not a phoneme model"):
+        start.read(ROOT / "models/commands.tflite")
 
 
-def test_the_fit_finds_the_rule_behind_the_costs():
+def test_the_fit_finds_the_rule_behind_the_scores():
     rng, hours = np.random.default_rng(1), 40
     worth = rng.uniform(1, 3, len(SYMBOLS))
-    decades = np.log10(np.arange(1, 2000) / hours / rarity.USUAL_FALSE_RATE)
+    decades = np.log10(rarity.USUAL_FALSE_RATE * hours / np.arange(1, 2000))
     phrases = [tuple(rng.integers(1, len(SYMBOLS), rng.integers(3, 15))) for _ in range(300)]
-    costs = {p: worth[list(p)].sum() - 4 + (1 + 0.2 * len(p)) * decades for p in phrases}
-    tables = rarity.fit(costs, hours, SENTENCES)
+    scores = {p: worth[list(p)].sum() - 4 + (1 + 0.2 * len(p)) * decades for p in phrases}
+    tables = rarity.fit(scores, hours, SENTENCES)
     assert (tables.decade, tables.decade_a_phoneme) == pytest.approx((1, 0.2), abs=0.01)
-    assert tables.budget[7, 1:] == pytest.approx(worth[1:], abs=0.05)
-    assert tables.budget[0, 1:] == pytest.approx(worth[1:] - 4, abs=0.1)
+    assert tables.need[7, 1:] == pytest.approx(worth[1:], abs=0.05)
+    assert tables.need[0, 1:] == pytest.approx(worth[1:] - 4, abs=0.1)
+    for shift in 0, 1:
+        excess = rarity.excess(tables.stricter(shift), scores, hours, rarity.USUAL_FALSE_RATE)
+        assert excess == pytest.approx(-shift, abs=0.05)
 
 
 def test_a_short_run_gives_a_model_and_resumes(folders, tmp_path):
@@ -142,8 +183,11 @@ def test_a_short_run_gives_a_model_and_resumes(folders, tmp_path):
     model = tmp_path / "out/mine.tflite"
     command = [ROOT / "train/run", "phonemes", data, folders, "-o", model, "--effort=0.0005"]
 
-    def train():
-        result = subprocess.run([*command, "--work", tmp_path], capture_output=True, text=True)
+    def train(*more, stage="phonemes"):
+        command[1] = stage
+        result = subprocess.run(
+            [*command, *more, "--work", tmp_path], capture_output=True, text=True
+        )
         assert result.returncode == 0, result.stderr
         return result.stderr, model.read_bytes(), model.with_suffix(".ini").read_text()
 
@@ -157,3 +201,10 @@ def test_a_short_run_gives_a_model_and_resumes(folders, tmp_path):
     messages, *again = train()
     assert "step" not in messages
     assert again == files
+
+    model.with_suffix(".ini").unlink()
+    assert list(train(stage="calibrate")[1:]) == files
+
+    messages, *further = train("--start-from", ROOT / "models/phonemes.tflite")
+    assert re.search(r"step (\d+) of \1:", messages)
+    assert further[0] != files[0]

@@ -15,7 +15,6 @@
 #include "confirmer/client.h"
 #include "confirmer/protocol.h"
 
-#define SCORE_OFFSET 1
 /* Folders that exist everywhere, and how the script takes them. */
 #define GOOD "/"
 #define DAMAGED "/dev"
@@ -24,7 +23,7 @@
 static int serve(const char *folder)
 {
 	static struct confirmer_request request;
-	struct confirmer_reply reply = { CONFIRMER_PROTOCOL, 0, SCORE_OFFSET, "scripted" };
+	struct confirmer_reply reply = { CONFIRMER_PROTOCOL, 0, 0, "scripted" };
 	ssize_t size;
 
 	if (strcmp(folder, DAMAGED) == 0)
@@ -33,15 +32,13 @@ static int serve(const char *folder)
 
 	while (send(STDIN_FILENO, &reply, sizeof(reply), 0) > 0 &&
 	       (size = recv(STDIN_FILENO, &request, sizeof(request), 0)) > 0) {
-		if (strcmp(request.phrase, "die") == 0)
+		if (strcmp(request.readings, "die") == 0)
 			raise(SIGKILL);
-		if (strcmp(request.phrase, "dawdle") == 0)
+		if (strcmp(request.readings, "dawdle") == 0)
 			usleep(400000);
-		reply.code = strcmp(request.phrase, "refuse") == 0 ? EINVAL : 0;
-
-		int16_t last = request.samples[(size - CONFIRMER_PHRASE_SIZE) / 2 - 1];
-
-		reply.score = SCORE_OFFSET + last;
+		reply.code = strcmp(request.readings, "refuse") == 0 ? EINVAL : 0;
+		size -= offsetof(struct confirmer_request, samples);
+		reply.score = request.samples[size / 2 - 1];
 	}
 	return 0;
 }
@@ -70,10 +67,18 @@ static struct confirmer *open_scripted(const char *model, unsigned int timeout_m
 	return confirmer;
 }
 
+static bool submit_as(struct confirmer *confirmer, void *owner, uint64_t id, const char *phrase,
+		      const int16_t *samples, size_t count)
+{
+	const struct kws_candidate candidate = { id, phrase, samples, count, .readings = phrase };
+
+	return confirmer_submit(confirmer, owner, &candidate);
+}
+
 /* The script's score is the last sample. */
 static bool submit(struct confirmer *confirmer, const char *phrase, int16_t id)
 {
-	return confirmer_submit(confirmer, &answers, id, phrase, &id, 1);
+	return submit_as(confirmer, &answers, id, phrase, &id, 1);
 }
 
 static bool is_readable(struct confirmer *confirmer, int timeout_ms)
@@ -97,8 +102,7 @@ static void answers_in_order_and_bounds_the_queue(void **state)
 	long_audio[ARRAY_SIZE(long_audio) - 1] = 3;
 	assert_string_equal(confirmer_get_state(confirmer), "starting");
 	assert_true(submit(confirmer, "yes", 1) && submit(confirmer, "refuse", 2));
-	assert_true(confirmer_submit(confirmer, &answers, 3, "yes", long_audio,
-				     ARRAY_SIZE(long_audio)));
+	assert_true(submit_as(confirmer, &answers, 3, "yes", long_audio, ARRAY_SIZE(long_audio)));
 	assert_false(submit(confirmer, "yes", 4));
 	assert_int_equal(answers.count, 0);
 
@@ -116,8 +120,8 @@ static void a_forgotten_owner_hears_nothing(void **state)
 	int16_t other = 9;
 
 	confirmer_wait(confirmer, NULL);
-	assert_true(confirmer_submit(confirmer, &other, 1, "yes", &other, 1));
-	assert_true(confirmer_submit(confirmer, &other, 2, "die", &other, 1));
+	assert_true(submit_as(confirmer, &other, 1, "yes", &other, 1));
+	assert_true(submit_as(confirmer, &other, 2, "die", &other, 1));
 	submit(confirmer, "yes", 3);
 	confirmer_forget(confirmer, &other);
 	assert_int_equal(confirmer_wait(confirmer, NULL), 0);

@@ -9,10 +9,9 @@ unit_tests += {
   'quiet': files('test-quiet.c'),
   'resampler': files('test-resampler.c'),
   'words': files('test-words.c'),
-  'search': files('test-search.c'),
   'settings': files('test-settings.c'),
 }
 if get_option('lexicon')
-  unit_tests += {'pronouncing': files('test-pronouncing.c')}
+  unit_tests += {'pronouncing': files('test-pronouncing.c'), 'search': files('test-search.c')}
 endif
 unit_link_args += {'resampler': '-Wl,--wrap=soxr_create,--wrap=soxr_clear,--wrap=soxr_process'}

@@ -89,7 +89,8 @@ static void test_a_near_miss_is_given_once_and_only_for_a_confirmer(void **state
 	keyword.leniency = 1;
 	assert_int_equal(play(70, 10) + play(0, 100), 0);
 	assert_int_equal(play(150, 500), 1);
-	assert_true(kws_is_near_miss(&keyword, last_hit.confidence));
+	assert_true(last_hit.is_near_miss);
+	assert_float_equal(last_hit.confidence, 150.0 / 255, 1e-6);
 	assert_int_equal(play(0, 100), 0);
 	assert_int_equal(play(150, 10) + play(0, 100), 1);
 	keyword.threshold = 1;
@@ -100,7 +101,7 @@ static void test_a_word_that_fires_is_no_near_miss(void **state)
 {
 	keyword.leniency = 1;
 	assert_int_equal(play(255, 50) + play(150, 10) + play(0, 100), 1);
-	assert_false(kws_is_near_miss(&keyword, last_hit.confidence));
+	assert_false(last_hit.is_near_miss);
 }
 
 int main(void)

@@ -6,14 +6,19 @@
 #include <string.h>
 
 #include "detector/confirmation.h"
+#include "util/macros.h"
 
 #define YES 20
 #define NO (-20)
+#define TENTH (KWS_SAMPLE_RATE / 10)
 
+static const struct kws_keyword word = { .name = "w", .threshold = 0.9 };
+static struct kws_phrase phrases[6];
+static struct kws_keyword keywords[ARRAY_SIZE(phrases)];
 static struct kws_confirmation confirmation;
 static char fired[2 * KWS_MAX_CANDIDATES];
 static double last_confidence, answer_at_once;
-static uint64_t last_id;
+static uint64_t last_id, now;
 static bool accepts;
 
 static void on_event(const struct kws_event *event, void *userdata)
@@ -34,6 +39,14 @@ static int set_up(void **state)
 {
 	confirmation =
 		(struct kws_confirmation){ .on_event = on_event, .on_candidate = on_candidate };
+	for (size_t i = 0; i < ARRAY_SIZE(phrases); i++) {
+		phrases[i] = (struct kws_phrase){ .name = { 'a' + i }, .sounds.count = 1 };
+		phrases[i].sounds.ways[0] = (struct kws_pronunciation){ 1, { KWS_AA + i } };
+		keywords[i] = (struct kws_keyword){ .name = phrases[i].name,
+						    .phrase = &phrases[i],
+						    .threshold = 0.5 };
+	}
+	now = 0;
 	memset(fired, 0, sizeof(fired));
 	answer_at_once = 0;
 	accepts = true;
@@ -41,15 +54,42 @@ static int set_up(void **state)
 }
 
 /* Returns the candidate's id, or 0 if the confirmer was not asked. */
-static uint64_t match(const char *phrase, double confidence)
+static uint64_t find(struct kws_finding finding)
 {
-	const int16_t sample = 0;
+	struct kws_candidate candidate = { 0 };
+	bool has_doubt;
 
+	finding.event.keyword = finding.keyword->name;
+	has_doubt = kws_confirmation_has_doubt(&confirmation, &finding);
 	last_id = 0;
-	kws_confirmation_ask(&confirmation,
-			     &(struct kws_event){ .keyword = phrase, .confidence = confidence },
-			     0.5, &sample, 1);
+	kws_confirmation_take(&confirmation, &finding, has_doubt ? &candidate : NULL);
 	return last_id;
+}
+
+/* One letter names each phrase. Its times are in tenths of a second. */
+static uint64_t match_at(const char *name, double confidence, uint64_t start, uint64_t end)
+{
+	return find((struct kws_finding){
+		.event = { .confidence = confidence,
+			   .start = start * TENTH,
+			   .sample = end * TENTH },
+		.keyword = &keywords[*name - 'a'],
+	});
+}
+
+static uint64_t match(const char *name, double confidence)
+{
+	now += 10;
+	return match_at(name, confidence, now - 10, now);
+}
+
+static uint64_t hear_word(uint64_t at, bool is_near_miss)
+{
+	return find((struct kws_finding){
+		.event = { .confidence = is_near_miss ? 0.4 : 1, .sample = at * TENTH },
+		.keyword = &word,
+		.is_near_miss = is_near_miss,
+	});
 }
 
 static void test_the_score_decides_a_doubtful_match(void **state)
@@ -87,12 +127,12 @@ static void test_events_keep_their_order(void **state)
 {
 	uint64_t first = match("a", 0.4), second = match("b", 0.4);
 
-	kws_confirmation_pass(&confirmation, &(struct kws_event){ .keyword = "c" });
+	hear_word(now, false);
 	kws_confirmation_answer(&confirmation, second, YES);
 	kws_confirmation_answer(&confirmation, second, NO);
 	assert_string_equal(fired, "");
 	kws_confirmation_answer(&confirmation, first, YES);
-	assert_string_equal(fired, "abc");
+	assert_string_equal(fired, "abw");
 }
 
 static void test_a_silent_confirmer_loses_no_event(void **state)
@@ -106,63 +146,83 @@ static void test_a_silent_confirmer_loses_no_event(void **state)
 
 static void test_a_removed_phrase_neither_fires_nor_holds_others(void **state)
 {
-	const char *removed = "a";
-	uint64_t id = match(removed, 0.51);
+	uint64_t id = match("a", 0.51);
 
-	kws_confirmation_pass(&confirmation, &(struct kws_event){ .keyword = "b" });
-	kws_confirmation_drop(&confirmation, removed);
+	match("b", 0.9);
+	kws_confirmation_drop(&confirmation, &keywords[0]);
 	assert_string_equal(fired, "b");
 	kws_confirmation_answer(&confirmation, id, YES);
 	assert_string_equal(fired, "b");
 }
 
-static uint64_t nearly_miss(const char *keyword, uint64_t at)
+static void test_no_phrase_reuses_the_sound_of_the_one_before(void **state)
 {
-	const struct kws_event event = { .keyword = keyword, .confidence = 0.4, .sample = at };
-	const int16_t sample = 0;
-
-	kws_confirmation_rescue(&confirmation, &event, 0.9, &sample, 1);
-	return last_id;
+	match_at("a", 0.9, 0, 10);
+	assert_int_equal(match_at("b", 0.45, 7, 20), 0);
+	match_at("b", 0.9, 7, 20);
+	match_at("a", 0.95, 0, 11);
+	match_at("c", 0.9, 9, 20);
+	assert_string_equal(fired, "ac");
 }
 
-static void test_a_near_miss_fires_only_if_confirmed(void **state)
+static void test_a_match_that_did_not_fire_leaves_its_sound_free(void **state)
 {
-	kws_confirmation_answer(&confirmation, nearly_miss("a", 0), 7.9);
-	kws_confirmation_answer(&confirmation, nearly_miss("b", 0), NAN);
-	kws_confirmation_answer(&confirmation, nearly_miss("c", 0), 8);
-	assert_string_equal(fired, "c");
-	assert_true(last_confidence == 0.9);
+	uint64_t id = match_at("a", 0.52, 0, 10);
+
+	match_at("b", 0.9, 5, 15);
+	kws_confirmation_answer(&confirmation, id, NO);
+	assert_string_equal(fired, "b");
+}
+
+static void test_two_spellings_of_one_sound_each_fire_once(void **state)
+{
+	phrases[1].sounds = phrases[0].sounds;
+	for (int i = 0; i < 2; i++) {
+		match_at("a", 0.9, 0, 10);
+		match_at("b", 0.9, 0, 10);
+	}
+	assert_string_equal(fired, "ab");
+}
+
+static void test_a_near_miss_fires_only_if_confirmed_and_with_its_own_confidence(void **state)
+{
+	kws_confirmation_answer(&confirmation, hear_word(0, true), 7.9);
+	kws_confirmation_answer(&confirmation, hear_word(10, true), NAN);
+	assert_string_equal(fired, "");
+	kws_confirmation_answer(&confirmation, hear_word(20, true), 8);
+	assert_string_equal(fired, "w");
+	assert_true(last_confidence == 0.4);
 }
 
 static void test_a_word_that_fires_after_its_near_miss_gives_one_event(void **state)
 {
-	struct kws_event event = { .keyword = "a", .confidence = 1, .sample = KWS_SAMPLE_RATE / 2 };
-	uint64_t id = nearly_miss(event.keyword, 0);
+	uint64_t id = hear_word(0, true);
 
-	kws_confirmation_pass(&confirmation, &event);
+	hear_word(5, false);
 	kws_confirmation_answer(&confirmation, id, YES);
-	assert_string_equal(fired, "a");
+	assert_string_equal(fired, "w");
 
-	event.sample += KWS_SAMPLE_RATE;
-	id = nearly_miss(event.keyword, event.sample);
-	kws_confirmation_pass(&confirmation, &event);
+	id = hear_word(15, true);
+	hear_word(15, false);
 	kws_confirmation_answer(&confirmation, id, NO);
-	assert_string_equal(fired, "aa");
+	assert_string_equal(fired, "ww");
 }
 
 int main(void)
 {
+#define TEST(name) cmocka_unit_test_setup(name, set_up)
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test_setup(test_the_score_decides_a_doubtful_match, set_up),
-		cmocka_unit_test_setup(test_a_sure_match_is_not_asked_about, set_up),
-		cmocka_unit_test_setup(test_without_an_answer_the_first_stage_decides, set_up),
-		cmocka_unit_test_setup(test_a_near_miss_fires_only_if_confirmed, set_up),
-		cmocka_unit_test_setup(test_a_word_that_fires_after_its_near_miss_gives_one_event,
-				       set_up),
-		cmocka_unit_test_setup(test_events_keep_their_order, set_up),
-		cmocka_unit_test_setup(test_a_silent_confirmer_loses_no_event, set_up),
-		cmocka_unit_test_setup(test_a_removed_phrase_neither_fires_nor_holds_others,
-				       set_up),
+		TEST(test_the_score_decides_a_doubtful_match),
+		TEST(test_a_sure_match_is_not_asked_about),
+		TEST(test_without_an_answer_the_first_stage_decides),
+		TEST(test_events_keep_their_order),
+		TEST(test_a_silent_confirmer_loses_no_event),
+		TEST(test_a_removed_phrase_neither_fires_nor_holds_others),
+		TEST(test_no_phrase_reuses_the_sound_of_the_one_before),
+		TEST(test_a_match_that_did_not_fire_leaves_its_sound_free),
+		TEST(test_two_spellings_of_one_sound_each_fire_once),
+		TEST(test_a_near_miss_fires_only_if_confirmed_and_with_its_own_confidence),
+		TEST(test_a_word_that_fires_after_its_near_miss_gives_one_event),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -175,6 +175,15 @@ static void test_given_phonemes_take_the_place_of_the_words(void **state)
 	assert_int_equal(parse("x=EH K S | EH K S").sounds.count, 1);
 }
 
+static void test_the_words_are_kept_as_they_were_read(void **state)
+{
+	assert_string_equal(parse("Rock & Roll!").words, "rock and roll");
+	assert_string_equal(parse("pay $5").words, "pay five dollars");
+	assert_string_equal(parse("at 7:00, room 21").words, "at seven o'clock room twenty one");
+	assert_string_equal(parse("Hey, Mycroft=HH EY M IH K").words, "hey mycroft");
+	assert_string_equal(parse("Привет=P R IY V EH T").words, "Привет");
+}
+
 static void test_refusals_name_the_phrase_and_the_cause(void **state)
 {
 	static const char *const cases[][3] = {
@@ -215,6 +224,7 @@ int main(void)
 		cmocka_unit_test(test_names_are_said_as_people_say_them),
 		cmocka_unit_test(test_a_list_is_told_from_a_phrase_with_a_comma),
 		cmocka_unit_test(test_given_phonemes_take_the_place_of_the_words),
+		cmocka_unit_test(test_the_words_are_kept_as_they_were_read),
 		cmocka_unit_test(test_refusals_name_the_phrase_and_the_cause),
 	};
 

@@ -1,8 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-"""Cuts utterances into pieces at their pauses, so that the network learns sounds, not sentences.
+"""Finds where each phoneme of a transcript was said, which labels every row of an utterance.
 
-The half-trained network says which words lie between two pauses. Pieces whose text fits their
-sound worst are left out, which removes most wrong labels.
+CTC gives a phoneme one frame, a constant time after its middle. A phoneme reaches from there part
+of the way to its neighbours, or to a pause. Utterances are then cut at their pauses, so that the
+network learns sounds and not sentences. Pieces whose text fits their sound worst are left out,
+which removes most wrong labels.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -11,21 +13,34 @@ from itertools import pairwise
 import numpy as np
 
 from .. import Bytes, Floats, Indices, progress
-from . import BLANK, ROWS_A_FRAME
-from .batches import BAND_WIDTHS, LONGEST_PHRASE, Piece, loudness, power
+from . import BLANK, ROWS_A_FRAME, SYMBOLS, UNKNOWN, VOWELS
 from .features import Utterance
+from .levels import BAND_WIDTHS, loudness, power
+from .scenes import LONGEST_PHRASE, Piece
 
-PAUSE = 10 ** (-20 / 10)  # the power of one, against the loudest speech
-SHORTEST_PIECE = 15  # rows
-KEPT = 0.985
+Score = Callable[[Bytes], Floats]
+
+PAUSE = 10 ** (-22 / 10)  # the power of one, against the loudest speech
+# In rows.
+SHORTEST_PIECE = 15
+SHORTEST_PAUSE = 9  # between the middles of two phonemes
+BEFORE_FIRST = 2.5  # from a pause to a phoneme's middle
+AFTER_LAST = (3, 9)  # and back, at least and at most
+LAGS = np.arange(-4, 12)
+
+STOPS = [SYMBOLS.index(name) for name in ("P", "T", "K", "F", "TH")]
+# The share of the way to its neighbour that a phoneme takes goes by these.
+LENGTHS = np.array(
+    [1.7 if n in VOWELS and name not in ("AH", "IH", "UH") else 1 for n, name in enumerate(SYMBOLS)]
+)
 
 
 def whole_utterances(utterances: Sequence[Utterance]) -> list[Piece]:
     """Pieces for a network that cannot align yet."""
     return [
-        Piece(each, 0, len(each.versions[0]), sum(each.words, ()))
+        Piece(each, 0, rows, sum(each.words, ()), np.full((rows, 3), UNKNOWN, np.int8))
         for each in utterances
-        if len(each.versions[0]) <= LONGEST_PHRASE
+        if (rows := len(each.versions[0])) <= LONGEST_PHRASE
     ]
 
 
@@ -43,49 +58,98 @@ def best_path(scores: Floats, phones: Sequence[int]) -> tuple[Indices, Floats]:
     state = len(symbols) - 1 - int(totals[-1, -2] < totals[-1, -1])
     for frame in reversed(range(len(scores))):
         states[frame] = state
-        far, near, same = totals[frame, state : state + 3]
-        state -= int(np.argmin((same, near, far + skip[state])))
+        far, near, same = totals[frame, state : state + 3].tolist()
+        state -= 2 if far + skip[state] < min(near, same) else near < same
     return states, costs[np.arange(len(scores)), states]
 
 
-def _cut(utterance: Utterance, scores: Floats) -> Iterator[tuple[int, int, int, int, float]]:
-    """Each piece's first and last row and phoneme, and its cost for a phoneme."""
-    phones = sum(utterance.words, ())
-    if len(scores) < 1.2 * len(phones):
-        return
-    states, costs = best_path(scores, phones)
+def _levels(utterance: Utterance) -> Floats:
     powers = power(utterance.versions[0])
-    levels = np.convolve(powers @ (1 / BAND_WIDTHS), np.ones(4) / 4, "same") / loudness(powers)
-    cuts = [(0, 0)]
+    smooth = np.convolve(powers @ (1 / BAND_WIDTHS), np.ones(3) / 3, "same")
+    return np.asarray(smooth / loudness(powers) + 1e-6)
+
+
+def _marks(utterance: Utterance, score: Score) -> tuple[Floats, Floats] | None:
+    """The row at which CTC gives each phoneme, and what the phoneme and its blanks cost."""
+    phones = sum(utterance.words, ())
+    scores = score(utterance.versions[0])
+    if len(scores) < 1.2 * len(phones):
+        return None
+    states, costs = best_path(scores, phones)
+    own = 2 * np.arange(len(phones)) + 1
+    frames = (np.searchsorted(states, own) + np.searchsorted(states, own, "right") - 1) / 2
+    each = np.bincount(np.maximum(states - 1, 0) // 2, costs, len(phones))
+    return (ROWS_A_FRAME * frames).astype(np.float32), each.astype(np.float32)
+
+
+def find_lag(utterances: Sequence[Utterance], score: Score) -> float:
+    """The rows by which CTC is late: so long before, vowels are loudest against stops."""
+    contrast = np.zeros(len(LAGS))
+    for utterance in utterances:
+        if marks := _marks(utterance, score):
+            phones = sum(utterance.words, ())
+            levels = np.log(_levels(utterance)).take(
+                marks[0].astype(int)[:, None] - LAGS, mode="clip"
+            )
+            signs = np.isin(phones, VOWELS) - 3.0 * np.isin(phones, STOPS)
+            contrast += (signs - signs.mean()) @ levels
+    weights = np.maximum(contrast - 0.8 * contrast.max(), 0) + 1e-9
+    return float(np.average(LAGS, weights=weights))
+
+
+def _label_run(phones: Indices, middles: Floats, levels: Floats, labels: Bytes) -> None:
+    """Labels phonemes that have no pause between them."""
+    lengths = LENGTHS[phones]
+    borders = middles[:-1] + np.diff(middles) * lengths[:-1] / (lengths[:-1] + lengths[1:])
+    least, most = AFTER_LAST
+    following = levels[max(int(middles[-1]) + least, 0) :][: most - least]
+    end = middles[-1] + least + np.append(following < PAUSE, True).argmax()
+    halves = np.empty(2 * len(phones) + 1)
+    halves[::2], halves[1::2] = [middles[0] - BEFORE_FIRST, *borders, end], middles
+    rows = np.arange(max(int(np.ceil(halves[0])), 0), min(int(np.ceil(end)), len(labels)))
+    at, half = np.divmod(np.searchsorted(halves, rows, "right") - 1, 2)
+    around = np.pad(phones, 1, constant_values=BLANK)
+    labels[rows] = np.stack([2 * phones[at] - 1 + half, around[at], around[at + 2]], axis=1)
+
+
+def _cut(
+    utterance: Utterance, middles: Floats, costs: Floats, labels: Bytes
+) -> Iterator[tuple[int, int, int, int, float]]:
+    """Fills `labels`. Gives each piece's first and last row and phoneme, and its mean cost."""
+    phones, levels = np.array(sum(utterance.words, ())), _levels(utterance)
+    pauses, cuts = [0], [(0, 0)]
     for phone in np.cumsum([len(word) for word in utterance.words[:-1]], dtype=int):
-        first, last = ROWS_A_FRAME * np.searchsorted(states, (2 * phone, 2 * phone + 1))
-        if last - first < 3 * ROWS_A_FRAME:
+        first, last = int(middles[phone - 1]) + AFTER_LAST[0], int(middles[phone] - BEFORE_FIRST)
+        gap = middles[phone] - middles[phone - 1]
+        if gap < SHORTEST_PAUSE or not 0 <= first < min(last, len(levels)):
             continue
-        row = int(first + levels[first : last - 2].argmin())
-        if (
-            levels[row] < PAUSE
-            and cuts[-1][0] + SHORTEST_PIECE < row < len(levels) - SHORTEST_PIECE
-        ):
-            cuts.append((row, int(phone)))
+        row = first + int(levels[first:last].argmin())
+        if levels[row] < PAUSE or gap > 2 * SHORTEST_PAUSE:
+            pauses.append(phone)
+            if cuts[-1][0] + SHORTEST_PIECE < row < len(levels) - SHORTEST_PIECE:
+                cuts.append((row, int(phone)))
+    for first, last in pairwise([*pauses, len(phones)]):
+        _label_run(phones[first:last], middles[first:last], levels, labels)
     for (start, first), (end, last) in pairwise([*cuts, (len(levels), len(phones))]):
-        cost = costs[start // ROWS_A_FRAME : end // ROWS_A_FRAME].sum() / (last - first)
-        yield start, end, first, last, float(cost)
+        yield start, end, first, last, float(costs[first:last].mean())
 
 
-def align(utterances: Sequence[Utterance], score: Callable[[Bytes], Floats]) -> Indices:
-    """A row for each piece: utterance, rows and phonemes."""
-    pieces = np.array(
-        [
-            (n, *piece)
-            for n, utterance in enumerate(progress(f"aligning {utterances[0].corpus}", utterances))
-            for piece in _cut(utterance, score(utterance.versions[0]))
-        ]
-    )
-    return np.asarray(pieces[pieces[:, -1] <= np.quantile(pieces[:, -1], KEPT), :-1], np.int64)
+def align(
+    utterances: Sequence[Utterance], score: Score, lag: float, kept: float
+) -> dict[str, Indices | Bytes]:
+    """The `kept` share of the pieces, as utterance, rows and phonemes; and every row's labels."""
+    found, labels = [], [np.zeros((len(each.versions[0]), 3), np.int8) for each in utterances]
+    for n, utterance in enumerate(progress(f"aligning {utterances[0].corpus}", utterances)):
+        if marks := _marks(utterance, score):
+            found += [(n, *piece) for piece in _cut(utterance, marks[0] - lag, marks[1], labels[n])]
+    pieces = np.array(found)
+    best = pieces[pieces[:, -1] <= np.quantile(pieces[:, -1], kept), :-1]
+    return {"pieces": best.astype(np.int64), "labels": np.concatenate(labels)}
 
 
-def pieces_of(utterances: Sequence[Utterance], aligned: Indices) -> list[Piece]:
+def pieces_of(utterances: Sequence[Utterance], pieces: Indices, labels: Bytes) -> list[Piece]:
+    each = np.split(labels, np.cumsum([len(utterance.versions[0]) for utterance in utterances]))
     return [
-        Piece(utterances[n], start, end, sum(utterances[n].words, ())[first:last])
-        for n, start, end, first, last in aligned.tolist()
+        Piece(utterances[n], start, end, sum(utterances[n].words, ())[first:last], each[n])
+        for n, start, end, first, last in pieces.tolist()
     ]

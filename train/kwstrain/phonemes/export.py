@@ -5,14 +5,12 @@ import torch
 from torch import Tensor, nn
 
 from .. import Bytes
-from . import BLANK, ROWS_A_FRAME
+from . import ANSWERS, ROWS_A_FRAME
 from .graph import Graph
 from .network import FIRST_KERNEL, SECOND_KERNEL, STEM, TAPS, Network
 
 # Two frames a run halve the reading of weights, for 20 ms more delay on average.
 FRAMES_A_RUN = 2
-# Where it is unsure the network says blank, which would make all phrases dear in a noisy room.
-BLANK_PENALTY = 0.75  # nats
 
 
 def _folded(kernel: Tensor, norm: nn.BatchNorm1d) -> tuple[Tensor, Tensor]:
@@ -27,7 +25,7 @@ def _pointwise(layer: nn.Linear) -> Tensor:
 
 def export(network: Network, scenes: Bytes) -> bytes:
     """Quantises, with `scenes` [n, rows, bands] to find the activations' ranges."""
-    network.requires_grad_(False)
+    network.cpu().requires_grad_(False)
     graph = Graph(scenes, FRAMES_A_RUN * ROWS_A_FRAME)
     x = graph.delay_line(graph.input, FIRST_KERNEL[0] - ROWS_A_FRAME)
     first = network.first_filters().view(STEM, 1, *FIRST_KERNEL)
@@ -41,8 +39,9 @@ def export(network: Network, scenes: Bytes) -> bytes:
         x = graph.convolve(x, *_folded(_pointwise(block.expand), block.norm), relu=True)
         x = graph.convolve(x, _pointwise(block.project), None, gains=line.gains)
         x = graph.add(graph.slice(line, block.shortcut_tap, FRAMES_A_RUN), x)
-    # What all symbols share means nothing, and would only use up the bytes' range.
-    head, bias = _pointwise(network.head), network.head.bias.clone()
-    bias[BLANK] -= BLANK_PENALTY
-    x = graph.convolve(x, head - head.mean(dim=0), bias - bias.mean(), gains=torch.ones(len(bias)))
-    return graph.serialise(x)
+    # What all outputs of one answer share means nothing, and would only use up the bytes' range.
+    head, bias = (
+        torch.cat([part - part.mean(dim=0) for part in rows[: sum(ANSWERS)].split(list(ANSWERS))])
+        for rows in (_pointwise(network.head), network.head.bias)
+    )
+    return graph.serialise(graph.convolve(x, head, bias, gains=torch.ones(len(bias))))

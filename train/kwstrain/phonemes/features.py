@@ -19,7 +19,7 @@ from ..recordings import Clip, at_speech_level
 from ..store import read_store
 from .lexicon import transcribe
 
-VERSIONS = 4  # the first is the recording as it is
+VERSIONS = 5  # the first is the recording as it is
 
 
 class Utterance(NamedTuple):
@@ -32,9 +32,9 @@ class Utterance(NamedTuple):
 def _version(audio: Floats, speed: float, rooms: Sequence[Clip], rng: Random) -> Floats:
     audio = acoustics.at_speed(audio, speed)
     place = rng.random()
-    if place < 0.45:
+    if place < 0.42:
         audio = acoustics.in_measured_room(audio, rooms, rng)[: len(audio)]
-    elif place < 0.65:
+    elif place < 0.68:
         audio = acoustics.in_room(audio, rng)[: len(audio)]
     if rng.random() < 0.04:
         limit = np.abs(audio).max() * rng.uniform(0.2, 0.7)
@@ -78,20 +78,26 @@ def write_noise(
     output: Path,
     beds: Sequence[Clip],
     sounds: Sequence[Clip],
+    music: Sequence[Clip],
     talk: Sequence[Clip],
     count: int,
     rng: Random,
 ) -> None:
-    """Stretches of equal length and level: recorded beds, short sounds, music and made-up noise."""
+    """Stretches of equal length and level: beds, short sounds, music, crowds and made-up noise."""
     frontend, band, samples = Frontend("logmel"), Band(), acoustics.NOISE_SAMPLES
     noises = []
     for _ in progress("noise", range(count)):
         kind = rng.random()
-        if kind < 0.6:
-            recorded = acoustics.excerpt(beds if kind < 0.35 else sounds, 2 * samples, rng)
+        if kind < 0.58:
+            clips = beds if kind < 0.22 else sounds if kind < 0.37 or not music else music
+            recorded = acoustics.excerpt(clips, 2 * samples, rng)
             noise = acoustics.at_speed(recorded, rng.uniform(0.7, 1.4))[:samples]
-        elif kind < 0.72:
+        elif kind < 0.67:
             noise = band.play(samples + RATE, rng)[:samples]
+        elif kind < 0.83:
+            noise = acoustics.crowd(talk, int(rng.integers(5, 14)), rng)
+        elif kind < 0.86:
+            noise = acoustics.buzz(rng)
         else:
             noise = acoustics.generated_noise(talk, rng)
         noises.append(frontend.rows(acoustics.at_noise_level(noise)))

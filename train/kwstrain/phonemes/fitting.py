@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-"""Trains the network by CTC, with Muon for its matrices and Adam for the rest."""
+"""Trains the network, with Muon for its matrices and Adam for the rest."""
 
 import io
 import time
@@ -13,44 +13,57 @@ from torch.nn import functional
 
 from .. import Bytes, Floats, say
 from ..files import write_atomically
-from . import BLANK
-from .batches import Batch, Scenes
+from . import ANSWERS, BLANK, DELAY, ROWS_A_FRAME, SYMBOLS
 from .features import Utterance
-from .network import DELAY, Network
+from .network import Network
+from .scenes import Batch, Scenes
 
-LEARNING_RATE = 4e-3
-WEIGHT_DECAY = 0.08
+LEARNING_RATE = 3e-3
+WEIGHT_DECAY = 0.06
 MOMENTUM = 0.93
 WARM_UP = 60  # steps
-GENTLE_STEPS = 600  # CTC finds its first alignments sooner without noise
+COOLING = 0.7  # the share of the steps over which the rate falls
 CHECKPOINT_EVERY = 200
+WEIGHTS = (1.0, 0.5, 0.5)  # of the answers' losses
+CTC_WEIGHT = 0.4
+CTC_SLACK = 3  # frames after a phrase, since CTC likes to answer late
+DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 
 
-def _loss(logits: Tensor, batch: Batch) -> Tensor:
-    """CTC over each phrase, and blanks in the pauses, for each phoneme."""
-    scores = logits[:, DELAY:].log_softmax(dim=-1)
+def _ctc_loss(logits: Tensor, batch: Batch) -> Tensor:
+    """Over each phrase, for each phoneme. It needs no alignment, so those come from it."""
+    scores = logits.log_softmax(dim=-1)
     frames = scores.shape[1]
     scenes, starts, ends = torch.tensor([phrase[:3] for phrase in batch.phrases]).T
-    lengths = ends.clamp(max=frames) - starts
+    starts = starts // ROWS_A_FRAME
+    lengths = (ends // ROWS_A_FRAME + CTC_SLACK).clamp(max=frames) - starts
     places = (starts + torch.arange(int(lengths.max()))[:, None]).clamp(max=frames - 1)
     phones = torch.tensor([phone for phrase in batch.phrases for phone in phrase.phones])
     counts = torch.tensor([len(phrase.phones) for phrase in batch.phrases])
     spoken = functional.ctc_loss(
         scores.flatten(0, 1)
-        .index_select(0, (scenes * frames + places).flatten())
+        .index_select(0, (scenes * frames + places).flatten().to(DEVICE))
         .view(*places.shape, -1),
-        phones,
+        phones.to(DEVICE),
         lengths,
         counts,
         BLANK,
         reduction="sum",
         zero_infinity=True,
     )
-    pauses = np.ones(scores.shape[:2], np.float32)
-    pauses[batch.with_talker] = 0
-    for scene, start, end, _ in batch.phrases:
-        pauses[scene, start:end] = 0
-    return (spoken - (scores[..., BLANK] * torch.from_numpy(pauses)).sum()) / len(phones)
+    return spoken / len(phones)
+
+
+def _frame_loss(logits: Tensor, labels: Tensor) -> Tensor:
+    """How far the three answers are from their labels, for each frame."""
+    return torch.stack(
+        [
+            weight * functional.cross_entropy(answer.flatten(0, 1), label.flatten())
+            for weight, answer, label in zip(
+                WEIGHTS, logits.split(list(ANSWERS), dim=-1), labels.unbind(-1), strict=True
+            )
+        ]
+    ).sum()
 
 
 def _orthogonalised(matrix: Tensor) -> Tensor:
@@ -68,14 +81,14 @@ class Training:
     def __init__(self, checkpoint: Path, seed: int) -> None:
         torch.manual_seed(seed)
         self._checkpoint, self._seed = checkpoint, seed
-        self.network, self.step = Network(), 0
+        self.network, self.step = Network().to(DEVICE), 0
         named = dict(self.network.named_parameters())
         inner = ("second.weight", "entry.weight", "expand.weight", "project.weight")
         self._matrices = [named.pop(name) for name in list(named) if name.endswith(inner)]
         self._momenta = [torch.zeros_like(matrix) for matrix in self._matrices]
         self._adam = torch.optim.AdamW(named.values(), betas=(0.9, 0.98), weight_decay=0.01)
         if checkpoint.exists():
-            weights, adam, self._momenta, self.step = torch.load(checkpoint)
+            weights, adam, self._momenta, self.step = torch.load(checkpoint, DEVICE)
             self.network.load_state_dict(weights)
             self._adam.load_state_dict(adam)
 
@@ -100,21 +113,29 @@ class Training:
         self._adam.step()
         self.network.zero_grad()
 
-    def run(self, scenes: Scenes, until: int, steps: int, report: Callable[[], str]) -> None:
-        """Goes on to step `until` of a schedule of `steps`."""
-        forward = torch.compile(self.network) if until - self.step > 100 else self.network
+    def _losses(self, rows: Tensor, labels: Tensor) -> tuple[Tensor, Tensor]:
+        """That of the frames, and CTC's logits."""
+        with torch.autocast(DEVICE, torch.bfloat16):
+            logits = self.network(rows)[:, DELAY:]
+        answers, symbols = logits.split([sum(ANSWERS), len(SYMBOLS)], dim=-1)
+        return _frame_loss(answers, labels[:, :-DELAY].long()), symbols
+
+    def run(
+        self, scenes: Scenes, until: int, steps: int, gentle: int, report: Callable[[], str]
+    ) -> None:
+        """Goes on to step `until` of a schedule of `steps`. Noise comes in over `gentle` steps."""
+        forward = torch.compile(self._losses) if until - self.step > 100 else self._losses
         losses, started = [], time.monotonic()
         while self.step < until:
             rng = np.random.default_rng([self._seed, self.step])
-            batch = scenes.batch(rng, min(self.step / GENTLE_STEPS, 1))
+            batch = scenes.batch(rng, min((self.step + 1) / gentle, 1))
             self.network.train()
-            with torch.autocast("cpu", torch.bfloat16):
-                logits = forward(torch.from_numpy(batch.rows))
-            loss = _loss(logits, batch)
+            loss, symbols = forward(*(torch.from_numpy(x).to(DEVICE) for x in batch[:2]))
+            loss = loss + CTC_WEIGHT * _ctc_loss(symbols, batch)
             torch.autograd.backward(loss)
             losses.append(loss.item())
             self.step += 1
-            share = min(self.step / WARM_UP, 1.005 - self.step / steps)
+            share = min(self.step / WARM_UP, 1, (1.003 - self.step / steps) / COOLING)
             self._descend(LEARNING_RATE * share)
             if self.step % CHECKPOINT_EVERY == 0 or self.step == until:
                 self._save()
@@ -125,15 +146,17 @@ class Training:
                 losses = []
 
 
-def log_probabilities(network: Network, rows: Bytes) -> Floats:
-    """[frames, symbols], with the network's delay taken out."""
-    frames = len(rows) // 2
+def ctc_scores(network: Network, rows: Bytes) -> Floats:
+    """Log-probabilities [frames, symbols], with the network's delay taken out."""
+    frames = len(rows) // ROWS_A_FRAME + CTC_SLACK
     # A few lengths only, since each new one makes oneDNN build its kernels again.
-    padded = np.pad(rows, ((0, 2 * DELAY + -(len(rows) + 2 * DELAY) % 100), (0, 0)), "edge")
+    needed = ROWS_A_FRAME * (frames + DELAY)
+    padded = np.pad(rows, ((0, needed + -needed % 50 - len(rows)), (0, 0)), "edge")
     network.eval()
-    with torch.no_grad(), torch.autocast("cpu", torch.bfloat16):
-        logits = network(torch.from_numpy(padded)[None])
-    return np.asarray(logits[0, DELAY : DELAY + frames].log_softmax(dim=-1).numpy())
+    with torch.no_grad(), torch.autocast(DEVICE, torch.bfloat16):
+        logits = network(torch.from_numpy(padded)[None].to(DEVICE))
+    symbols = logits[0, DELAY : DELAY + frames, sum(ANSWERS) :]
+    return np.asarray(symbols.log_softmax(dim=-1).cpu().numpy())
 
 
 def _edit_distance(heard: Sequence[int], said: Sequence[int]) -> int:

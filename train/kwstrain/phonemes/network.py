@@ -2,7 +2,8 @@
 """The phoneme network. Every layer looks only back, from zeros, just as the exported one does.
 
 The first blocks hold their shortcut back by a frame, so the scores of a frame come DELAY frames
-late, and are made with that much of what follows.
+late, and are made with that much of what follows. After the answers that are exported, the
+outputs have CTC's symbols, which serve only the training.
 """
 
 import torch
@@ -10,7 +11,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from .. import BANDS, INPUT_SCALE
-from . import ROWS_A_FRAME, SYMBOLS
+from . import ANSWERS, DELAY, ROWS_A_FRAME, SYMBOLS
 
 STEM = 32
 FIRST_KERNEL = (4, 4)  # rows, bands
@@ -20,7 +21,6 @@ WIDTH = 224
 HIDDEN = 256
 BLOCKS = 10
 TAPS = 5
-DELAY = 5
 DROPOUT = 0.05
 
 
@@ -50,7 +50,7 @@ class Block(nn.Module):
             mixed = mixed + line[:, tap : tap + frames] * taps[tap]
         hidden = _normalise(self.norm, self.expand(mixed))
         if self.training:
-            kept = torch.rand(len(x), 1, HIDDEN) > DROPOUT
+            kept = torch.rand(len(x), 1, HIDDEN, device=x.device) > DROPOUT
             hidden = hidden * (kept / (1 - DROPOUT)).to(x.dtype)
         shortcut = line[:, self.shortcut_tap : self.shortcut_tap + frames]
         return torch.add(shortcut, self.project(hidden))
@@ -67,7 +67,7 @@ class Network(nn.Module):
         self.second_norm = nn.BatchNorm1d(STEM, momentum=0.03)
         self.entry = nn.Linear(STEM_BANDS * STEM, WIDTH)
         self.blocks = nn.ModuleList(Block(late=n < DELAY) for n in range(BLOCKS))
-        self.head = nn.Linear(WIDTH, len(SYMBOLS))
+        self.head = nn.Linear(WIDTH, sum(ANSWERS) + len(SYMBOLS))
 
     def first_filters(self) -> Tensor:
         """Most sum to zero, and so answer the same at every level.
@@ -79,7 +79,7 @@ class Network(nn.Module):
         return weight - weight.mean(dim=1, keepdim=True) + self.first_sums / weight.shape[1]
 
     def forward(self, rows: Tensor) -> Tensor:
-        """Logits [n, frames, symbols] for log-mel bytes [n, rows, bands]."""
+        """Logits [n, frames, outputs] for log-mel bytes [n, rows, bands]."""
         x = _late(rows.float() * INPUT_SCALE, FIRST_KERNEL[0] - ROWS_A_FRAME)
         patches = x.unfold(1, FIRST_KERNEL[0], ROWS_A_FRAME).unfold(2, FIRST_KERNEL[1], 2)
         x = _normalise(self.first_norm, functional.linear(patches.flatten(3), self.first_filters()))

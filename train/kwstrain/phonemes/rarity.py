@@ -1,8 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 """Fits how often talk matches a phrase by chance, as lib/phrase/rarity.h describes.
 
-Many phrases are searched for in talk that the network has not been trained on. The costs of each
-one's best matches are then fitted to its phonemes.
+The scores of many phrases' best matches are fitted to their phonemes.
 """
 
 from collections import Counter
@@ -12,46 +11,42 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.optimize import lsq_linear
 
-from .. import RATE, Floats, Random, progress
-from ..libkws import Heard, Listener
+from .. import Random, TrainingError
+from ..vocabulary import OPENERS
 from . import BLANK, SYMBOLS
 from .lexicon import transcribe, words_of
-from .network import DELAY
 
 USUAL_FALSE_RATE = 0.25  # an hour
-PHRASES = 1200
-RATES = (0.25, 0.5, 1, 2, 4, 8, 16, 32)  # an hour, at which the fit should hold
-HALFWAY = 4  # as in lib/phrase/rarity.c
+RATES = (0.25, 0.5, 1, 2, 4)  # an hour, at which the fit should hold
 LEAST_DECADE = 0.1  # nats
 COMMON_FROM = 1.0  # times an hour
+LENGTHS = range(3, 17)  # in phonemes
+PAIR_RESTRAINT = 40
 
 Reals = NDArray[np.float64]
 Phones = tuple[int, ...]
 
 
 class Tables(NamedTuple):
-    budget: Reals  # [the phoneme before, or the blank at the start; the phoneme]
+    need: Reals  # [a symbol, the next], with a blank at each end of a phrase
     decade: float
     decade_a_phoneme: float
 
+    def need_of(self, phones: Phones) -> float:
+        return float((self.need * _pairs(phones)).sum())
 
-# With these, a match's confidence gives its cost away, and enough matches pass.
-PROBING = Tables(np.full((len(SYMBOLS),) * 2, 2.8), 10, 0)
+    def decade_of(self, phones: Phones) -> float:
+        return self.decade + self.decade_a_phoneme * len(phones)
+
+    def stricter(self, decades: float) -> "Tables":
+        need = self.need + decades * self.decade_a_phoneme
+        need[BLANK] += decades * self.decade
+        return self._replace(need=need)
 
 
-def card(tables: Tables) -> str:
-    rows = "".join(
-        f"{'start' if n == BLANK else name} = {' '.join(f'{value:.2f}' for value in row[1:])}\n"
-        for n, (name, row) in enumerate(zip(SYMBOLS, tables.budget, strict=True))
-    )
-    return (
-        "[model]\nformat = 2\nfrontend = logmel\ndecoder = search\n"
-        f"delay = {DELAY * 40}\nlead-in = 0\n\n"
-        "# What each phoneme, from AA to ZH, adds to a phrase's budget after the one named.\n"
-        f"[rarity]\ndecade = {tables.decade:.3f} {tables.decade_a_phoneme:.3f}\n{rows}"
-    )
+def phones_of(phrase: str) -> Phones:
+    return sum(transcribe(phrase), ())
 
 
 def _runs(texts: Sequence[str], longest: int) -> Counter[str]:
@@ -71,89 +66,73 @@ def common_phrases(texts: Sequence[str], hours: float) -> str:
     return "".join(f"{run}\t{round(rates[run])}\n" for run in common)
 
 
-def draw_phrases(texts: Sequence[str], count: int, rng: Random) -> list[Phones]:
-    """Rare runs of words, so that a match is a false one, evenly from 3 to 14 phonemes."""
-    by_length: dict[int, list[Phones]] = {length: [] for length in range(3, 15)}
-    rare = sorted(run for run, seen in _runs(texts, 3).items() if seen == 1)
-    for n in rng.permutation(len(rare)):
-        phones = sum(transcribe(rare[n]), ())
-        if len(by_length.get(len(phones), range(count))) < count / len(by_length):
-            by_length[len(phones)].append(phones)
-    return [phones for phrases in by_length.values() for phones in phrases]
+def draw_phrases(texts: Sequence[str], count: int, rng: Random) -> list[str]:
+    """Such as people choose: a rare word, two words, or a call. Talk says hardly any of them."""
+    runs = _runs(texts, 3)
+    words = sorted(run for run in runs if " " not in run)
+    rare = [word for word in words if runs[word] <= 2] or words
+    once = sorted(run for run in runs if runs[run] == 1 and " " in run) or words
 
+    def one_of(choices: Sequence[str]) -> str:
+        return choices[rng.integers(len(choices))]
 
-def match_costs(listener: Listener, heard: Heard, phones: Phones) -> Reals:
-    """Of the matches in `heard`, from the best. The listener's card holds PROBING."""
-    listener.add_phrase(f"probe={' '.join(SYMBOLS[phone] for phone in phones)}")
-    sides = 2 * np.array([event.confidence for event in listener.decide(heard, 0.5)]) - 1
-    listener.remove_phrase("probe")
-    decades = HALFWAY * sides / (1 - np.abs(sides))
-    return np.sort(PROBING.budget[0, 0] * len(phones) - PROBING.decade * decades)
+    drawn = {}
+    for kind in rng.choice(4, 3 * count, p=[0.45, 0.25, 0.1, 0.2]):
+        first = (rare, words, OPENERS, once)[kind]
+        phrase = f"{one_of(first)} {one_of(words)}" if kind in (1, 2) else one_of(first)
+        if len(phones := phones_of(phrase)) in LENGTHS:
+            drawn[phones] = phrase
+    return list(drawn.values())[:count]
 
 
 def _pairs(phones: Phones) -> Reals:
     counts = np.zeros((len(SYMBOLS),) * 2)
-    for pair in pairwise((BLANK, *phones)):
+    for pair in pairwise((BLANK, *phones, BLANK)):
         counts[pair] += 1
     return counts
 
 
 def _parts(texts: Sequence[str]) -> Reals:
-    """The budget is a weighted sum of these: each phoneme, the start, and a pair's surprise."""
+    """The need is mostly a weighted sum of these: each phoneme, the start, a pair's surprise."""
     counts = np.full((len(SYMBOLS),) * 2, 0.5)
     for text in texts:
-        counts += _pairs(sum(transcribe(text), ()))
+        counts += _pairs(phones_of(text))
     counts[BLANK] = counts.sum(axis=0)
     parts = np.zeros((len(SYMBOLS) + 1, *counts.shape))
     for phone in range(1, len(SYMBOLS)):
         parts[phone, :, phone] = 1
     parts[BLANK, BLANK] = 1
-    parts[-1] = -np.log(counts / counts.sum(axis=1, keepdims=True))
+    parts[-1, :, 1:] = -np.log(counts / counts.sum(axis=1, keepdims=True))[:, 1:]
     return parts
 
 
-def fit(costs: dict[Phones, Reals], hours: float, texts: Sequence[str]) -> Tables:
-    parts, rows, targets = _parts(texts), [], []
-    for phones, found in costs.items():
-        features = (parts * _pairs(phones)).sum(axis=(1, 2))
+def fit(scores: dict[Phones, Reals], hours: float, texts: Sequence[str]) -> Tables:
+    """`scores` are those of each phrase's matches in so many hours, from the best.
+
+    Each pair of phonemes also gets a share of its own, which is held small where it is seldom seen.
+    """
+    parts, rows, targets = _parts(texts).reshape(len(SYMBOLS) + 1, -1), [], []
+    for phones, found in scores.items():
+        pairs = _pairs(phones).ravel()
         for rank in {max(round(rate * hours), 1) for rate in RATES}:
             if rank <= len(found):
-                decades = np.log10(rank / hours / USUAL_FALSE_RATE)
-                rows.append([*features, decades, decades * len(phones)])
+                decades = np.log10(USUAL_FALSE_RATE * hours / rank)
+                rows.append(np.r_[decades, decades * len(phones), parts @ pairs, pairs])
                 targets.append(found[rank - 1])
-    least = [*[-np.inf] * len(parts), LEAST_DECADE, 0]
-    *weights, decade, decade_a_phoneme = lsq_linear(np.array(rows), targets, (least, np.inf)).x
-    tables = Tables(np.tensordot(weights, parts, 1), decade, decade_a_phoneme)
-    return _meeting_the_rate(tables, costs, hours)
+    if not rows:
+        raise TrainingError("the model matches no phrase in the held-out talk")
+    design, shared = np.array(rows), 2 + len(parts)
+    restraint = np.diag(np.where(np.arange(design.shape[1]) < shared, 1e-3, PAIR_RESTRAINT))
+    weights = np.linalg.solve(design.T @ design + restraint, design.T @ targets)
+    need = (weights[2:shared] @ parts + weights[shared:]).reshape(len(SYMBOLS), -1)
+    return Tables(need, max(weights[0], LEAST_DECADE), max(weights[1], 0))
 
 
-def _meeting_the_rate(tables: Tables, costs: dict[Phones, Reals], hours: float) -> Tables:
-    """Errors of the fit raise the mean rate, so all budgets move by the decades that undo that."""
+def excess(tables: Tables, scores: dict[Phones, Reals], hours: float, rate: float) -> float:
+    """The decades by which the tables must be stricter, for these phrases' mean to be `rate`."""
     rarities = [
-        ((tables.budget * _pairs(phones)).sum() - found)
-        / (tables.decade + tables.decade_a_phoneme * len(phones))
-        for phones, found in costs.items()
-        if len(phones) >= 6
+        (found - tables.need_of(phones)) / tables.decade_of(phones)
+        for phones, found in scores.items()
     ]
-    ranked = np.sort(np.concatenate(rarities))[::-1]
-    excess = ranked[min(int(USUAL_FALSE_RATE * hours * len(rarities)), len(ranked) - 1)]
-    budget = tables.budget - excess * tables.decade_a_phoneme
-    budget[BLANK] -= excess * tables.decade
-    return tables._replace(budget=budget)
-
-
-def hear(listener: Listener, talk: Sequence[Floats]) -> Heard:
-    """A detector runs its phoneme model only while it has a phrase."""
-    listener.add_phrase("any=ZH OY ZH OY")
-    heard = listener.listen(*talk)
-    listener.remove_phrase("any")
-    return heard
-
-
-def measure(
-    listener: Listener, talk: Sequence[Floats], texts: Sequence[str], rng: Random
-) -> Tables:
-    heard = hear(listener, talk)
-    phrases = progress("searching talk for phrases", draw_phrases(texts, PHRASES, rng))
-    costs = {phones: match_costs(listener, heard, phones) for phones in phrases}
-    return fit(costs, int(heard.positions[-1]) / RATE / 3600, texts)
+    ranked, allowed = np.sort(np.concatenate([[], *rarities]))[::-1], rate * hours * len(scores)
+    return float(ranked[int(allowed)]) if allowed < len(ranked) else -np.inf

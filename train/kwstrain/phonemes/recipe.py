@@ -2,136 +2,235 @@
 """The stages from corpora to the model's files, in order."""
 
 import functools
+import hashlib
 import json
 from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
-from .. import RATE, Floats, Random, layouts, say, store
+from .. import RATE, Bytes, Floats, Random, acoustics, layouts, progress, say, store
 from ..corpus import data_files
 from ..files import save_arrays, write_atomically
-from ..libkws import Listener
-from ..recordings import Clip, read_clips, sounding
-from . import alignment, corpora, features, rarity
-from .batches import Piece, Scenes
+from ..music import Band
+from ..recordings import Clip, list_files, read_clips, sounding
+from . import BLANK, alignment, calibration, corpora, features, rarity, start, teacher
 from .export import export
 from .features import Utterance
-from .fitting import Training, log_probabilities, phoneme_errors
+from .fitting import Training, ctc_scores, phoneme_errors
+from .scenes import Piece, Scenes
 
 HELD_OUT = "validation"
+MODEL_LABELLED = "model-labelled"
+# Of the talk without text. It is neither labelled nor trained on, so it can calibrate.
+UNHEARD_SHARE = 0.35
 # How often a piece is drawn, for corpora of few voices or few words.
-SHARES = {"an4": 0.5, "arctic": 0.6, "commands": 0.25, "calls": 1.5}
+SHARES = {"an4": 0.5, "arctic": 0.5, "commands": 0.25, "kokoro": 2.0}
+# The share of a corpus's pieces that is kept, where it is not the usual one.
+KEPT, USUALLY_KEPT = {MODEL_LABELLED: 0.8, "speechocean": 0.9}, 0.98
 SENTENCES = ("librispeech", "talk", "common-voice", "common-voice-1")
-NOISES = 1600
-CALLS = 2400
-STEPS = 10_000
-ALIGN_AT = 0.12  # of the steps
+NOISES = 3600
+CALLS = 2000
+KOKORO_CALLS = 1200
+CALIBRATION_STRETCHES = 225  # of each kind, which is half an hour
+STEPS = 13_000
+ALIGN_AFTER = 1200  # steps from random weights, the first half with less noise
+RELEARN = 200  # steps from a model that has no outputs for CTC
 
 
-def _rng(seed: int, stage: str) -> Random:
-    return np.random.default_rng([seed, *stage.encode()])
+class Job(NamedTuple):
+    data: Path
+    corpora: Path
+    output: Path
+    work: Path
+    start_from: Path | None
+    effort: float
+    seed: int
+
+    def rng(self, stage: str) -> Random:
+        return np.random.default_rng([self.seed, *stage.encode()])
+
+    def scaled(self, count: int, least: int = 8) -> int:
+        return max(round(min(self.effort, 1) * count), least)
+
+    def checkpoint(self) -> Path:
+        """Named by the model that it went on from, so that the next stage starts afresh."""
+        origin = hashlib.sha256(self.start_from.read_bytes() if self.start_from else b"")
+        return self.work / f"checkpoint-{origin.hexdigest()[:12]}.pt"
+
+    def stored(self, name: str) -> list[Clip]:
+        return list(store.read_store(self.work / "speech" / name))
 
 
-def _scaled(count: int, effort: float) -> int:
-    return max(round(min(effort, 1) * count), 8)
+def _untranscribed(job: Job) -> tuple[list[Floats], list[Floats]]:
+    """What stays unheard, and the rest. Neighbours share speakers, so the cut is in one place."""
+    clips = [clip.audio for clip in job.stored("common-voice") if not clip.label]
+    unheard = max(round(UNHEARD_SHARE * len(clips)), 1)
+    return clips[:unheard], clips[unheard:]
 
 
-def prepare(data: Path, folders: Path, work: Path, effort: float, seed: int) -> None:
-    """Decodes and turns into rows whatever speech and noise there is."""
-    sources: dict[str, Callable[[], Iterable[Clip]]] = {
-        **{name: functools.partial(layouts.read_corpus, name, folders) for name in layouts.LAYOUTS},
-        "talk": lambda: corpora.read_talk(data, "train"),
-        "commands": lambda: corpora.read_commands(data),
-        "calls": lambda: corpora.speak_calls(
-            _transcripts(work)[0], _scaled(CALLS, effort), _rng(seed, "voices")
-        ),
-        HELD_OUT: lambda: corpora.read_talk(data, "validation"),
-    }
-    rooms = read_clips(data_files(data, "rooms", "train"))
-    for name, read in sources.items():
-        speech, rows = work / "speech" / name, work / "rows" / f"{name}.npz"
-        if not store.is_stored(speech):
-            say(f"reading {name}")
-            store.write_store(speech, read())
-        if not rows.exists() and any(clip.label for clip in store.read_store(speech)):
-            say(f"making rows of {name}")
-            features.write_speech(speech, rows, rooms, _rng(seed, name))
-    if not (work / "noise.npz").exists():
-        packs = data_files(data, "noise", "train")
-        beds = read_clips(pack for pack in packs if pack.stem == "train")
-        sounds = [pack for pack in packs if pack.stem != "train"] + sorted(folders.rglob("*.ogg"))
-        talk = list(store.read_store(work / "speech" / "talk"))
-        features.write_noise(
-            work / "noise.npz",
-            sounding(beds),
-            sounding(read_clips(sounds)) or beds,
-            talk,
-            _scaled(NOISES, effort),
-            _rng(seed, "noise"),
-        )
-
-
-def _aligned(training: Training, utterances: list[Utterance], work: Path) -> list[Piece]:
-    name = utterances[0].corpus
-    if name in ("commands", "calls"):
-        return alignment.whole_utterances(utterances)
-    path = work / "pieces" / f"{name}.npz"
-    if not path.exists():
-        score = functools.partial(log_probabilities, training.network)
-        save_arrays(path, {"pieces": alignment.align(utterances, score)})
-    with np.load(path) as arrays:
-        return alignment.pieces_of(utterances, arrays["pieces"])
-
-
-def train(work: Path, steps: int, seed: int) -> tuple[Training, Scenes]:
-    speech = {path.stem: features.read_speech(path) for path in sorted(work.glob("rows/*.npz"))}
-    held_out = speech.pop(HELD_OUT)[::6]
-    with np.load(work / "noise.npz") as arrays:
-        noises = arrays["rows"]
-    training = Training(work / "checkpoint.pt", seed)
-
-    def report() -> str:
-        errors = phoneme_errors(functools.partial(log_probabilities, training.network), held_out)
-        return f"{errors:.1%} of held-out phonemes wrong"
-
-    whole = [piece for each in speech.values() for piece in alignment.whole_utterances(each)]
-    training.run(Scenes(whole, SHARES, noises), round(ALIGN_AT * steps), steps, report)
-    pieces = [piece for each in speech.values() for piece in _aligned(training, each, work)]
-    hours = sum(piece.end - piece.start for piece in pieces) / 50 / 3600
-    say(f"{len(pieces)} pieces of speech, {hours:.1f} hours")
-    scenes = Scenes(pieces, SHARES, noises)
-    training.run(scenes, steps, steps, report)
-    return training, scenes
-
-
-def _transcripts(work: Path) -> tuple[list[str], float]:
+def _transcripts(job: Job) -> tuple[list[str], float]:
     """Those of natural sentences, and their hours."""
     entries = [
         entry
         for name in SENTENCES
-        for entry in json.loads((work / "speech" / f"{name}.json").read_bytes())
+        for entry in json.loads((job.work / "speech" / f"{name}.json").read_bytes())
         if entry[0]
     ]
     return [text for text, _, _ in entries], sum(count for _, _, count in entries) / RATE / 3600
 
 
-def _unheard_talk(work: Path) -> list[Floats]:
-    """What the network was not trained on: held-out readers, and a crowd's untranscribed clips."""
-    crowd = (clip for clip in store.read_store(work / "speech" / "common-voice") if not clip.label)
-    return [clip.audio for clip in (*store.read_store(work / "speech" / HELD_OUT), *crowd)]
+def _sources(job: Job) -> dict[str, Callable[[], Iterable[Clip]]]:
+    return {
+        **{n: functools.partial(layouts.read_corpus, n, job.corpora) for n in layouts.LAYOUTS},
+        "talk": lambda: corpora.read_talk(job.data, "train"),
+        "commands": lambda: corpora.read_commands(job.data),
+        "calls": lambda: corpora.speak_calls(
+            _transcripts(job)[0], job.scaled(CALLS), job.rng("voices")
+        ),
+        "kokoro": lambda: corpora.kokoro_calls(
+            _transcripts(job)[0], job.scaled(KOKORO_CALLS), job.corpora, job.rng("kokoro")
+        ),
+        MODEL_LABELLED: lambda: teacher.label(_untranscribed(job)[1], job.work / "texts.json"),
+        HELD_OUT: lambda: corpora.read_talk(job.data, "validation"),
+    }
 
 
-def run(data: Path, folders: Path, output: Path, work: Path, effort: float, seed: int) -> None:
-    prepare(data, folders, work, effort, seed)
-    training, scenes = train(work, max(round(effort * STEPS), 1), seed)
-    content = export(training.network, scenes.batch(_rng(seed, "ranges")).rows)
+def _read_speech(job: Job, name: str) -> Path:
+    speech = job.work / "speech" / name
+    if not store.is_stored(speech):
+        say(f"reading {name}")
+        store.write_store(speech, _sources(job)[name]())
+    return speech
 
-    listener = Listener(content, rarity.card(rarity.PROBING))
-    texts, hours = _transcripts(work)
-    tables = rarity.measure(listener, _unheard_talk(work), texts, _rng(seed, "phrases"))
-    write_atomically(output, content)
-    write_atomically(output.with_suffix(".ini"), rarity.card(tables).encode())
+
+def prepare_speech(job: Job, name: str) -> None:
+    speech, rows = _read_speech(job, name), job.work / "rows" / f"{name}.npz"
+    if not rows.exists() and any(clip.label for clip in store.read_store(speech)):
+        say(f"making rows of {name}")
+        rooms = read_clips(data_files(job.data, "rooms", "train"))
+        features.write_speech(speech, rows, rooms, job.rng(name))
+
+
+def prepare_noise(job: Job) -> None:
+    if (job.work / "noise.npz").exists():
+        return
+    packs = data_files(job.data, "noise", "train")
+    beds = read_clips(pack for pack in packs if pack.stem == "train")
+    music = list_files([job.corpora / "music"]) if (job.corpora / "music").is_dir() else []
+    sounds = [pack for pack in packs if pack.stem != "train"]
+    sounds += sorted(set(job.corpora.rglob("*.ogg")) - set(music))
+    features.write_noise(
+        job.work / "noise.npz",
+        sounding(beds),
+        sounding(read_clips(sounds)) or beds,
+        sounding(read_clips(music)),
+        [clip for name in SENTENCES[:3] for clip in job.stored(name) if clip.label],
+        job.scaled(NOISES),
+        job.rng("noise"),
+    )
+
+
+def _aligned(
+    job: Job, utterances: list[Utterance], score: alignment.Score, held_out: list[Utterance]
+) -> list[Piece]:
+    name = utterances[0].corpus
+    path = job.work / "pieces" / f"{name}.npz"
+    if not path.exists():
+        lag = alignment.find_lag(held_out, score)
+        say(f"CTC is {lag:.1f} rows late")
+        save_arrays(path, alignment.align(utterances, score, lag, KEPT.get(name, USUALLY_KEPT)))
+    with np.load(path) as arrays:
+        return alignment.pieces_of(utterances, arrays["pieces"], arrays["labels"])
+
+
+def _lures(job: Job, noises: Bytes, score: alignment.Score) -> Floats:
+    """How much of each noise the network takes for phonemes."""
+    path = job.work / "lures.npz"
+    if not path.exists():
+        blanks = [
+            np.exp(score(rows)[:, BLANK]).mean() for rows in progress("scoring noise", list(noises))
+        ]
+        save_arrays(path, {"lures": np.maximum(1 - np.array(blanks), 0) ** 2 + 1e-6})
+    with np.load(path) as arrays:
+        return np.asarray(arrays["lures"])
+
+
+def train(job: Job) -> tuple[Training, Scenes]:
+    speech = {path.stem: features.read_speech(path) for path in sorted(job.work.glob("rows/*.npz"))}
+    held_out = speech.pop(HELD_OUT)[::6]
+    with np.load(job.work / "noise.npz") as arrays:
+        noises = arrays["rows"]
+    training = Training(job.checkpoint(), job.seed)
+    score = functools.partial(ctc_scores, training.network)
+    steps = max(round(job.effort * STEPS), 2)
+
+    def report() -> str:
+        return f"{phoneme_errors(score, held_out):.1%} of held-out phonemes wrong"
+
+    whole = [piece for each in speech.values() for piece in alignment.whole_utterances(each)]
+    scenes = Scenes(whole, SHARES, noises, np.ones(len(noises), np.float32))
+    if job.start_from and not training.step:
+        start.load(training.network, job.start_from, scenes.batch(job.rng("start")).rows)
+        say(f"{job.start_from}: {report()}")
+    unaligned = job.scaled(RELEARN if job.start_from else ALIGN_AFTER, 1)
+    gentle = 1 if job.start_from else max(unaligned // 2, 1)
+    training.run(scenes, unaligned, steps, gentle, report)
+
+    pieces = [piece for each in speech.values() for piece in _aligned(job, each, score, held_out)]
+    hours = sum(piece.end - piece.start for piece in pieces) / 50 / 3600
+    say(f"{len(pieces)} pieces of speech, {hours:.1f} hours")
+    scenes = Scenes(pieces, SHARES, noises, _lures(job, noises, score))
+    training.run(scenes, steps, steps, gentle, report)
+    return training, scenes
+
+
+def _other_sounds(job: Job, talk: list[Clip], noises: list[Clip]) -> dict[str, list[Floats]]:
+    """What must fire no more often than talk does."""
+    rng, band, count = job.rng("calibration"), Band(), job.scaled(CALIBRATION_STRETCHES)
+    stretches: dict[str, Callable[[], Floats]] = {
+        "crowds": lambda: acoustics.crowd(talk, int(rng.integers(6, 13)), rng),
+        "music": lambda: band.play(acoustics.NOISE_SAMPLES, rng),
+        "noise": lambda: acoustics.excerpt(noises, acoustics.NOISE_SAMPLES, rng),
+    }
+    return {
+        kind: [acoustics.at_noise_level(make()) for _ in range(count)]
+        for kind, make in stretches.items()
+    }
+
+
+def write_card(job: Job) -> None:
+    """For the model at the job's output, wherever that came from."""
+    model, (texts, hours) = job.output.read_bytes(), _transcripts(job)
+    talk = job.stored(HELD_OUT) + [Clip("", "", audio) for audio in _untranscribed(job)[0]]
+    noises = sounding(read_clips(data_files(job.data, "noise", "train")))
+    rooms = read_clips(data_files(job.data, "rooms", "train"))
+    sounds = _other_sounds(job, talk, noises)
+    others = {kind: calibration.hear(model, audio) for kind, audio in sounds.items()}
+    noisy = calibration.in_rooms_and_noise(job.stored(HELD_OUT), noises, rooms, job.rng("scenes"))
+    heard = calibration.hear(model, [*(clip.audio for clip in talk), *noisy])
+    tables = calibration.calibrate(model, heard, others, texts, job.rng("phrases"))
+    write_atomically(job.output.with_suffix(".ini"), calibration.card(tables).encode())
     common = rarity.common_phrases(texts, hours)
-    write_atomically(output.with_name("common-phrases.tsv"), common.encode())
-    say(f"wrote {output}, its card and common-phrases.tsv")
+    write_atomically(job.output.with_name("common-phrases.tsv"), common.encode())
+    say(f"wrote the card of {job.output}, and common-phrases.tsv")
+
+
+def calibrate(job: Job) -> None:
+    calibration.hear(job.output.read_bytes(), [])  # as in run()
+    for name in (*SENTENCES, HELD_OUT):
+        _read_speech(job, name)
+    write_card(job)
+
+
+def run(job: Job) -> None:
+    if job.start_from:
+        start.read(job.start_from)  # a wrong file should not show only after the preparing
+    for name in _sources(job):
+        prepare_speech(job, name)
+    prepare_noise(job)
+    training, scenes = train(job)
+    write_atomically(job.output, export(training.network, scenes.batch(job.rng("ranges")).rows))
+    say(f"wrote {job.output}")
+    write_card(job)

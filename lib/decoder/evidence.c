@@ -1,0 +1,142 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+#include "decoder/evidence.h"
+
+#include <math.h>
+
+#include "util/macros.h"
+
+#define EVEN_ODDS (1 << 16)
+
+/* Chosen on validation recordings. Each is the weight of a log-probability or of an entropy. */
+#define NEIGHBOUR 0.75
+#define DOUBT 0.3
+#define VOICE 2.0
+/* In nats, where the model is sure of it. */
+#define OPENING 12.0
+#define CLOSING 10.0
+#define NO_VOICE 6.0
+/* However sure the model is, a gate or a louder sound may have hidden a voice. */
+#define LEAST_VOICE 0.003
+#define LEAST_EDGE 0.02
+
+/* One softmax of a frame, whose first output is the blank. */
+struct answer {
+	double blank; /* its probability */
+	/* Among the other outputs. */
+	int highest;
+	double log_of_highest, entropy;
+};
+
+static int to_score(double nats)
+{
+	return lround(nats * KWS_SCORE_OF_A_NAT);
+}
+
+void kws_weighing_init(struct kws_weighing *weighing, const struct kws_card *card)
+{
+	weighing->frame_scores = card->frame_scores;
+	weighing->scale = card->output.scale;
+	for (size_t i = 0; i < ARRAY_SIZE(weighing->odds); i++)
+		weighing->odds[i] = lround(EVEN_ODDS * exp(-weighing->scale * i));
+}
+
+static int find_highest(const int8_t *logits, unsigned int count)
+{
+	int8_t highest = INT8_MIN;
+
+	for (unsigned int i = 0; i < count; i++)
+		highest = MAX(highest, logits[i]);
+	return highest;
+}
+
+static struct answer read_answer(const struct kws_weighing *weighing, const int8_t *logits,
+				 unsigned int count)
+{
+	struct answer answer = { .highest = find_highest(logits + 1, count - 1) };
+	uint32_t sum = 0, moment = 0;
+	double others;
+
+	for (unsigned int i = 1; i < count; i++) {
+		unsigned int under = answer.highest - logits[i];
+
+		sum += weighing->odds[under];
+		moment += weighing->odds[under] * under;
+	}
+	others = (double)sum / EVEN_ODDS;
+	answer.log_of_highest = -log(others);
+	answer.entropy = weighing->scale * moment / sum - answer.log_of_highest;
+	answer.blank = 1 / (1 + others * exp(weighing->scale * (answer.highest - logits[0])));
+	return answer;
+}
+
+/* The @highest logit scores @nats, and each other @slope less for each step that it is lower. */
+static void fill(int16_t *scores, const int8_t *logits, unsigned int count, int highest,
+		 double nats, double slope)
+{
+	const int top = to_score(nats), step = to_score(256 * slope);
+
+	for (unsigned int i = 0; i < count; i++)
+		scores[i] = top - (highest - logits[i]) * step / 256;
+}
+
+/*
+ * The model says blank for a neighbour also where there is no voice, so that share is taken out.
+ * Returns the probability of a voice that has no neighbour on this side.
+ */
+static double weigh_neighbours(const struct kws_weighing *weighing, const int8_t *logits,
+			       double voice, int16_t scores[KWS_SYMBOLS])
+{
+	const struct answer answer = read_answer(weighing, logits, KWS_SYMBOLS);
+	const double alone = MAX(voice - (1 - answer.blank), LEAST_EDGE * answer.blank * voice);
+	const double edge = CLAMP(alone / (alone + 1 - answer.blank), 1e-9, 1 - 1e-9);
+	const double log_of_edge = log(edge), log_of_rest = log(1 - edge);
+	const double entropy = (1 - edge) * (answer.entropy - log_of_rest) - edge * log_of_edge;
+
+	fill(scores, logits, KWS_SYMBOLS, answer.highest,
+	     NEIGHBOUR * (answer.log_of_highest + log_of_rest) + DOUBT * entropy,
+	     NEIGHBOUR * weighing->scale);
+	scores[KWS_BLANK] = to_score(NEIGHBOUR * log_of_edge + DOUBT * entropy);
+	return edge * voice;
+}
+
+/* CTC gives a phoneme one frame and then blanks, which serve as its second half. */
+static void weigh_ctc(const struct kws_weighing *weighing, const int8_t *logits,
+		      struct kws_evidence *evidence)
+{
+	int16_t scores[KWS_SYMBOLS];
+
+	fill(scores, logits, KWS_SYMBOLS, find_highest(logits, KWS_SYMBOLS), KWS_CLEAR_HALF,
+	     KWS_CTC_WEIGHT * weighing->scale);
+	*evidence = (struct kws_evidence){ .pause = scores[KWS_BLANK] - to_score(KWS_CLEAR_HALF) };
+	evidence->is_speech = evidence->pause < 0;
+	for (int symbol = 1; symbol < KWS_SYMBOLS; symbol++) {
+		evidence->half[2 * symbol - 1] = scores[symbol];
+		evidence->half[2 * symbol] = MAX(scores[symbol], scores[KWS_BLANK]);
+	}
+}
+
+void kws_weigh(const struct kws_weighing *weighing, const int8_t *logits,
+	       struct kws_evidence *evidence)
+{
+	const int8_t *before = logits + KWS_HALVES;
+	struct answer now;
+	double voice;
+
+	if (weighing->frame_scores == KWS_SYMBOLS) {
+		weigh_ctc(weighing, logits, evidence);
+		return;
+	}
+
+	now = read_answer(weighing, logits, KWS_HALVES);
+	voice = MAX(1 - now.blank, 1e-9);
+	fill(evidence->half, logits, KWS_HALVES, now.highest,
+	     KWS_CLEAR_HALF + now.log_of_highest + VOICE * log(voice + LEAST_VOICE) -
+		     NO_VOICE * now.blank,
+	     weighing->scale);
+	evidence->opening =
+		to_score(OPENING * weigh_neighbours(weighing, before, voice, evidence->before));
+	evidence->closing = to_score(
+		CLOSING * weigh_neighbours(weighing, before + KWS_SYMBOLS, voice, evidence->after));
+	evidence->pause = to_score(log(MAX(now.blank, 1e-9)));
+	evidence->is_speech = voice > now.blank;
+}

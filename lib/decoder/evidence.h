@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/*
+ * What one frame of a phoneme model says for and against each sound.
+ *
+ * A half of a phoneme scores its own log-probability, and those of its neighbours in the phrase. A
+ * little of the model's doubt about the neighbours is given back, since noise hides them first. Its
+ * doubt that anyone speaks costs dearly, which keeps a crowd or music from matching everything. A
+ * clear sound scores KWS_CLEAR_HALF, and another sound far below 0.
+ */
+#ifndef KWS_DECODER_EVIDENCE_H
+#define KWS_DECODER_EVIDENCE_H
+
+#include "model/card.h"
+
+/* Scores are integers, so that events are the same on every machine. */
+#define KWS_SCORE_OF_A_NAT 32
+
+struct kws_evidence {
+	int16_t half[KWS_HALVES]; /* phoneme n has 2n - 1 and 2n */
+	int16_t before[KWS_SYMBOLS], after[KWS_SYMBOLS];
+	int pause;
+	/* For a voice that starts with this phoneme, or stops. Talk seldom does around a chance
+	 * match. */
+	int opening, closing;
+	bool is_speech;
+};
+
+/* What turns one model's logits into evidence. */
+struct kws_weighing {
+	unsigned int frame_scores;
+	double scale;
+	/* By how far a logit lies under the highest. */
+	uint32_t odds[256];
+};
+
+void kws_weighing_init(struct kws_weighing *weighing, const struct kws_card *card);
+void kws_weigh(const struct kws_weighing *weighing, const int8_t *logits,
+	       struct kws_evidence *evidence);
+
+#endif

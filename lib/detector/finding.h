@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/* An event on its way to the caller. It is dropped when its keyword is removed. */
+#ifndef KWS_DETECTOR_FINDING_H
+#define KWS_DETECTOR_FINDING_H
+
+#include "decoder/keywords.h"
+
+struct kws_finding {
+	struct kws_event event;
+	const struct kws_keyword *keyword;
+	/* As in struct kws_hit. */
+	bool is_near_miss;
+	unsigned int pause_before;
+};
+
+static inline bool kws_follows_pause(const struct kws_finding *finding)
+{
+	return finding->pause_before >= KWS_SAMPLE_RATE / 5;
+}
+
+typedef void (*kws_finding_fn)(const struct kws_finding *finding, void *userdata);
+
+#endif

@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/*
+ * Words to sounds. The usual pronunciation has to fit the limits. The others, and the opposites,
+ * are added as far as there is room.
+ */
+#ifndef KWS_PHRASE_PRONOUNCE_H
+#define KWS_PHRASE_PRONOUNCE_H
+
+#include "phrase/word-graph.h"
+
+/* Fill @graph and @sounds, which are zeros. Cuts up @words, which are from kws_words_split(). */
+int kws_pronounce(struct kws_word_graph *graph, struct kws_pronunciations *sounds, char *words,
+		  struct kws_error *error);
+
+/*
+ * Fill @graph, which is zeros, with @sounds that a user gave. They do not say where words end, so
+ * that is taken from the graph of their text, @written, as far as the two agree.
+ */
+void kws_pronounce_as_given(struct kws_word_graph *graph, const struct kws_pronunciations *sounds,
+			    const struct kws_word_graph *written);
+
+#endif

@@ -1,0 +1,100 @@
+# SPDX-License-Identifier: GPL-2.0-only OR MIT
+"""Writes a phoneme model's card. It needs only the exported model, so it can be run on any.
+
+libkws searches for many rare phrases in sound that the network has not been trained on. The tables
+are fitted to the matches in talk. They are then made as strict as the worst kind of sound needs.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+
+from .. import RATE, Floats, Random, acoustics, amplitude, progress, say
+from ..libkws import Heard, Listener
+from ..recordings import Clip, at_speech_level
+from . import BLANK, DELAY, SYMBOLS, rarity
+from .rarity import Phones, Reals, Tables
+
+PHRASES = 1600
+AT_ONCE = 8  # phrases. Their matches seldom overlap, so they hardly silence each other
+SHORTEST = 6  # phonemes, of the phrases that must keep the rate
+HALFWAY = 4  # as in lib/phrase/rarity.c
+PROBED = 1 / 3  # the threshold of a search: two decades under the usual one
+
+# Chosen on validation recordings, in nats.
+CLEAR = (0, 8)
+CLARITY = -7
+ANY_CLARITY = -1000
+# For a model that is not known yet.
+ROUGH = Tables(np.zeros((len(SYMBOLS),) * 2), 40, 0)
+
+
+def card(tables: Tables, clarity: float = CLARITY) -> str:
+    named = zip(["start", *SYMBOLS[1:], "end"], [*tables.need, tables.need[:, BLANK]], strict=True)
+    rows = "".join(f"{name} = {' '.join(f'{x:.2f}' for x in row[1:])}\n" for name, row in named)
+    return (
+        "[model]\nformat = 3\nfrontend = logmel\ndecoder = search\n"
+        f"delay = {DELAY * 40}\nlead-in = 0\n\n"
+        f"[rarity]\ndecade = {tables.decade:.3f} {tables.decade_a_phoneme:.3f}\n"
+        f"clear = {CLEAR[0]} {CLEAR[1]}\nclarity = {clarity}\n"
+        "# What each phoneme, from AA to ZH, adds to a phrase's need after the one named.\n" + rows
+    )
+
+
+def hear(model: bytes, audio: Sequence[Floats]) -> Heard:
+    listener = Listener(model, card(ROUGH))
+    # A detector runs its phoneme model only while it has a phrase.
+    listener.add_phrase("any=ZH OY ZH OY")
+    return listener.listen(*audio)
+
+
+def _hours(heard: Heard) -> float:
+    return int(heard.positions[-1]) / RATE / 3600
+
+
+def _search(
+    model: bytes, tables: Tables, clarity: float, heard: Heard, phrases: Sequence[str], at_once: int
+) -> dict[Phones, Reals]:
+    """The scores of each phrase's matches, from the best, as their confidences give them away."""
+    listener, scores = Listener(model, card(tables, clarity)), {}
+    step = -(-len(phrases) // at_once)
+    for first in progress("searching for phrases", range(step)):
+        group = phrases[first::step]
+        for phrase in group:
+            listener.add_phrase(phrase)
+        events = listener.decide(heard, PROBED)
+        for phrase in group:
+            listener.remove_phrase(phrase)
+            phones = rarity.phones_of(phrase)
+            sides = 2 * np.array([e.confidence for e in events if e.keyword == phrase]) - 1
+            decades = np.sort(HALFWAY * sides / (1 - np.abs(sides)))[::-1]
+            scores[phones] = tables.need_of(phones) + tables.decade_of(phones) * decades
+    return scores
+
+
+def in_rooms_and_noise(
+    talk: Sequence[Clip], noises: Sequence[Clip], rooms: Sequence[Clip], rng: Random
+) -> Iterator[Floats]:
+    for clip in talk:
+        audio = acoustics.distort(clip.audio, rooms, rng)
+        noise = acoustics.at_noise_level(acoustics.excerpt(noises, len(audio), rng))
+        yield at_speech_level(audio) + noise * np.float32(amplitude(-rng.uniform(8, 20)))
+
+
+def calibrate(
+    model: bytes, talk: Heard, others: Mapping[str, Heard], texts: Sequence[str], rng: Random
+) -> Tables:
+    phrases = rarity.draw_phrases(texts, PHRASES, rng)
+    tables = ROUGH
+    for some, at_once in (phrases[:: len(phrases) // 100 + 1], 1), (phrases, AT_ONCE):
+        # The first fit is poor for many phrases, so the second search looks further.
+        found = _search(model, tables.stricter(-0.5), ANY_CLARITY, talk, some, at_once)
+        tables = rarity.fit(found, _hours(talk), texts)
+
+    usual = [phrase for phrase in phrases if len(rarity.phones_of(phrase)) >= SHORTEST][::2]
+    excesses = []
+    for kind, heard in {"talk": talk, **others}.items():
+        found = _search(model, tables, CLARITY, heard, usual, AT_ONCE)
+        excesses.append(rarity.excess(tables, found, _hours(heard), rarity.USUAL_FALSE_RATE))
+        say(f"{_hours(heard):.1f} hours of {kind} ask for {excesses[-1]:+.2f} decades")
+    return tables.stricter(max(*excesses, -1))

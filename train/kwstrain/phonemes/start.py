@@ -1,0 +1,127 @@
+# SPDX-License-Identifier: GPL-2.0-only OR MIT
+"""Reads an exported model back into a network, so that training can go on from a shipped file.
+
+The export folds the normalisations into the weights and rescales each channel. The network that
+comes back computes the same function, with its weights brought to the sizes that the optimiser's
+rate is made for.
+"""
+
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from ai_edge_litert import schema_py_generated as schema
+from torch import Tensor, nn
+
+from .. import Bytes, TrainingError
+from . import ANSWERS, SYMBOLS
+from .network import BLOCKS, TAPS, Network
+
+WEIGHT_SIZE = 0.09  # the root mean square at which weight decay holds a matrix
+TAP_SIZE = 0.4
+WEIGHTED = (schema.BuiltinOperator.CONV_2D, schema.BuiltinOperator.DEPTHWISE_CONV_2D)
+
+
+class Layer(NamedTuple):
+    kernel: Tensor
+    bias: Tensor
+
+
+def _constant(model: Any, index: int, kind: type[np.int8 | np.int32]) -> Tensor:
+    tensor = model.subgraphs[0].tensors[index]
+    values = np.frombuffer(model.buffers[tensor.buffer].data, kind).reshape(tensor.shape)
+    axis = tensor.quantization.quantizedDimension if tensor.quantization else 0
+    scales = tensor.quantization.scale if tensor.quantization else np.ones(1)
+    return torch.tensor((values.swapaxes(axis, -1) * scales).swapaxes(axis, -1), dtype=torch.float)
+
+
+def read(path: Path) -> tuple[list[Layer], list[int]]:
+    """The weighted layers in order, and the tap that each block's shortcut takes."""
+    content = path.read_bytes()
+    if content[4:8] != b"TFL3":
+        raise TrainingError(f"{path}: not a TFLite file")
+    model = schema.ModelT.InitFromPackedBuf(content, 0)
+    layers, shortcuts = [], []
+    operators = model.subgraphs[0].operators
+    for before, operator in zip([None, *operators], operators, strict=False):
+        code = model.operatorCodes[operator.opcodeIndex].builtinCode
+        if code in WEIGHTED:
+            _, kernel, bias = operator.inputs
+            layers.append(
+                Layer(_constant(model, kernel, np.int8), _constant(model, bias, np.int32))
+            )
+        elif code == schema.BuiltinOperator.ADD and before:
+            shortcuts.append(int(_constant(model, before.inputs[1], np.int32)[1]))
+    if len(layers) != 3 * BLOCKS + 4 or len(shortcuts) != BLOCKS:
+        raise TrainingError(f"{path}: not a phoneme model that this recipe made")
+    return layers, shortcuts
+
+
+def _size(x: Tensor, *dims: int) -> Tensor:
+    return x.square().mean(dim=dims).sqrt().clamp(min=1e-6)
+
+
+def _set_head(network: Network, head: Layer) -> None:
+    """A model of release 1.1 has only CTC's outputs, and a later one has all but those."""
+    kernel, symbols = head.kernel.flatten(1), len(SYMBOLS)
+    rows = slice(None, -symbols) if len(kernel) == sum(ANSWERS) else slice(-symbols, None)
+    network.head.weight *= 0.1
+    network.head.weight[rows], network.head.bias[rows] = kernel, head.bias
+
+
+def _normalise(network: Network, biases: dict[nn.BatchNorm1d, Tensor], scenes: Bytes) -> None:
+    """Gives each normalisation the statistics of `scenes`, without changing what it computes."""
+
+    def measure(norm: nn.BatchNorm1d, inputs: tuple[Tensor]) -> None:
+        assert norm.running_mean is not None and norm.running_var is not None
+        norm.running_mean[:], norm.running_var[:] = inputs[0].mean(dim=0), inputs[0].var(dim=0)
+        norm.weight[:] = (norm.running_var + norm.eps).sqrt()
+        norm.bias[:] = biases[norm] + norm.running_mean
+
+    hooks = [norm.register_forward_pre_hook(measure) for norm in biases]
+    network.eval()(torch.from_numpy(scenes))
+    for hook in hooks:
+        hook.remove()
+
+
+def _resize(weight: Tensor, norm: nn.BatchNorm1d) -> tuple[Tensor, Tensor]:
+    """Rescales the rows of `weight`, and `norm` to a gain of 1. Gives both factors."""
+    assert norm.running_mean is not None and norm.running_var is not None
+    factors, gains = WEIGHT_SIZE / _size(weight.flatten(1), 1), norm.weight.clone()
+    weight *= factors.view(-1, *[1] * (weight.dim() - 1))
+    norm.running_mean *= factors
+    norm.running_var *= factors.square()
+    norm.bias /= gains
+    norm.weight /= gains
+    return factors, gains
+
+
+def load(network: Network, path: Path, scenes: Bytes) -> None:
+    (first, second, entry, *inner, head), shortcuts = read(path)
+    with torch.no_grad():
+        network.first.weight[:] = first.kernel.flatten(1)
+        network.first_sums[:, 0] = first.kernel.flatten(1).sum(dim=1)
+        network.second.weight[:] = second.kernel.permute(0, 3, 1, 2)
+        network.entry.weight[:], network.entry.bias[:] = entry.kernel.flatten(1), entry.bias
+        biases = {network.first_norm: first.bias, network.second_norm: second.bias}
+        for n, block in enumerate(network.blocks):
+            depthwise, expand, project = inner[3 * n : 3 * n + 3]
+            # A block that looks less far ahead than it did loses its newest tap.
+            sooner = max(block.shortcut_tap - shortcuts[n], 0)
+            block.taps.zero_()[sooner:] = depthwise.kernel[0, : TAPS - sooner, 0]
+            sizes = _size(block.taps, 0) / TAP_SIZE
+            block.taps /= sizes
+            block.expand.weight[:] = expand.kernel.flatten(1) * sizes
+            block.project.weight[:] = project.kernel.flatten(1)
+            biases[block.norm] = expand.bias
+        _set_head(network, head)
+        _normalise(network, biases, scenes)
+
+        factors, gains = _resize(network.first.weight, network.first_norm)
+        network.first_sums *= factors[:, None]
+        network.second.weight *= gains[:, None, None]
+        _, gains = _resize(network.second.weight, network.second_norm)
+        network.entry.weight *= gains.repeat(network.entry.in_features // len(gains))
+        for block in network.blocks:
+            block.project.weight *= _resize(block.expand.weight, block.norm)[1]
