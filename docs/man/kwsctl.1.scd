@@ -133,7 +133,9 @@ are given all three of these options.
 	fields are *keyword*, *phonemes* (a list of pronunciations), *quality*
 	(*good*, *fair*, *too short* or *too common*), *threshold*, *false_an_hour*
 	(the false events to expect in an hour of talk), *said_an_hour* (how often
-	talk holds the phrase itself) and *advice*.
+	talk holds the phrase itself), *advice* and *collides_with* (those of the other
+	phrases that differ from it in two phonemes or fewer). For a phrase that is too
+	short, *threshold* is the highest at which it can be heard inside a sentence.
 
 *model info* [*--json*] _model_
 	List the labels, operators, shapes, multiplies and memory, and say whether

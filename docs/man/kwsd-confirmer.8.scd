@@ -17,8 +17,8 @@ kwsd-confirmer, kwsd-confirmer-download - confirm keywords with Whisper
 # DESCRIPTION
 
 A small phoneme model listens for typed phrases, and finds matches.
-*kwsd-confirmer* scores the doubtful ones with OpenAI's Whisper, so that far fewer
-phrases are missed. It also scores the near misses of other models, for keywords
+*kwsd-confirmer* scores the doubtful ones with OpenAI's Whisper, so that fewer
+phrases are missed and fewer fire wrongly. It also scores the near misses of other models, for keywords
 of more than one syllable. *kwsd*(8), *kwsctl detect* and *kwsd-wyoming*(8) start it
 themselves once a model is installed:
 
@@ -61,8 +61,8 @@ are shared between processes and can be dropped from memory.
 # MODELS
 
 A model is a folder with _config.json_, _vocab.json_ and _model.safetensors_ in
-float32, as the publisher ships them. Whisper's other sizes load too, but the
-thresholds were chosen for tiny and base. Whisper is not part of kwsd, and its
+float32, as the publisher ships them. Other sizes of Whisper load if they are in
+float32 and their _config.json_ has *forced_decoder_ids*. Only tiny and base are tested. Whisper is not part of kwsd, and its
 model cards state its licence.
 
 A file that is missing, cut short or inconsistent is refused by name. If
@@ -72,20 +72,31 @@ files is refused too. Downloading again repairs them.
 # THE SCORE
 
 The audio is scaled to a peak of 0.3 and padded to 4 s, and Whisper's encoder
-runs on those 4 s only. Nothing is decoded. The phrase's tokens are forced as
-the start of an English transcript, in lower case, with a first capital and in
-title case, and the probabilities of these spellings are added. The score is the
-logarithm of that sum, minus the same for digital silence, which makes rare and
-common phrases comparable.
+runs on those 4 s only. Nothing is decoded. Each reading is forced as the start
+of an English transcript. The phrase is the words that the search used, so "$5"
+is "five dollars", and Whisper may write no digit unless a reading has one.
 
-The score is lowered where Whisper surely hears something else. For each token of
-the likeliest spelling, the lead of Whisper's own choice is multiplied by the
-probability of that choice, and 0.7 times the sum is subtracted. The scores of
-base are lowered by a further 0.9, so that one threshold serves both models.
+The phrase is forced in lower case, with a first capital and in title case, and
+the probabilities of these spellings are added. The other readings take the case
+of the likeliest. All terms below are natural logarithms. The score starts at
+2.4, or at 3.9 if a pause came before the match, and then:
 
-The phrase's own case, punctuation and spacing do not count. A phrase of more
-than 511 bytes or 64 tokens gets no score. The scores of silence are kept for
-1,024 phrases.
+- It gains 0.17 times the amount, up to 16, by which the phrase is likelier than in
+  digital silence. That makes names and common words comparable.
+- It loses 0.5 times the lead of Whisper's own choice of tokens, in the word where
+  that is largest.
+- It loses 1.5 times what Whisper's objection to a word has above 3. The objection
+  is that lead, with each token's share multiplied by the probability of
+  Whisper's choice.
+- It loses 0.33 times the lead of the likeliest reading that lacks one word.
+- It is at least 8 if the phrase is above -5 and Whisper's own lead is under 1.5.
+  Only that makes a model's near miss fire.
+- It is at most 1.5 times the amount by which the phrase's lead passes 1, over each
+  opposite and each of the four keywords that are most like it.
+
+The weights were fitted with tiny, on validation audio. A phrase of more than 64
+tokens gets no score, and the other readings are left out past 192 tokens. The
+scores of silence are kept for 1,024 phrases.
 
 # STATES
 

@@ -116,8 +116,8 @@ With the apu-listen backend, *rate* (16000, 48000 or 96000; auto is 48000) and
 
 *threshold* = _confidence_|auto
 	The confidence that every keyword needs, from 0 to 1. With auto, here and in
-	the next two keys, each model's card decides. A phrase then has a threshold
-	of its own, from how often talk would match it. A keyword with less confidence
+	the next two keys, each model's card decides, and a phrase has a threshold
+	of 0.5. A keyword with less confidence
 	still fires if *kwsd-confirmer*(8) clearly hears it.
 
 *debounce* = _windows_|auto
