@@ -7,7 +7,7 @@
 
 #include "util/macros.h"
 
-#define UNOPPOSED 2.4
+#define UNOPPOSED 2.6
 /* Cut out of running talk, a word that is merely like the phrase sounds more like it. */
 #define AFTER_PAUSE 1.5
 #define WEIGHT_OF_GAIN 0.17
@@ -24,8 +24,8 @@
 #define WEIGHT_OF_LEAD 1.5
 
 /* A near miss fires only if its word is likely, and all but what Whisper would write itself. */
-#define SURE_PHRASE (-5.0)
-#define SURE_OWN_READING 1.5
+#define SURE_PHRASE (-6.0)
+#define SURE_OWN_READING 3.0
 #define SCORE_OF_SURE 8.0
 
 double choice_get_score(const struct choice *choice)

@@ -79,7 +79,7 @@ is "five dollars", and Whisper may write no digit unless a reading has one.
 The phrase is forced in lower case, with a first capital and in title case, and
 the probabilities of these spellings are added. The other readings take the case
 of the likeliest. All terms below are natural logarithms. The score starts at
-2.4, or at 3.9 if a pause came before the match, and then:
+2.6, or at 4.1 if a pause came before the match, and then:
 
 - It gains 0.17 times the amount, up to 16, by which the phrase is likelier than in
   digital silence. That makes names and common words comparable.
@@ -89,7 +89,7 @@ of the likeliest. All terms below are natural logarithms. The score starts at
   is that lead, with each token's share multiplied by the probability of
   Whisper's choice.
 - It loses 0.33 times the lead of the likeliest reading that lacks one word.
-- It is at least 8 if the phrase is above -5 and Whisper's own lead is under 1.5.
+- It is at least 8 if the phrase is above -6 and Whisper's own lead is under 3.
   Only that makes a model's near miss fire.
 - It is at most 1.5 times the amount by which the phrase's lead passes 1, over each
   opposite and each of the four keywords that are most like it.

@@ -173,9 +173,9 @@ def choose(force, heard, silence, spellings, shortened, rivals, follows_pause=Fa
     others = force([*shortened[likeliest], *rivals[likeliest]], heard)[:, 0] - logarithm
     less, rival = np.split(others, [len(shortened[likeliest])])
 
-    score = 2.4 + 1.5 * follows_pause + 0.17 * min(gain, 16) - 0.5 * lead
+    score = 2.6 + 1.5 * follows_pause + 0.17 * min(gain, 16) - 0.5 * lead
     score -= 1.5 * max(objection - 3, 0) + 0.33 * less.max(initial=0)
-    if phrase > -5 and lead < 1.5:
+    if phrase > -6 and lead < 3:
         score = max(score, 8)
     return min(score, 1.5 * (-rival.max(initial=-np.inf) - 1))
 

@@ -53,7 +53,10 @@ class Reference:
             encoder_outputs=(heard.expand(len(rows), -1, -1),),
             decoder_input_ids=torch.nn.utils.rnn.pad_sequence(rows, batch_first=True),
         ).logits[:, len(prompt) - 1 :]
-        return [row[: len(tokens)].numpy() for row, tokens in zip(logits, spellings, strict=True)]
+        return [
+            row[: len(tokens)].double().numpy()
+            for row, tokens in zip(logits, spellings, strict=True)
+        ]
 
     def predict(self, spellings, heard):
         numbers = tokenizer().convert_tokens_to_ids

@@ -40,7 +40,8 @@ class Tables(NamedTuple):
         return self.decade + self.decade_a_phoneme * len(phones)
 
     def stricter(self, decades: float) -> "Tables":
-        need = self.need + decades * self.decade_a_phoneme
+        need = self.need.copy()
+        need[:, 1:] += decades * self.decade_a_phoneme
         need[BLANK] += decades * self.decade
         return self._replace(need=need)
 

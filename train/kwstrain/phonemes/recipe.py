@@ -34,7 +34,7 @@ NOISES = 3600
 CALLS = 2000
 KOKORO_CALLS = 1200
 CALIBRATION_STRETCHES = 225  # of each kind, which is half an hour
-STEPS = 13_000
+STEPS = 14_600
 ALIGN_AFTER = 1200  # steps from random weights, the first half with less noise
 RELEARN = 200  # steps from a model that has no outputs for CTC
 

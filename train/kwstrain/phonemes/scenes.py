@@ -9,8 +9,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from scipy import signal
 
-from .. import BANDS, Bytes, Floats, Random
+from .. import BANDS, RATE, ROW_HOP, Bytes, Floats, Random
 from . import BLANK, ROWS_A_FRAME, UNKNOWN
 from .features import Utterance
 from .levels import BAND_HERTZ, BAND_WIDTHS, as_levels, gain, loudness, power
@@ -194,6 +195,22 @@ class Scenes:
         rows = np.resize(self._varied(rows, 1, rng), (SCENE_ROWS, BANDS))
         return power(rows) * _colour(4, rng)
 
+    def _beating(self, rng: Random) -> Floats:
+        """By how much two sounds of equal power add to, or take from, each other in each band."""
+        first = rng.integers(len(self._interference) - SCENE_ROWS)
+        return np.asarray(self._interference[first : first + SCENE_ROWS])
+
+    def _sum(self, a: Floats, b: Floats, rng: Random) -> Floats:
+        return np.asarray(a + b + np.sqrt(a) * np.sqrt(b) * self._beating(rng))
+
+    def _far_away(self, powers: Floats, rng: Random) -> Floats:
+        """Across a hard room, where the echoes are louder than the voice and fill its pauses."""
+        lasting = 10 ** (-6 * ROW_HOP / RATE / rng.uniform(0.3, 1.3))  # 60 dB in so many seconds
+        echoes = signal.lfilter([0.3, 0.7], [1, -lasting], powers, axis=0) * (1 - lasting)
+        echoes *= _colour(2, rng) * gain(rng.uniform(-2, 12)) * (1 + self._beating(rng) / 2) ** 2
+        heard = self._sum(powers, echoes.astype(np.float32), rng)
+        return heard * np.float32(loudness(powers) / loudness(heard))
+
     def _scene(self, scene: int, harsh: bool, rng: Random) -> tuple[Floats, Bytes, list[Phrase]]:
         is_speechless = rng.random() < 0.09
         rest = self._noise(is_speechless or rng.random() < 0.1, rng)
@@ -209,9 +226,10 @@ class Scenes:
             talker = self._voice(scene, 3, SCENE_ROWS, rng)
             rest = rest * gain(-12) + talker.powers * gain(-rng.triangular(1, 5, 18))
             labels = _with_talker(speech, talker)
-        first = rng.integers(len(self._interference) - SCENE_ROWS)
-        beating = self._interference[first : first + SCENE_ROWS]
-        mixed = speech.powers + rest + np.sqrt(speech.powers) * np.sqrt(rest) * beating
+        is_far = harsh and not has_talker and rng.random() < 0.45
+        mixed = self._sum(
+            self._far_away(speech.powers, rng) if is_far else speech.powers, rest, rng
+        )
         if not has_talker and rng.random() < 0.14:
             mixed *= _gate(speech.phrases, rng)
         return mixed, labels, speech.phrases
