@@ -24,8 +24,8 @@ retrosoc_apu-y := \
 	driver/ring.o \
 	driver/state.o \
 	driver/watchdog.o \
-	apu/apuc.o \
-	apu/apum.o \
-	apu/apumc.o \
-	apu/layout.o \
-	apu/provision.o
+	driver/apu/apuc.o \
+	driver/apu/apum.o \
+	driver/apu/apumc.o \
+	driver/apu/layout.o \
+	driver/apu/provision.o

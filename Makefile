@@ -11,27 +11,27 @@ all: build/build.ninja
 	@ninja -C build
 
 build/build.ninja:
-	@scripts/install-packages build
+	@tools/scripts/install-packages build
 	meson setup build --prefix=$(PREFIX) $(MESON_OPTIONS)
 
 build/sanitize/build.ninja: | build/build.ninja
 	meson setup build/sanitize -Db_sanitize=address,undefined -Doptimization=1 $(MESON_OPTIONS)
 
 demo: all
-	@scripts/install-packages demo
-	@scripts/demo "$$MODEL" "$$PHRASE"
+	@tools/scripts/install-packages demo
+	@tools/scripts/demo "$$MODEL" "$$PHRASE"
 
 test: all build/sanitize/build.ninja
-	@scripts/install-packages demo test
+	@tools/scripts/install-packages demo test
 	meson test -C build/sanitize --print-errorlogs
-	$(PYTHON) -m pytest -q -n 3 --dist loadfile tests/integration
+	$(PYTHON) -m pytest -q -n 3 --dist loadfile tests/programs
 
 test-sound-servers: all
-	tests/sound-servers/run
+	tests/system/sound-servers/run
 
 test-vm: all
-	tests/vm/run
-	tests/service/run
+	tests/system/vm/run
+	tests/system/service/run
 
 test-interop: all
 	tests/interop/run
@@ -39,22 +39,22 @@ test-interop: all
 	tests/interop/wyoming/run
 
 test-cross:
-	tests/cross/run
+	tests/system/cross/run
 
 test-deep: all
 	tests/fuzz/run 600
-	tests/soak/run
-	tests/vm/run-deep
+	tests/system/soak/run
+	tests/system/vm/run-deep
 
 lint: all
-	scripts/lint
+	tools/scripts/lint
 	driver/lint
 
 bench: all
-	@tests/bench/run-confirmer
-	@tests/bench/run-wyoming
-	@tests/bench/run-phrases
-	@tests/bench/run
+	@tests/measure/bench/run-confirmer
+	@tests/measure/bench/run-wyoming
+	@tests/measure/bench/run-phrases
+	@tests/measure/bench/run
 
 compare: all
 	@tests/measure/run $(DATA) --table words --table drawn --table delay --table peers
@@ -63,7 +63,7 @@ module:
 	driver/build-module
 
 deb:
-	scripts/build-deb $(MODEL)
+	tools/scripts/build-deb $(MODEL)
 
 # Under sudo, root's files in build/ would stop its owner's next make.
 AS_OWNER = $(shell [ -O build ] || [ $$(id -u) != 0 ] || \

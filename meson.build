@@ -27,7 +27,7 @@ endif
 
 subdir('lib')
 subdir('tools/common')
-subdir('confirmer')
+subdir('daemon/confirmer')
 subdir('tools/kwsctl')
 
 # The programs are declared here so that they land in the top of the build folder.
@@ -36,11 +36,11 @@ kwsctl = executable('kwsctl', kwsctl_sources,
   dependencies: kwsctl_dependencies, install: true)
 
 if get_option('daemon')
-  subdir('daemon')
+  subdir('daemon/kwsd')
   kwsd = executable('kwsd', kwsd_sources, include_directories: kwsd_includes,
     dependencies: [libkws, alsa, confirmer_client, libnl, libsystemd, dependency('threads')],
     install: true)
-  subdir('wyoming')
+  subdir('daemon/wyoming')
   executable('kwsd-wyoming', wyoming_sources, dependencies: wyoming_dependencies, install: true)
 endif
 
@@ -54,13 +54,13 @@ if get_option('apuctl')
   apuctl = executable('apuctl', apuctl_sources, dependencies: [tool_common, libnl], install: true)
 endif
 
-foreach folder : ['docs/man', 'dbus', 'systemd', 'udev', 'completion']
+foreach folder : ['docs/man', 'daemon/dbus', 'systemd', 'udev', 'tools/completion']
   subdir(folder)
 endforeach
 
 if get_option('tests')
   cmocka = dependency('cmocka')
-  foreach folder : ['unit', 'integration', 'emulator', 'interop', 'fuzz']
+  foreach folder : ['unit', 'programs', 'support/emulator', 'interop', 'fuzz']
     subdir('tests' / folder)
   endforeach
 endif

@@ -40,9 +40,9 @@
 #include <linux/wait.h>
 #include <linux/workqueue.h>
 
-#include "../apu/layout.h"
-#include "../apu/provision.h"
-#include "../apu/regs.h"
+#include "apu/layout.h"
+#include "apu/provision.h"
+#include "apu/regs.h"
 #include "../uapi/retrosoc_apu.h"
 
 #define APU_JOB_QUOTA 8

@@ -10,7 +10,7 @@
 #include <linux/firmware.h>
 #include <linux/module.h>
 
-#include "../apu/image.h"
+#include "apu/image.h"
 #include "firmware.h"
 #include "hardware.h"
 #include "listen.h"

@@ -11,7 +11,7 @@
 #include <linux/delay.h>
 #include <linux/iopoll.h>
 
-#include "../apu/timing.h"
+#include "apu/timing.h"
 #include "client.h"
 #include "clock.h"
 #include "hardware.h"

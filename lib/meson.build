@@ -10,9 +10,9 @@ kws_dependencies = [
   dependency('zlib'),
 ]
 
-kws_sources = files('../apu/apum.c')
-foreach stage : ['util', 'clock', 'audio', 'dsp', 'network', 'kernels', 'frontend', 'program',
-                 'phrase', 'model', 'decoder', 'scorer', 'detector']
+kws_sources = files('../driver/apu/apum.c')
+foreach stage : ['util', 'audio', 'frontend/dsp', 'network', 'kernels', 'frontend',
+                 'network/program', 'phrase', 'model', 'apu', 'decoder', 'scorer', 'detector']
   subdir(stage)
 endforeach
 
@@ -22,7 +22,7 @@ foreach name : ['commands', 'wake-words', 'phonemes']
 endforeach
 kws_sources += [
   files('model/shipped.c'),
-  custom_target(output: 'shipped-models.h', command: [files('../scripts/embed'), shipped_models],
+  custom_target(output: 'shipped-models.h', command: [files('../tools/scripts/embed'), shipped_models],
                 capture: true),
 ]
 # As files too, for other runtimes and as a start for one's own card.
@@ -46,4 +46,10 @@ libkws = declare_dependency(
   include_directories: kws_includes,
   dependencies: kws_dependencies,
 )
-subdir('firmware')
+
+# Only kwsctl and tests make or check all of the APU's images, so this is no part of libkws.
+libkws_firmware = declare_dependency(
+  link_with: static_library('kws-firmware', 'apu/pack.c', '../driver/apu/apuc.c',
+                            '../driver/apu/apumc.c', dependencies: libkws),
+  dependencies: libkws,
+)

@@ -2,7 +2,7 @@
 /* The table of front ends, and the public object that runs one on single windows. */
 #include "frontend/frontend.h"
 
-#include "dsp/mfcc.h"
+#include "frontend/dsp/mfcc.h"
 #include "frontend/micro.h"
 #include "frontend/rows.h"
 #include "util/error.h"

@@ -3,7 +3,7 @@
 #ifndef KWS_FRONTEND_H
 #define KWS_FRONTEND_H
 
-#include "dsp/frame.h"
+#include "frontend/dsp/frame.h"
 #include "kws.h"
 
 /* What "logmel" and "micro" give for digital silence. */

@@ -9,7 +9,7 @@
 #ifndef KWS_FRONTEND_MICRO_H
 #define KWS_FRONTEND_MICRO_H
 
-#include "dsp/frame.h"
+#include "frontend/dsp/frame.h"
 #include "kws.h"
 
 /* A byte b stands for (b - KWS_MICRO_ZERO_POINT) * KWS_MICRO_SCALE. */

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "dsp/logmel.h"
+#include "frontend/dsp/logmel.h"
 #include "frontend/micro.h"
 #include "kernels/kernels.h"
 #include "util/error.h"

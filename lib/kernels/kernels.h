@@ -8,10 +8,10 @@
 #ifndef KWS_KERNELS_H
 #define KWS_KERNELS_H
 
-#include "dsp/mel.h"
-#include "dsp/mfcc.h"
-#include "dsp/micro.h"
-#include "dsp/spectrum.h"
+#include "frontend/dsp/mel.h"
+#include "frontend/dsp/mfcc.h"
+#include "frontend/dsp/micro.h"
+#include "frontend/dsp/spectrum.h"
 #include "network/graph.h"
 
 /* Names the set to use in place of the fastest one. For tests and measurements. */

@@ -2,7 +2,7 @@
 /* Loads an APUM image. Validation leaves only one possible, so its offsets need no checks here. */
 #include <string.h>
 
-#include "apu/apum.h"
+#include "driver/apu/apum.h"
 #include "model/digests.h"
 #include "model/loader.h"
 

@@ -2,7 +2,7 @@
 #ifndef KWS_MODEL_DIGESTS_H
 #define KWS_MODEL_DIGESTS_H
 
-#include "apu/image.h"
+#include "driver/apu/image.h"
 
 /* zlib and libmd, for the validators of apu/. */
 extern const struct apu_digests kws_digests;

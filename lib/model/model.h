@@ -6,7 +6,7 @@
 #include <sha2.h>
 
 #include "model/card.h"
-#include "program/program.h"
+#include "network/program/program.h"
 #include "util/macros.h"
 
 /* The shipped model that hears typed phrases. */

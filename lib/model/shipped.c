@@ -3,7 +3,7 @@
 
 #include "util/settings.h"
 
-/* Written by scripts/embed: for each model, its name, file and card. */
+/* Written by tools/scripts/embed: for each model, its name, file and card. */
 #include "shipped-models.h"
 
 bool kws_shipped_find(const char *name, struct kws_model_source *source)

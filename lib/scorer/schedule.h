@@ -8,7 +8,7 @@
 #ifndef KWS_SCORER_SCHEDULE_H
 #define KWS_SCORER_SCHEDULE_H
 
-#include "scorer/apu.h"
+#include "apu/jobs.h"
 #include "scorer/cpu.h"
 
 /* The oldest of this many windows waits no longer. The history must hold them all. */

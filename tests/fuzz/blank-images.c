@@ -2,9 +2,9 @@
 /* Writes the firmware fuzzer's seeds into the current folder: each image with every field right. */
 #include <err.h>
 
-#include "apu/apuc.h"
-#include "apu/apum.h"
-#include "firmware/pack.h"
+#include "driver/apu/apuc.h"
+#include "driver/apu/apum.h"
+#include "apu/pack.h"
 #include "util/file.h"
 #include "util/macros.h"
 

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-#include "daemon/config.h"
+#include "daemon/kwsd/config.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -2,7 +2,7 @@
 # tests/fuzz/run builds these, with Clang.
 fuzz_targets = {
   'card': [],
-  'config': files('../../daemon/config.c'),
+  'config': files('../../daemon/kwsd/config.c'),
   'firmware': [],
   'manifest': [],
   'model': [],

@@ -70,7 +70,7 @@ def phrases():
 
 
 def configurations():
-    shipped = (ROOT / "daemon/kwsd.conf").read_text()
+    shipped = (ROOT / "daemon/kwsd/kwsd.conf").read_text()
     bare = re.sub(r"(?m)^(#.*)?\n", "", re.sub(r"(?m)^#(?=\S)", "", shipped))
     for text in (shipped, bare, bare.replace("auto", "2"), bare + "[thresholds]\nyes = 0.8\n"):
         yield text.encode()

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-#include "program/program.h"
+#include "network/program/program.h"
 
 struct twins {
 	size_t output_bytes;

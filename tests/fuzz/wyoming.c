@@ -4,8 +4,8 @@
 
 #include <string.h>
 
-#include "wyoming/framing.h"
-#include "wyoming/session.h"
+#include "daemon/wyoming/framing.h"
+#include "daemon/wyoming/session.h"
 
 static const struct service *get_service(void)
 {

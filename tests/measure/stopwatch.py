@@ -10,7 +10,7 @@ import numpy as np
 from kwstrain import RATE, TrainingError
 from kwstrain.libkws import Event, to_pcm
 
-from confirmer.client import Confirmer
+from confirmer_client import Confirmer
 
 BUFFER = RATE // 100
 

@@ -4,7 +4,7 @@
 #include <sys/ioctl.h>
 
 #include "apuctl.h"
-#include "clock/apu-clock.h"
+#include "apu/clock.h"
 
 static void add_clock(json_t *record, uint64_t hz)
 {

@@ -8,7 +8,7 @@
 #include <sys/signalfd.h>
 
 #include "apuctl.h"
-#include "clock/apu-clock.h"
+#include "apu/clock.h"
 
 static void print_status(const struct options *options, const char *event, const char *text)
 {

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "common/output.h"
-#include "confirmer/client.h"
+#include "daemon/confirmer/client.h"
 #include "playback.h"
 #include "util/error.h"
 

@@ -5,7 +5,7 @@
 
 #include "commands.h"
 #include "common/output.h"
-#include "firmware/pack.h"
+#include "apu/pack.h"
 #include "util/error.h"
 #include "util/file.h"
 

@@ -12,7 +12,7 @@ import transformers
 from confirming import small
 from support import ROOT, output
 
-DOWNLOAD = ROOT / "confirmer/kwsd-confirmer-download"
+DOWNLOAD = ROOT / "daemon/confirmer/kwsd-confirmer-download"
 CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"), "kwsd/whisper")
 PROMPT = ["<|startoftranscript|>", "<|en|>", "<|transcribe|>", "<|notimestamps|>"]
 MOST_TOKENS = 192  # of the other readings together

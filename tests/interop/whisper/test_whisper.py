@@ -12,7 +12,7 @@ from confirming import small
 from reference import DOWNLOAD, Reference, download
 from support import BUILD, ROOT, output, to_s16, word
 
-from confirmer.client import Confirmer
+from confirmer_client import Confirmer
 
 PROGRAM = BUILD / "kwsd-confirmer"
 PHRASES = ["jarvis", "hey oven", "what's the time", "café olé", "channel 42", "o'clock r2d2"]

@@ -122,7 +122,7 @@ def test_avahi_announces_the_file_and_the_flag_also_after_its_restart(tmp_path):
     (tmp_path / "avahi.conf").write_text("[server]\nhost-name=test\n")
     services = Path("/run/services")
     services.mkdir()
-    shutil.copy(ROOT / "wyoming/avahi.service", services)
+    shutil.copy(ROOT / "daemon/wyoming/avahi.service", services)
     output("mount", "--bind", services, "/etc/avahi/services")
     avahi = ["/usr/sbin/avahi-daemon", "--no-chroot", "--no-rlimits", "-f", tmp_path / "avahi.conf"]
 

@@ -12,8 +12,8 @@
 #include <sys/stat.h>
 #include <time.h>
 
-#include "confirmer/client.h"
-#include "confirmer/protocol.h"
+#include "daemon/confirmer/client.h"
+#include "daemon/confirmer/protocol.h"
 
 /* Folders that exist everywhere, and how the script takes them. */
 #define GOOD "/"

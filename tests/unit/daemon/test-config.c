@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "daemon/config.h"
+#include "daemon/kwsd/config.h"
 #include "support.h"
 
 static struct config *parse(const char *text)

@@ -3,10 +3,10 @@
 
 #include <string.h>
 
-#include "apu/apuc.h"
-#include "apu/apum.h"
+#include "driver/apu/apuc.h"
+#include "driver/apu/apum.h"
 #include "model/digests.h"
-#include "firmware/pack.h"
+#include "apu/pack.h"
 
 typedef bool (*check_fn)(const u8 *, size_t, const struct apu_digests *, struct apu_refusal *);
 

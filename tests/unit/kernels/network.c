@@ -6,7 +6,7 @@
 #include "kernels/tune.h"
 #include "model/model.h"
 #include "nodes.h"
-#include "program/program.h"
+#include "network/program/program.h"
 #include "support.h"
 
 #define MAX_SETS 8

@@ -4,7 +4,7 @@
 
 #include "model/loader.h"
 #include "network/arena.h"
-#include "program/program.h"
+#include "network/program/program.h"
 #include "network/operator.h"
 
 static struct kws_tensor *vector(struct kws_graph *graph, int32_t count)

@@ -2,9 +2,9 @@
 /* The APU model against the expected values of the reference data. */
 #include "support.h"
 
-#include "firmware/pack.h"
+#include "apu/pack.h"
 #include "model/model.h"
-#include "program/program.h"
+#include "network/program/program.h"
 
 #define RECORD_BYTES 490
 #define CLASSES 12
@@ -20,7 +20,7 @@ static void compare_layer(const struct kws_node *node, const void *output, void 
 	*expected += node->output->count;
 }
 
-/* The plain kernels on the first three records. tests/integration runs all 1,000. */
+/* The plain kernels on the first three records. tests/programs runs all 1,000. */
 static void check_model(const struct kws_model *model, const char *scores_name)
 {
 	size_t size, layer_bytes;

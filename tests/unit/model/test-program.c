@@ -5,7 +5,7 @@
 #include "model/model.h"
 #include "model/shipped.h"
 #include "network/operator.h"
-#include "program/program.h"
+#include "network/program/program.h"
 #include "support.h"
 
 #define SCOPED_GRAPH(name) __attribute__((cleanup(kws_graph_clear))) struct kws_graph name = { 0 }

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "scorer/apu.h"
+#include "apu/jobs.h"
 #include "scorer/cpu.h"
 #include "util/error.h"
 

@@ -10,7 +10,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "apu/timing.h"
+#include "driver/apu/timing.h"
 
 #define MOST_WINDOWS 400
 

@@ -4,8 +4,8 @@
 
 #include <math.h>
 
-#include "dsp/logmel.h"
-#include "dsp/tables.h"
+#include "frontend/dsp/logmel.h"
+#include "frontend/dsp/tables.h"
 
 enum signal {
 	SILENCE,

@@ -6,7 +6,7 @@
 #include <jansson.h>
 #include <systemd/sd-bus.h>
 
-#include "daemon/bus-names.h"
+#include "daemon/kwsd/bus-names.h"
 #include "kwsctl/commands.h"
 #include "util/error.h"
 

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "common/output.h"
-#include "firmware/pack.h"
+#include "apu/pack.h"
 #include "kwsctl/commands.h"
 #include "kwsctl/model/info.h"
 #include "kwsctl/model/vela/vela.h"

@@ -1,0 +1,268 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+#include "daemon/confirmer/scorer.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "daemon/confirmer/choice.h"
+#include "daemon/confirmer/whisper/mel.h"
+#include "daemon/confirmer/whisper/transformer.h"
+#include "util/error.h"
+
+/* When more phrases than this are in use, the oldest baseline is computed again. */
+#define MAX_BASELINES 1024
+#define MAX_SPELLINGS 24
+
+/* Texts that are forced in one pass. */
+struct spellings {
+	size_t count, tokens;
+	struct spelling list[MAX_SPELLINGS];
+	size_t first_tokens[MAX_SPELLINGS];
+	struct prediction predictions[MAX_FORCED_TOKENS];
+};
+
+struct baseline {
+	struct spelling spelling; /* in lower case */
+	double score;
+};
+
+struct scorer {
+	struct whisper *whisper;
+	struct mel *mel;
+	struct transformer *transformer;
+	struct matrix silence, heard;
+
+	/* The audio behind @heard. Phrases that sound alike often match the same audio. */
+	int16_t samples[CONFIRMER_MAX_SAMPLES];
+	size_t count;
+
+	uint64_t baselines_made;
+	struct baseline baselines[MAX_BASELINES];
+};
+
+/* Takes @spelling unless it is there already, or finds no room. */
+static void add_spelling(struct spellings *spellings, const struct spelling *spelling)
+{
+	for (size_t i = 0; i < spellings->count; i++) {
+		if (memcmp(&spellings->list[i], spelling, sizeof(*spelling)) == 0)
+			return;
+	}
+	if (spellings->count == MAX_SPELLINGS ||
+	    spellings->tokens + spelling->length > MAX_FORCED_TOKENS)
+		return;
+	spellings->first_tokens[spellings->count] = spellings->tokens;
+	spellings->list[spellings->count++] = *spelling;
+	spellings->tokens += spelling->length;
+}
+
+static void force(struct scorer *scorer, struct matrix heard, struct spellings *spellings)
+{
+	transformer_force(scorer->transformer, heard, spellings->list, spellings->count,
+			  spellings->predictions);
+}
+
+static double get_log_probability(const struct spellings *spellings, size_t index)
+{
+	const struct prediction *predictions =
+		spellings->predictions + spellings->first_tokens[index];
+	double sum = 0;
+
+	for (size_t i = 0; i < spellings->list[index].length; i++)
+		sum += predictions[i].forced;
+	return sum;
+}
+
+/* Of those from @first to before @end, of which there is at least one. */
+static size_t find_likeliest(const struct spellings *spellings, size_t first, size_t end)
+{
+	size_t likeliest = first;
+
+	for (size_t i = first + 1; i < end; i++) {
+		if (get_log_probability(spellings, i) > get_log_probability(spellings, likeliest))
+			likeliest = i;
+	}
+	return likeliest;
+}
+
+static double get_highest(const struct spellings *spellings, size_t first, size_t end)
+{
+	return first == end ? -INFINITY :
+			      get_log_probability(spellings, find_likeliest(spellings, first, end));
+}
+
+/* The log-probability of any of the spellings. */
+static double add_up(const struct spellings *spellings)
+{
+	double highest = get_highest(spellings, 0, spellings->count), sum = 0;
+
+	for (size_t i = 0; i < spellings->count; i++)
+		sum += exp(get_log_probability(spellings, i) - highest);
+	return highest + log(sum);
+}
+
+static void weigh_own_reading(struct choice *choice, const struct spellings *spellings,
+			      size_t index)
+{
+	const struct prediction *predictions =
+		spellings->predictions + spellings->first_tokens[index];
+	const struct spelling *spelling = &spellings->list[index];
+	double of_word = 0, objection = 0;
+
+	for (size_t i = 0; i < spelling->length; i++) {
+		const double lead = predictions[i].best - predictions[i].forced;
+
+		if (spelling->word_starts >> i & 1)
+			of_word = objection = 0;
+		of_word += lead;
+		objection += lead * expf(predictions[i].best);
+		choice->own_reading = MAX(choice->own_reading, of_word);
+		choice->objection = MAX(choice->objection, objection);
+	}
+}
+
+static double score_silence(struct scorer *scorer, struct spellings spellings)
+{
+	struct baseline *baseline;
+
+	for (size_t i = 0; i < MIN(scorer->baselines_made, MAX_BASELINES); i++) {
+		baseline = &scorer->baselines[i];
+		if (memcmp(&baseline->spelling, spellings.list, sizeof(baseline->spelling)) == 0)
+			return baseline->score;
+	}
+	force(scorer, scorer->silence, &spellings);
+	baseline = &scorer->baselines[scorer->baselines_made++ % MAX_BASELINES];
+	*baseline = (struct baseline){ spellings.list[0], add_up(&spellings) };
+	return baseline->score;
+}
+
+/* The start of a phrase is never less likely than the whole, so it is no other reading. */
+static void add_other(struct spellings *others, const struct spelling *other,
+		      const struct spelling *own)
+{
+	if (other->length > own->length ||
+	    memcmp(other->tokens, own->tokens, other->length * sizeof(*own->tokens)) != 0)
+		add_spelling(others, other);
+}
+
+/* Fill in how the phrase's likeliest spelling fares against the other readings. */
+static void weigh_others(struct scorer *scorer, struct choice *choice, const char *phrase,
+			 char *rivals, enum letter_case letter_case, double log_probability)
+{
+	struct spellings others = { 0 };
+	struct spelling own, other;
+	size_t rival_count;
+
+	spelling_make(&own, scorer->whisper, phrase, letter_case, NULL);
+	while (rivals) {
+		if (spelling_make(&other, scorer->whisper, strsep(&rivals, "\n"), letter_case,
+				  NULL) == 0)
+			add_other(&others, &other, &own);
+	}
+	rival_count = others.count;
+	for (int word = 0; word + 1 < __builtin_popcountll(own.word_starts); word++) {
+		if (spelling_make_without(&other, scorer->whisper, phrase, letter_case, word) == 0)
+			add_other(&others, &other, &own);
+	}
+
+	if (others.count)
+		force(scorer, scorer->heard, &others);
+	choice->rival = get_highest(&others, 0, rival_count) - log_probability;
+	choice->shortened = get_highest(&others, rival_count, others.count) - log_probability;
+}
+
+static void hear(struct scorer *scorer, const int16_t *samples, size_t count)
+{
+	if (count == scorer->count && memcmp(samples, scorer->samples, 2 * count) == 0)
+		return;
+	memcpy(scorer->samples, samples, 2 * count);
+	scorer->count = count;
+	transformer_encode(scorer->transformer, scorer->heard,
+			   mel_compute(scorer->mel, samples, count));
+}
+
+int scorer_score(struct scorer *scorer, struct confirmer_request *request, size_t count,
+		 double *score, struct kws_error *error)
+{
+	struct choice choice = { .follows_pause = request->follows_pause };
+	char *rivals = request->readings;
+	const char *phrase = strsep(&rivals, "\n");
+	enum letter_case cases[LETTER_CASES + 1] = { 0 };
+	struct spellings own = { 0 };
+	size_t likeliest;
+
+	for (enum letter_case letter_case = 0; letter_case < LETTER_CASES; letter_case++) {
+		struct spelling spelling;
+		int r = spelling_make(&spelling, scorer->whisper, phrase, letter_case, error);
+
+		if (r < 0)
+			return r;
+		cases[own.count] = letter_case;
+		add_spelling(&own, &spelling);
+	}
+
+	hear(scorer, request->samples, count);
+	force(scorer, scorer->heard, &own);
+	likeliest = find_likeliest(&own, 0, own.count);
+	choice.phrase = add_up(&own);
+	choice.in_silence = score_silence(scorer, own);
+	weigh_own_reading(&choice, &own, likeliest);
+	weigh_others(scorer, &choice, phrase, rivals, cases[likeliest],
+		     get_log_probability(&own, likeliest));
+	*score = choice_get_score(&choice);
+	if (!isfinite(choice.phrase) || !isfinite(*score))
+		return kws_fail(error, EBADMSG, "the model gives no number");
+	return 0;
+}
+
+static int hear_silence(struct scorer *scorer, const char *folder, struct kws_error *error)
+{
+	struct spellings any = { .count = 1, .list[0].length = 1 };
+	size_t width = scorer->whisper->width, size = width * AUDIO_COLUMNS;
+	float *both = kws_alloc(2 * size, sizeof(float), error);
+
+	if (!both)
+		return -ENOMEM;
+	scorer->silence = (struct matrix){ both, width, AUDIO_COLUMNS };
+	scorer->heard = (struct matrix){ both + size, width, AUDIO_COLUMNS };
+	transformer_encode(scorer->transformer, scorer->silence, mel_compute(scorer->mel, NULL, 0));
+	memcpy(scorer->heard.at, scorer->silence.at, size * sizeof(float));
+
+	force(scorer, scorer->silence, &any);
+	if (!isfinite(get_log_probability(&any, 0)))
+		return kws_fail(error, EBADMSG, "%s/model.safetensors: damaged: it gives no number",
+				folder);
+	return 0;
+}
+
+struct scorer *scorer_open(const char *folder, struct kws_error *error)
+{
+	CLEANUP(scorer_free) struct scorer *scorer = kws_alloc(1, sizeof(*scorer), error);
+	const struct kernels *kernels = kernels_choose(error);
+
+	if (!scorer || !kernels)
+		return NULL;
+	scorer->whisper = whisper_open(folder, error);
+	if (!scorer->whisper)
+		return NULL;
+	scorer->mel = mel_new(kernels, scorer->whisper->bands, error);
+	scorer->transformer = transformer_new(scorer->whisper, kernels, error);
+	if (!scorer->mel || !scorer->transformer || hear_silence(scorer, folder, error) < 0)
+		return NULL;
+	return TAKE(scorer);
+}
+
+void scorer_free(struct scorer *scorer)
+{
+	if (!scorer)
+		return;
+	free(scorer->silence.at);
+	free(scorer->transformer);
+	free(scorer->mel);
+	whisper_free(scorer->whisper);
+	free(scorer);
+}
+
+const struct whisper *scorer_get_model(const struct scorer *scorer)
+{
+	return scorer->whisper;
+}

@@ -1,0 +1,181 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* Written over the compiler's vectors, and compiled once for each instruction set. */
+#include "daemon/confirmer/whisper/kernels.h"
+
+#include <math.h>
+
+#include "util/macros.h"
+
+/* A tile of the product stays in registers, with room left for one row of the right side. */
+#ifdef __AVX512F__
+#define LANES 16
+#define TILE_ROWS 8
+#define TILE_VECTORS 3
+#elif defined(__AVX2__)
+#define LANES 8
+#define TILE_ROWS 6
+#define TILE_VECTORS 2
+#elif defined(__aarch64__)
+#define LANES 4
+#define TILE_ROWS 4
+#define TILE_VECTORS 4
+#else
+#define LANES 4
+#define TILE_ROWS 6
+#define TILE_VECTORS 2
+#endif
+
+/* So many rows of the right side fit in the second-level cache. */
+#define DEPTH_BLOCK 384
+#define NORM_EPSILON 1e-5f
+
+#define INLINE static inline __attribute__((always_inline))
+#define UNROLLED _Pragma("GCC unroll 8")
+
+typedef float floats __attribute__((vector_size(4 * LANES), aligned(4), may_alias));
+typedef int32_t ints __attribute__((vector_size(4 * LANES)));
+
+INLINE floats *vector_at(struct matrix matrix, size_t row, size_t column)
+{
+	return (floats *)(matrix_row(matrix, row) + column);
+}
+
+INLINE void multiply_tile(struct matrix sum, struct factor left, struct matrix right, size_t column,
+			  int vectors, size_t ahead)
+{
+	floats tile[TILE_ROWS][TILE_VECTORS];
+	const float *rows[TILE_ROWS];
+
+	/* A last tile that is short of rows repeats one. */
+	UNROLLED
+	for (size_t r = 0; r < TILE_ROWS; r++) {
+		rows[r] = left.at + MIN(r, sum.rows - 1) * left.row_step;
+		UNROLLED
+		for (int v = 0; v < vectors; v++)
+			tile[r][v] = vector_at(sum, MIN(r, sum.rows - 1), column)[v];
+	}
+	for (size_t k = 0; k < right.rows; k++) {
+		const floats *from = vector_at(right, k, column);
+
+		/* Weights come from main memory, and the next rows mostly follow these. */
+		__builtin_prefetch(left.at + ahead + k * TILE_ROWS);
+		UNROLLED
+		for (int r = 0; r < TILE_ROWS; r++) {
+			UNROLLED
+			for (int v = 0; v < vectors; v++)
+				tile[r][v] += rows[r][k * left.column_step] * from[v];
+		}
+	}
+	UNROLLED
+	for (size_t r = 0; r < TILE_ROWS; r++) {
+		UNROLLED
+		for (int v = 0; v < vectors; v++)
+			vector_at(sum, MIN(r, sum.rows - 1), column)[v] = tile[r][v];
+	}
+}
+
+static void multiply_band(struct matrix sum, struct factor left, struct matrix right)
+{
+	size_t column = 0, ahead = TILE_ROWS * left.row_step;
+
+	for (; column + TILE_VECTORS * LANES <= sum.columns; column += TILE_VECTORS * LANES)
+		multiply_tile(sum, left, right, column, TILE_VECTORS, ahead);
+	for (; column < sum.columns; column += LANES)
+		multiply_tile(sum, left, right, column, 1, ahead);
+}
+
+static void multiply(struct matrix sum, struct factor left, struct matrix right)
+{
+	for (size_t k = 0; k < right.rows; k += DEPTH_BLOCK) {
+		for (size_t row = 0; row < sum.rows; row += TILE_ROWS) {
+			struct factor part = left;
+
+			part.at += row * left.row_step + k * left.column_step;
+			multiply_band(matrix_rows(sum, row, MIN(TILE_ROWS, sum.rows - row)), part,
+				      matrix_rows(right, k, MIN(DEPTH_BLOCK, right.rows - k)));
+		}
+	}
+}
+
+static void normalise(struct matrix out, struct matrix in, const float *gain, const float *bias)
+{
+	for (size_t column = 0; column < in.columns; column += LANES) {
+		floats mean = {}, squares = {}, scale = {};
+
+		for (size_t row = 0; row < in.rows; row++)
+			mean += *vector_at(in, row, column);
+		mean /= (float)in.rows;
+		for (size_t row = 0; row < in.rows; row++) {
+			floats distance = *vector_at(in, row, column) - mean;
+
+			squares += distance * distance;
+		}
+		for (int lane = 0; lane < LANES; lane++)
+			scale[lane] = 1 / sqrtf(squares[lane] / in.rows + NORM_EPSILON);
+		for (size_t row = 0; row < in.rows; row++)
+			*vector_at(out, row, column) =
+				(*vector_at(in, row, column) - mean) * scale * gain[row] +
+				bias[row];
+	}
+}
+
+/* Returns @a if either is not a number. */
+INLINE floats larger(floats a, floats b)
+{
+	ints take_b = b > a;
+
+	return (floats)(((ints)b & take_b) | ((ints)a & ~take_b));
+}
+
+/* For x <= 0, to 3 parts in a million. The floor keeps slow subnormal numbers out of products. */
+INLINE floats exponential(floats x)
+{
+	/* Adding this rounds to an integer, and leaves that in the lowest bits, biased by 127. */
+	const float rounder = 0x1.8p23f + 127;
+	floats floored = larger(x, (floats){} - 50), rounded = floored * (float)M_LOG2E + rounder;
+	floats rest = floored - (rounded - rounder) * (float)M_LN2, series = (floats){} + 1.f / 720;
+	ints power = ((ints)rounded & 0xff) << 23;
+
+	series = series * rest + 1.f / 120;
+	series = series * rest + 1.f / 24;
+	series = series * rest + 1.f / 6;
+	series = series * rest + 1.f / 2;
+	series = series * rest + 1;
+	return (series * rest + 1) * (floats)power;
+}
+
+/* With the error function of Abramowitz and Stegun's 7.1.26, which is within 1.5e-7. */
+static void gelu(struct matrix x)
+{
+	for (size_t i = 0; i < x.rows * x.columns; i += LANES) {
+		floats *at = vector_at(x, 0, i), size = (floats)((ints)*at & INT32_MAX);
+		floats t = 1 / (1 + size * (float)(0.3275911 * M_SQRT1_2));
+		floats series = t * 1.061405429f - 1.453152027f;
+
+		series = ((series * t + 1.421413741f) * t - 0.284496736f) * t + 0.254829592f;
+		*at = 0.5f * (*at + size - size * series * t * exponential(-0.5f * size * size));
+	}
+}
+
+static void softmax(struct matrix x, float scale, float *log_sums)
+{
+	for (size_t column = 0; column < x.columns; column += LANES) {
+		floats top = *vector_at(x, 0, column), sum = {}, share;
+
+		for (size_t row = 1; row < x.rows; row++)
+			top = larger(top, *vector_at(x, row, column));
+		for (size_t row = 0; row < x.rows; row++) {
+			floats *at = vector_at(x, row, column);
+
+			*at = exponential((*at - top) * scale);
+			sum += *at;
+		}
+		share = 1 / sum;
+		for (size_t row = 0; row < x.rows; row++)
+			*vector_at(x, row, column) *= share;
+		for (int lane = 0; log_sums && lane < LANES; lane++)
+			log_sums[column + lane] = top[lane] * scale + logf(sum[lane]);
+	}
+}
+
+const struct kernels KERNELS = { KERNELS_NAME, multiply, normalise, gelu, softmax };

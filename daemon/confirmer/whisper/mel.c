@@ -1,0 +1,125 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* The transform is a product of matrices: its length is no power of two, and it is 2% of a score.
+ */
+#include "daemon/confirmer/whisper/mel.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "util/error.h"
+
+#define WINDOW 400
+#define HOP 160
+#define BINS (WINDOW / 2 + 1)
+#define SAMPLES (MEL_FRAMES * HOP)
+#define PEAK 0.3f
+#define LEAST_POWER 1e-10f
+#define DECADES 8
+
+struct mel {
+	const struct kernels *kernels;
+	size_t bands;
+	float waves[2][BINS][WINDOW]; /* cosines and sines, under a Hann window */
+	float filters[MAX_BANDS][BINS];
+	float out[MAX_BANDS * MEL_FRAMES];
+};
+
+/* Slaney's scale is linear up to 1 kHz, which is 15 mel, and logarithmic above. */
+static double band_edge_hz(size_t edge, size_t bands)
+{
+	double per_mel = log(6.4) / 27, top = 15 + log(KWS_SAMPLE_RATE / 2000.0) / per_mel;
+	double mel = top * edge / (bands + 1);
+
+	return mel < 15 ? mel * 1000 / 15 : 1000 * exp((mel - 15) * per_mel);
+}
+
+static void make_filter(float filter[BINS], size_t band, size_t bands)
+{
+	double low = band_edge_hz(band, bands), middle = band_edge_hz(band + 1, bands);
+	double high = band_edge_hz(band + 2, bands);
+
+	for (int bin = 0; bin < BINS; bin++) {
+		double hz = (double)bin * KWS_SAMPLE_RATE / WINDOW;
+		double height = fmin((hz - low) / (middle - low), (high - hz) / (high - middle));
+
+		filter[bin] = fmax(height, 0) * 2 / (high - low);
+	}
+}
+
+struct mel *mel_new(const struct kernels *kernels, size_t bands, struct kws_error *error)
+{
+	struct mel *mel = kws_alloc(1, sizeof(*mel), error);
+
+	if (!mel)
+		return NULL;
+	mel->kernels = kernels;
+	mel->bands = bands;
+	for (int i = 0; i < WINDOW; i++) {
+		double angle = 2 * M_PI * i / WINDOW, hann = (1 - cos(angle)) / 2;
+
+		for (int bin = 0; bin < BINS; bin++) {
+			mel->waves[0][bin][i] = hann * cos(angle * bin);
+			mel->waves[1][bin][i] = hann * sin(angle * bin);
+		}
+	}
+	for (size_t band = 0; band < bands; band++)
+		make_filter(mel->filters[band], band, bands);
+	return mel;
+}
+
+/* Windows are centred on their frames, and the audio is mirrored at both ends of the 4 s. */
+static float sample_at(const int16_t *samples, size_t count, int position)
+{
+	size_t mirrored = position < SAMPLES ? abs(position) : 2 * (SAMPLES - 1) - position;
+
+	return mirrored < count ? samples[mirrored] : 0;
+}
+
+static void compute_block(struct mel *mel, const int16_t *samples, size_t count, float gain,
+			  int first)
+{
+	float windows[WINDOW][COLUMN_BLOCK], spectrum[2][BINS][COLUMN_BLOCK] = {};
+	float power[MAX_BANDS][COLUMN_BLOCK] = {};
+
+	for (int i = 0; i < WINDOW; i++) {
+		for (int frame = 0; frame < COLUMN_BLOCK; frame++)
+			windows[i][frame] =
+				gain *
+				sample_at(samples, count, (first + frame) * HOP + i - WINDOW / 2);
+	}
+	mel->kernels->multiply((struct matrix){ (float *)spectrum, 2 * BINS, COLUMN_BLOCK },
+			       (struct factor){ (float *)mel->waves, WINDOW, 1 },
+			       (struct matrix){ (float *)windows, WINDOW, COLUMN_BLOCK });
+	for (int bin = 0; bin < BINS; bin++) {
+		for (int frame = 0; frame < COLUMN_BLOCK; frame++) {
+			float real = spectrum[0][bin][frame], imaginary = spectrum[1][bin][frame];
+
+			spectrum[0][bin][frame] = real * real + imaginary * imaginary;
+		}
+	}
+	mel->kernels->multiply((struct matrix){ (float *)power, mel->bands, COLUMN_BLOCK },
+			       (struct factor){ (float *)mel->filters, BINS, 1 },
+			       (struct matrix){ (float *)spectrum, BINS, COLUMN_BLOCK });
+	for (size_t band = 0; band < mel->bands; band++)
+		memcpy(&mel->out[band * MEL_FRAMES + first], power[band], sizeof(power[band]));
+}
+
+struct matrix mel_compute(struct mel *mel, const int16_t *samples, size_t count)
+{
+	size_t size = mel->bands * MEL_FRAMES;
+	float top = -INFINITY;
+	int peak = 1;
+
+	for (size_t i = 0; i < count; i++)
+		peak = MAX(peak, abs(samples[i]));
+	for (int first = 0; first < MEL_FRAMES; first += COLUMN_BLOCK)
+		compute_block(mel, samples, count, PEAK / peak, first);
+
+	for (size_t i = 0; i < size; i++) {
+		mel->out[i] = log10f(MAX(mel->out[i], LEAST_POWER));
+		top = MAX(top, mel->out[i]);
+	}
+	for (size_t i = 0; i < size; i++)
+		mel->out[i] = (MAX(mel->out[i], top - DECADES) + 4) / 4;
+	return (struct matrix){ mel->out, mel->bands, MEL_FRAMES };
+}

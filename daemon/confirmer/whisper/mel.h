@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/* Whisper's log-mel spectrogram, of four seconds. */
+#ifndef WHISPER_MEL_H
+#define WHISPER_MEL_H
+
+#include "daemon/confirmer/whisper/kernels.h"
+#include "daemon/confirmer/whisper/model.h"
+
+#define MEL_FRAMES (2 * AUDIO_POSITIONS)
+
+struct mel;
+
+/* Release it with free(). */
+struct mel *mel_new(const struct kernels *kernels, size_t bands, struct kws_error *error);
+
+/*
+ * A row for each band and a column for each 10 ms, valid until the next call. The samples, 4 s at
+ * most, are scaled to a fixed peak and padded with silence.
+ */
+struct matrix mel_compute(struct mel *mel, const int16_t *samples, size_t count);
+
+#endif

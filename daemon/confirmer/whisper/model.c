@@ -1,0 +1,218 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/*
+ * Any model is checked for what would make running it unsafe. A changed weight breaks no such
+ * rule, so where config.json is a published one, the other files must be the published ones too.
+ */
+#include "daemon/confirmer/whisper/model.h"
+
+#include <limits.h>
+#include <string.h>
+#include <zlib.h>
+
+#include "daemon/confirmer/whisper/tensors.h"
+#include "daemon/confirmer/whisper/weights.h"
+#include "util/error.h"
+#include "util/file.h"
+
+#define MAX_JSON_SIZE (4 << 20)
+#define MAX_WIDTH 1280
+#define MAX_POSITIONS 4096
+#define MAX_TOKENS 65536
+
+enum file {
+	CONFIG,
+	VOCABULARY,
+	WEIGHTS,
+	FILE_COUNT,
+};
+
+/* CRC-32 finds damage in a tenth of the time of SHA-256, which the download checks. */
+static const struct published {
+	const char *name;
+	uint32_t crcs[FILE_COUNT];
+} published[] = {
+	{ .name = "whisper-tiny", .crcs = { 0x9229edb8, 0xe1849882, 0x89d6a82b } },
+	{ .name = "whisper-base", .crcs = { 0x1c853e25, 0xe1849882, 0x731f8e29 } },
+};
+
+struct loader {
+	struct whisper *whisper;
+	const struct published *published;
+	size_t audio_positions, text_positions;
+};
+
+static int check_sum(struct loader *loader, enum file file, const void *data, size_t size,
+		     struct kws_error *error)
+{
+	uint32_t crc;
+
+	if (file != CONFIG && !loader->published)
+		return 0;
+	crc = crc32_z(0, data, size);
+	for (size_t i = 0; file == CONFIG && i < ARRAY_SIZE(published); i++) {
+		if (published[i].crcs[CONFIG] == crc)
+			loader->published = &published[i];
+	}
+	if (loader->published && loader->published->crcs[file] != crc)
+		return kws_fail(
+			error, EBADMSG,
+			"damaged: it differs from the published file of %s; download it again",
+			loader->published->name);
+	return 0;
+}
+
+static int read_sizes(struct loader *loader, const json_t *config, struct kws_error *error)
+{
+	struct whisper *whisper = loader->whisper;
+	const struct {
+		const char *key;
+		size_t *value;
+		int least, most;
+	} sizes[] = {
+		{ "d_model", &whisper->width, 1, MAX_WIDTH },
+		{ "num_mel_bins", &whisper->bands, 1, MAX_BANDS },
+		{ "vocab_size", &whisper->token_count, 1, MAX_TOKENS },
+		{ "encoder_layers", &whisper->encoder.depth, 1, MAX_LAYERS },
+		{ "decoder_layers", &whisper->decoder.depth, 1, MAX_LAYERS },
+		{ "encoder_attention_heads", &whisper->encoder.heads, 1, MAX_WIDTH },
+		{ "decoder_attention_heads", &whisper->decoder.heads, 1, MAX_WIDTH },
+		{ "encoder_ffn_dim", &whisper->encoder.hidden, 1, 4 * MAX_WIDTH },
+		{ "decoder_ffn_dim", &whisper->decoder.hidden, 1, 4 * MAX_WIDTH },
+		{ "max_source_positions", &loader->audio_positions, AUDIO_POSITIONS,
+		  MAX_POSITIONS },
+		{ "max_target_positions", &loader->text_positions,
+		  MAX_PROMPT_TOKENS + MAX_PHRASE_TOKENS, MAX_POSITIONS },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(sizes); i++) {
+		json_int_t value = json_integer_value(json_object_get(config, sizes[i].key));
+
+		if (value < sizes[i].least || value > sizes[i].most)
+			return kws_fail(error, EBADMSG,
+					"not a Whisper model: %s must be from %d to %d",
+					sizes[i].key, sizes[i].least, sizes[i].most);
+		*sizes[i].value = value;
+	}
+	if (whisper->width % whisper->encoder.heads || whisper->width % whisper->decoder.heads)
+		return kws_fail(error, EBADMSG, "the attention heads do not divide d_model");
+	return 0;
+}
+
+static bool is_token(const struct whisper *whisper, const json_t *value)
+{
+	return json_is_integer(value) && (uint64_t)json_integer_value(value) < whisper->token_count;
+}
+
+static int read_prompt(struct whisper *whisper, const json_t *config, struct kws_error *error)
+{
+	const json_t *forced = json_object_get(config, "forced_decoder_ids");
+
+	whisper->prompt_length = 1 + json_array_size(forced);
+	if (whisper->prompt_length < 2 || whisper->prompt_length > MAX_PROMPT_TOKENS)
+		return kws_fail(error, EBADMSG, "forced_decoder_ids must list 1 to %d tokens",
+				MAX_PROMPT_TOKENS - 1);
+	for (size_t i = 0; i < whisper->prompt_length; i++) {
+		const json_t *token = i ? json_array_get(json_array_get(forced, i - 1), 1) :
+					  json_object_get(config, "decoder_start_token_id");
+
+		if (!is_token(whisper, token))
+			return kws_fail(error, EBADMSG, "%s is not within vocab_size",
+					i ? "forced_decoder_ids" : "decoder_start_token_id");
+		whisper->prompt[i] = json_integer_value(token);
+	}
+	return 0;
+}
+
+static int take_config(struct loader *loader, json_t *config, struct kws_error *error)
+{
+	return read_sizes(loader, config, error) ?: read_prompt(loader->whisper, config, error);
+}
+
+static int take_vocabulary(struct loader *loader, json_t *vocabulary, struct kws_error *error)
+{
+	const char *text;
+	json_t *token;
+
+	if (json_object_size(vocabulary) < 256)
+		return kws_fail(error, EBADMSG, "has fewer tokens than there are bytes");
+	loader->whisper->is_numeral = kws_alloc(loader->whisper->token_count, sizeof(bool), error);
+	if (!loader->whisper->is_numeral)
+		return -ENOMEM;
+	json_object_foreach(vocabulary, text, token) {
+		if (!is_token(loader->whisper, token))
+			return kws_fail(error, EBADMSG, "'%s' is not within vocab_size", text);
+		loader->whisper->is_numeral[json_integer_value(token)] =
+			strpbrk(text, "0123456789");
+	}
+	loader->whisper->vocabulary = json_incref(vocabulary);
+	return 0;
+}
+
+static int load_json(struct loader *loader, const char *folder, const char *name, enum file file,
+		     int (*take)(struct loader *, json_t *, struct kws_error *),
+		     struct kws_error *error)
+{
+	CLEANUP(free) uint8_t *data = NULL;
+	json_auto_t *root = NULL;
+	char path[PATH_MAX + 32];
+	json_error_t why;
+	size_t size;
+	int r;
+
+	snprintf(path, sizeof(path), "%s/%s", folder, name);
+	r = kws_file_read(path, MAX_JSON_SIZE, &data, &size, error);
+	if (r < 0)
+		return r;
+
+	root = json_loadb((const char *)data, size, 0, &why);
+	if (!root)
+		r = kws_fail(error, EBADMSG, "damaged at line %d: %s", why.line, why.text);
+	else
+		r = check_sum(loader, file, data, size, error) ?: take(loader, root, error);
+	if (r < 0)
+		kws_error_prefix(error, "%s", path);
+	return r;
+}
+
+static bool load_weights(struct loader *loader, const char *folder, struct kws_error *error)
+{
+	struct whisper *whisper = loader->whisper;
+	char path[PATH_MAX + 32];
+
+	snprintf(path, sizeof(path), "%s/model.safetensors", folder);
+	whisper->tensors = tensors_open(path, error);
+	if (whisper->tensors &&
+	    weights_bind(whisper, loader->audio_positions, loader->text_positions, error) == 0) {
+		size_t size;
+		const void *data = tensors_get_file(whisper->tensors, &size);
+
+		if (check_sum(loader, WEIGHTS, data, size, error) == 0)
+			return true;
+	}
+	kws_error_prefix(error, "%s", path);
+	return false;
+}
+
+struct whisper *whisper_open(const char *folder, struct kws_error *error)
+{
+	CLEANUP(whisper_free) struct whisper *whisper = kws_alloc(1, sizeof(*whisper), error);
+	struct loader loader = { .whisper = whisper };
+
+	if (!whisper || load_json(&loader, folder, "config.json", CONFIG, take_config, error) < 0 ||
+	    load_json(&loader, folder, "vocab.json", VOCABULARY, take_vocabulary, error) < 0 ||
+	    !load_weights(&loader, folder, error))
+		return NULL;
+
+	whisper->name = loader.published ? loader.published->name : "another Whisper model";
+	return TAKE(whisper);
+}
+
+void whisper_free(struct whisper *whisper)
+{
+	if (!whisper)
+		return;
+	tensors_free(whisper->tensors);
+	json_decref(whisper->vocabulary);
+	free(whisper->is_numeral);
+	free(whisper);
+}

@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/* org.kwsd.Spotter1, as daemon/dbus/org.kwsd.Spotter1.xml describes it. */
+#ifndef KWSD_INTERFACE_H
+#define KWSD_INTERFACE_H
+
+#include <systemd/sd-bus.h>
+
+#include "spotter.h"
+
+/* The bus's policy decides who may call. Without the flag sd-bus would admit root alone. */
+#define BY_POLICY SD_BUS_VTABLE_UNPRIVILEGED
+
+int interface_export(sd_bus *connection, struct spotter *spotter);
+
+int interface_emit_event(sd_bus *connection, const struct kws_event *event, uint64_t sequence,
+			 uint64_t time);
+int interface_emit_change(sd_bus *connection, enum status_change change);
+
+#endif

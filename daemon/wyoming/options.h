@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/* kwsd-wyoming's command line, and the configuration that it leads to. */
+#ifndef WYOMING_OPTIONS_H
+#define WYOMING_OPTIONS_H
+
+#include "daemon/wyoming/service.h"
+
+#define EXIT_USAGE 2
+
+struct options {
+	const char *uri, *config_path, *zeroconf; /* NULL unless given */
+	struct service_settings settings;
+};
+
+/* On --help, --version or bad usage it prints and exits. */
+void options_parse(struct options *options, int argc, char **argv);
+
+/* Read the configuration file, and lay the same command line over it. */
+struct config *options_load_config(const struct options *options, int argc, char **argv,
+				   struct kws_error *error);
+
+#endif

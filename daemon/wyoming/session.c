@@ -1,0 +1,298 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/*
+ * A stream runs from audio-start, or from a first audio-chunk since some clients send no start, to
+ * audio-stop. Its detector exists only while it runs. What detect asks for holds until the next.
+ */
+#include "daemon/wyoming/session.h"
+
+#include <string.h>
+
+#include "daemon/kwsd/log.h"
+#include "detector/detector.h"
+#include "util/error.h"
+#include "daemon/wyoming/framing.h"
+#include "daemon/wyoming/intake.h"
+#include "daemon/wyoming/selection.h"
+
+struct session {
+	const struct service *service;
+	struct outbox *outbox;
+	session_resume_fn on_resume;
+	void *userdata;
+
+	struct framing *framing;
+	uint64_t progress;
+	bool payload_is_audio;
+
+	struct selection *selection;
+	char *context; /* as text, which is far smaller than parsed JSON can be */
+
+	struct intake *intake;
+	struct kws_detector *detector;
+	uint64_t position;
+	unsigned int channels;	 /* that the detector takes */
+	unsigned int candidates; /* that the confirmer has */
+	bool detected, stopped;
+};
+
+static void send_with_context(struct session *session, const char *type, json_t *data)
+{
+	if (session->context)
+		json_object_set_new(data, "context", json_loads(session->context, 0, NULL));
+	outbox_add(session->outbox, type, data);
+}
+
+static void on_event(const struct kws_event *event, void *userdata)
+{
+	struct session *session = userdata;
+	const struct service_settings *settings = &session->service->settings;
+	const char *name = selection_admit(session->selection, event,
+					   settings->refractory_seconds * KWS_SAMPLE_RATE);
+	json_int_t timestamp = intake_get_timestamp(session->intake, event->sample);
+
+	if (!name)
+		return;
+	if (settings->debug)
+		log_message(LOG_DEBUG, "'%s' at %lld ms, with confidence %.2f", name, timestamp,
+			    event->confidence);
+	session->detected = true;
+	send_with_context(session, "detection",
+			  json_pack("{s:s, s:I}", "name", name, "timestamp", timestamp));
+}
+
+static void on_audio(const int16_t *samples, size_t count, void *userdata)
+{
+	struct session *session = userdata;
+
+	session->position += count;
+	kws_detector_feed(session->detector, samples, count);
+}
+
+static bool on_candidate(const struct kws_candidate *candidate, void *userdata)
+{
+	struct session *session = userdata;
+	bool taken = confirmer_submit(session->service->confirmer, session, candidate);
+
+	session->candidates += taken;
+	return taken;
+}
+
+static int match_channels(struct session *session, struct kws_error *error)
+{
+	if (session->channels == intake_get_channels(session->intake))
+		return 0;
+	session->channels = intake_get_channels(session->intake);
+	return kws_detector_set_channels(session->detector, session->channels, 0, error);
+}
+
+static int start_detector(struct session *session, struct kws_error *error)
+{
+	const struct service *service = session->service;
+
+	session->detector =
+		catalog_new_detector(service->catalog, selection_get_models(session->selection),
+				     on_event, session, error);
+	if (!session->detector)
+		return -error->code;
+	session->channels = 1;
+	if (match_channels(session, error) < 0)
+		return -error->code;
+	kws_detector_restart(session->detector, session->position);
+	if (!service->confirmer || !confirmer_look(service->confirmer))
+		return 0;
+	return kws_detector_set_confirmer(session->detector, on_candidate, session, error);
+}
+
+static void drop_stream(struct session *session)
+{
+	if (session->candidates)
+		confirmer_forget(session->service->confirmer, session);
+	kws_detector_free(TAKE(session->detector));
+	intake_free(TAKE(session->intake));
+	session->position = session->candidates = 0;
+	session->detected = session->stopped = false;
+}
+
+static void conclude_if_stopped(struct session *session)
+{
+	if (!session->stopped || session->candidates)
+		return;
+	if (!session->detected)
+		send_with_context(session, "not-detected", json_object());
+	drop_stream(session);
+}
+
+bool session_needs_answer(void *owner, uint64_t id)
+{
+	struct session *session = owner;
+
+	return kws_detector_needs_score(session->detector, id);
+}
+
+void session_take_answer(void *owner, uint64_t id, double score)
+{
+	struct session *session = owner;
+
+	kws_detector_confirm(session->detector, id, score);
+	if (--session->candidates)
+		return;
+	conclude_if_stopped(session);
+	session->on_resume(session->userdata);
+}
+
+bool session_is_waiting(const struct session *session)
+{
+	return session->candidates;
+}
+
+static int handle_chunk(struct session *session, json_t *data, struct kws_error *error)
+{
+	if (!session->intake) {
+		selection_rewind(session->selection);
+		session->intake = intake_new(on_audio, session, error);
+		if (!session->intake)
+			return -ENOMEM;
+	}
+	if (!session->detector && start_detector(session, error) < 0)
+		return -error->code;
+	session->payload_is_audio = true;
+	return intake_describe(session->intake, data, error) ?: match_channels(session, error);
+}
+
+static int handle_start(struct session *session, json_t *data, struct kws_error *error)
+{
+	drop_stream(session);
+	return handle_chunk(session, data, error);
+}
+
+static int handle_stop(struct session *session, json_t *data, struct kws_error *error)
+{
+	if (session->detector) {
+		intake_flush(session->intake);
+		kws_detector_finish(session->detector);
+	}
+	session->stopped = true;
+	conclude_if_stopped(session);
+	return 0;
+}
+
+static int handle_detect(struct session *session, json_t *data, struct kws_error *error)
+{
+	const json_t *names = json_object_get(data, "names"),
+		     *context = json_object_get(data, "context");
+	struct selection *selection = selection_new(session->service->catalog, names, error);
+
+	if (!selection)
+		return -error->code;
+	if (selection_get_models(selection) != selection_get_models(session->selection))
+		kws_detector_free(TAKE(session->detector));
+	selection_free(session->selection);
+	session->selection = selection;
+	free(session->context);
+	session->context = json_is_object(context) ? json_dumps(context, JSON_COMPACT) : NULL;
+
+	/* The client may go on, and ask for another. */
+	if (json_array_size(names) && !selection_get_models(selection)) {
+		catalog_explain_absence(session->service->catalog,
+					json_string_value(json_array_get(names, 0)), error);
+		outbox_add_error(session->outbox, error);
+	}
+	return 0;
+}
+
+static int handle_describe(struct session *session, json_t *data, struct kws_error *error)
+{
+	outbox_add(session->outbox, "info", catalog_describe(session->service->catalog));
+	return 0;
+}
+
+static int handle_ping(struct session *session, json_t *data, struct kws_error *error)
+{
+	const char *text = json_string_value(json_object_get(data, "text"));
+
+	outbox_add(session->outbox, "pong", json_pack("{s:s?}", "text", text));
+	return 0;
+}
+
+/* The protocol has a server drop the events that it does not know. */
+static int handle_event(struct session *session, const char *type, json_t *data,
+			struct kws_error *error)
+{
+	static const struct {
+		const char *type;
+		int (*handle)(struct session *session, json_t *data, struct kws_error *error);
+	} handlers[] = {
+		{ "audio-chunk", handle_chunk }, { "audio-start", handle_start },
+		{ "audio-stop", handle_stop },	 { "describe", handle_describe },
+		{ "detect", handle_detect },	 { "ping", handle_ping },
+	};
+	int r = 0;
+
+	session->payload_is_audio = false;
+	for (size_t i = 0; i < ARRAY_SIZE(handlers); i++) {
+		if (strcmp(type, handlers[i].type) == 0)
+			r = handlers[i].handle(session, data, error);
+	}
+	if (r < 0)
+		kws_error_prefix(error, "%s", type);
+	return r;
+}
+
+ssize_t session_take(struct session *session, const uint8_t *input, size_t size,
+		     struct kws_error *error)
+{
+	struct piece piece;
+	ssize_t taken;
+	int r = 0;
+
+	if (session->payload_is_audio && framing_is_in_payload(session->framing))
+		size = MIN(size, intake_get_portion(session->intake));
+	taken = framing_take(session->framing, input, size, &piece, error);
+	if (piece.type)
+		r = handle_event(session, json_string_value(piece.type), piece.data, error);
+	else if (piece.payload && session->payload_is_audio)
+		intake_feed(session->intake, piece.payload, piece.payload_size);
+	session->progress += piece.type || piece.payload;
+	piece_release(&piece);
+	return r ?: taken;
+}
+
+uint64_t session_get_progress(const struct session *session)
+{
+	return session->progress;
+}
+
+bool session_is_at_rest(const struct session *session)
+{
+	return session->progress && framing_is_between_events(session->framing);
+}
+
+struct session *session_new(const struct service *service, struct outbox *outbox,
+			    session_resume_fn on_resume, void *userdata, struct kws_error *error)
+{
+	struct session *session = kws_alloc(1, sizeof(*session), error);
+
+	if (!session)
+		return NULL;
+	session->service = service;
+	session->outbox = outbox;
+	session->on_resume = on_resume;
+	session->userdata = userdata;
+	session->framing = framing_new(error);
+	session->selection = selection_new(service->catalog, NULL, error);
+	if (session->framing && session->selection)
+		return session;
+	session_free(session);
+	return NULL;
+}
+
+void session_free(struct session *session)
+{
+	if (!session)
+		return;
+	drop_stream(session);
+	selection_free(session->selection);
+	framing_free(session->framing);
+	free(session->context);
+	free(session);
+}

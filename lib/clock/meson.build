@@ -1,2 +1,0 @@
-# SPDX-License-Identifier: GPL-2.0-only OR MIT
-kws_sources += files('apu-clock.c')

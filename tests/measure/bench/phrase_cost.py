@@ -1,0 +1,85 @@
+# SPDX-License-Identifier: GPL-2.0-only OR MIT
+"""What typed phrases cost, against Porcupine on the same talk.
+
+tests/measure/bench/run-phrases runs this, since it needs the peers of tests/measure and the download.
+"""
+
+import argparse
+import itertools
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import peers
+import soundfile
+from figures import Figures
+from kwsctl import Kwsctl, cpu_model, download_whisper
+from speech import RATE, read_speech
+from word_tables import run_peer
+
+from confirmer_client import Confirmer
+
+WORD = "computer"  # Porcupine has a model of it
+VERBS = ("start", "stop", "open", "close", "check", "lock", "reset", "show", "raise", "lower")
+THINGS = ("timer", "garage", "window", "heating", "camera")
+THINGS += ("music", "curtains", "oven", "printer", "alarm")
+HUNDRED = [" ".join(pair) for pair in itertools.product(VERBS, THINGS)]
+ROUNDS = 3
+
+
+def race(speech, whisper, path):
+    """Seconds of CPU for an hour, in each round. Every round has its own part of the speech."""
+    ours = {"alone": ("none", [WORD]), "confirmed": (whisper, [WORD]), "many": ("none", HUNDRED)}
+    kwsctl = Kwsctl()
+    times = {name: [] for name in ("porcupine", *ours)}
+    for part in np.split(speech, ROUNDS):
+        soundfile.write(path, part, RATE)
+        times["porcupine"].append(run_peer(peers.porcupine, part, [WORD]).seconds)
+        for name, (confirmer, phrases) in ours.items():
+            run = kwsctl.detect(path, *kwsctl.typed(phrases), confirmer=confirmer)
+            times[name].append(run.seconds)
+    hours = len(speech) / ROUNDS / RATE / 3600
+    return {name: np.array(rounds) / hours for name, rounds in times.items()}
+
+
+def confirmer_dirty_mb(speech, whisper):
+    """After candidates of the greatest length."""
+    with Confirmer(whisper) as confirmer:
+        for phrase, sound in zip(HUNDRED[:5], np.split(speech[: 20 * RATE], 5), strict=True):
+            confirmer.score(phrase, sound)
+        status = Path(f"/proc/{confirmer.process.pid}/status").read_text()
+    return int(status.partition("RssAnon:")[2].split()[0]) * 1024 / 1e6
+
+
+def main():
+    parser = argparse.ArgumentParser(prog="tests/measure/bench/run-phrases", description=__doc__)
+    parser.add_argument("--minutes", type=int, default=60, help="of talk")
+    speech = read_speech(parser.parse_args().minutes * 60 * RATE)
+    figures, whisper = Figures(cpu=cpu_model()), download_whisper()
+    with tempfile.TemporaryDirectory() as folder:
+        times = race(speech, whisper, Path(folder, "talk.wav"))
+
+    figures.heading(
+        f"Typed phrases on {len(speech) // RATE // 60} minutes of talk: s of CPU an hour"
+    )
+    for name, title in (
+        ("porcupine", f"Porcupine 1.9.5, '{WORD}'"),
+        ("alone", "kwsctl detect, the same word, first stage alone"),
+        ("confirmed", "The same with the confirmer, both processes"),
+        ("many", "100 phrases, first stage alone"),
+    ):
+        figures.spread(f"phrase_{name}_s", title, times[name])
+    for name, peer, title, most in (
+        ("alone", "porcupine", "Alone / Porcupine", 0.333),
+        ("confirmed", "porcupine", "Confirmed / Porcupine", 1),
+        ("many", "alone", "100 phrases / one", 2),
+    ):
+        ratio = np.median(times[name] / times[peer])
+        figures.target(f"phrase_{name}_ratio", title, ratio, most=most)
+    dirty = confirmer_dirty_mb(speech, whisper)
+    figures.target("confirmer_dirty_mb", "The confirmer's dirty memory, MB", dirty, most=40)
+    figures.finish()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,190 @@
+# SPDX-License-Identifier: GPL-2.0-only OR MIT
+"""Scores, limits, confinement and damaged models."""
+
+import functools
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+from support import BUILD, to_s16, word
+
+from confirmer_client import Confirmer
+
+from . import small
+
+PROGRAM = BUILD / "kwsd-confirmer"
+HEY_OVEN = ("Ġhey Ġo ven", "ĠHey Ġo ven", "ĠHey Ġ O ven")
+MANY_WORDS = ("Ġ x " * 32, "Ġ X " + "Ġ x " * 31, "Ġ X " * 32)
+# Less a word, the longest phrase is only its own start.
+SHORTENED = {HEY_OVEN: ("Ġo ven", "Ġ O ven", "Ġ O ven")}
+NOISE = np.random.default_rng(2).integers(-32768, 32768, 64000).astype(np.int16)
+
+
+@pytest.fixture(scope="module")
+def model(tmp_path_factory):
+    return small.write(tmp_path_factory.mktemp("whisper"))
+
+
+@pytest.fixture(scope="module")
+def confirmer(model):
+    with Confirmer(model, PROGRAM) as running:
+        yield running
+
+
+def said():
+    return to_s16(word("hey oven"))
+
+
+@functools.cache
+def expected(spellings, noise=False, rivals=None, follows_pause=False):
+    """`rivals` has one for each spelling."""
+    own = [text.split() for text in spellings]
+    shortened = (
+        [[text.split()] for text in SHORTENED[spellings]] if spellings in SHORTENED else None
+    )
+    others = [[text.split()] for text in rivals] if rivals else None
+    readings = own, shortened or [[]] * len(own), others or [[]] * len(own)
+    value = small.score(NOISE if noise else said(), *readings, follows_pause=follows_pause)
+    assert abs(value) > 0.02
+    return pytest.approx(value, abs=2e-4)
+
+
+def check(*arguments, **environment):
+    return subprocess.run(
+        [PROGRAM, "check", *arguments], capture_output=True, text=True, env=environment, check=False
+    )
+
+
+def kernels():
+    flags = Path("/proc/cpuinfo").read_text().split()
+    return ["generic"] + ["avx2"] * ("avx2" in flags) + ["avx512"] * ("avx512f" in flags)
+
+
+@pytest.mark.parametrize("name", kernels())
+def test_every_set_of_kernels_gives_the_plain_score(model, monkeypatch, name):
+    monkeypatch.setenv("KWSD_CONFIRMER_KERNELS", name)
+    with Confirmer(model, PROGRAM) as confirmer:
+        assert confirmer.score("hey oven", said()) == expected(HEY_OVEN)
+        assert confirmer.score("hey oven", NOISE) == expected(HEY_OVEN, noise=True)
+
+
+@pytest.mark.parametrize(
+    ("phrase", "spellings"),
+    [
+        ("  HEY,\tOven! ", HEY_OVEN),
+        ("'hey-oven'", HEY_OVEN),
+        ("oven\u2019s", ("Ġo ven 's", "Ġ O ven 's")),
+        ("É", ("Ġ Ã ©", "Ġ Ã ī")),
+        ("42", ("Ġ 4 2",)),
+        ("x " * 32, MANY_WORDS),
+    ],
+)
+def test_spellings(confirmer, phrase, spellings):
+    assert confirmer.score(phrase, said()) == expected(spellings)
+
+
+def test_a_likelier_rival_speaks_against_the_phrase(confirmer):
+    hey = ("Ġhey", "ĠHey")
+    score = confirmer.score("hey oven\nen", said())
+    assert score == expected(HEY_OVEN, rivals=("Ġ en", "Ġ E n", "Ġ E n"))
+    assert score < min(confirmer.score("hey oven", said()), 0)
+    assert confirmer.score("hey oven\nhey", said()) == expected(HEY_OVEN)
+    assert confirmer.score("hey", said(), True) == expected(hey, follows_pause=True)
+
+
+def test_silence_speaks_for_no_phrase_and_the_level_does_not_count(confirmer):
+    assert confirmer.score("oven", NOISE[:0]) == confirmer.score("oven", NOISE * 0) <= 0
+    assert confirmer.score("hey oven", said() * 3) == expected(HEY_OVEN)
+
+
+def test_a_phrase_that_fell_out_of_the_cache_scores_the_same(confirmer):
+    samples = said()
+    scores = [confirmer.score(str(number), samples) for number in [*range(1030), 0, 1029]]
+    assert scores[-2:] == [scores[0], scores[1029]]
+
+
+@pytest.mark.parametrize(
+    ("phrase", "count", "cause"),
+    [("?!", 1, "no words"), ("x " * 33, 1, "more than 64 tokens"), ("oven", 64001, "at most 4 s")],
+)
+def test_a_bad_request_is_refused_and_the_next_is_served(confirmer, phrase, count, cause):
+    with pytest.raises(OSError, match=cause):
+        confirmer.score(phrase, np.ones(count, np.int16))
+    assert confirmer.score("hey oven", said()) == expected(HEY_OVEN)
+
+
+def test_it_is_confined_to_one_nice_thread_with_mapped_weights(confirmer, model):
+    process = Path("/proc", str(confirmer.process.pid))
+
+    def status(folder, key):
+        return int((folder / "status").read_text().partition(f"\n{key}:")[2].split()[0])
+
+    assert os.getpriority(os.PRIO_PROCESS, confirmer.process.pid) >= 10
+    assert status(process, "Threads") == 1
+    assert status(process, "Seccomp_filters") == status(Path("/proc/self"), "Seccomp_filters") + 1
+    assert str(model / "model.safetensors") in (process / "maps").read_text()
+
+
+def changed(name, values):
+    return lambda folder: small.write(folder, small.WEIGHTS | {name: values})
+
+
+def configured(**changes):
+    return lambda folder: small.write(folder, config=small.CONFIG | changes)
+
+
+def moved(offsets):
+    def edit(header):
+        header["model.encoder.conv1.bias"]["data_offsets"] = offsets
+
+    return lambda folder: small.write(folder, edit_header=edit)
+
+
+def rewritten(name, change):
+    return lambda folder: (folder / name).write_bytes(change((folder / name).read_bytes()))
+
+
+@pytest.mark.parametrize(
+    ("damage", "cause"),
+    [
+        (lambda folder: (folder / "vocab.json").unlink(), "vocab.json: No such file"),
+        (rewritten("config.json", lambda data: data[:50]), "config.json: damaged at line 1"),
+        (rewritten("config.json", lambda data: b"{}"), "config.json: not a Whisper model"),
+        (rewritten("vocab.json", lambda data: b"[]"), "vocab.json: has fewer tokens"),
+        (rewritten("model.safetensors", lambda data: b""), "model.safetensors: empty"),
+        (rewritten("model.safetensors", lambda data: data[:100]), "safetensors: cut short"),
+        (rewritten("model.safetensors", lambda data: data[:-1]), "safetensors: cut short"),
+        (rewritten("model.safetensors", lambda data: b"version https://"), "Git LFS pointer"),
+        (rewritten("model.safetensors", lambda data: data.replace(b"{", b"[")), "header is dam"),
+        (configured(encoder_layers=3), "model.encoder.layers.2.self_attn_layer_norm.weight is mi"),
+        (configured(d_model=40), "differs from config.json"),
+        (configured(decoder_attention_heads=3), "do not divide"),
+        (configured(forced_decoder_ids=None), "forced_decoder_ids must list"),
+        (configured(decoder_start_token_id=-1), "decoder_start_token_id is not within"),
+        (configured(vocab_size=9, decoder_start_token_id=1, forced_decoder_ids=[[1, 2]]), "'*' is"),
+        (changed("encoder.conv1.bias", np.zeros(20, "<f2")), "is F16; only F32"),
+        (changed("encoder.conv1.bias", np.full(20, np.nan, "<f4")), "gives no number"),
+        (moved([-80, 0]), "offsets of model.encoder.conv1.bias are damaged"),
+        (moved([1, 81]), "are damaged"),
+        (moved([2**62, 2**62 + 80]), "cut short"),
+    ],
+)
+def test_a_damaged_model_is_named(tmp_path, damage, cause):
+    damage(small.write(tmp_path))
+    result = check(tmp_path)
+    (line,) = result.stderr.splitlines()
+    assert result.returncode == 1
+    assert line.startswith(f"kwsd-confirmer: {tmp_path}/")
+    assert cause in line
+
+
+def test_the_default_model_is_the_users_before_the_systems(tmp_path):
+    places = {"HOME": tmp_path, "XDG_DATA_DIRS": f"relative::{tmp_path}/a:{tmp_path}/b"}
+    assert "no model is installed" in check(**places).stderr
+    for base in ("b", "a", ".local/share"):
+        folder = small.write(tmp_path / base / "kwsd/confirmer")
+        assert json.loads(check("--json", **places).stdout)["folder"] == str(folder)
+    assert f"{tmp_path}/b/kwsd" in check(XDG_DATA_HOME=tmp_path / "b", **places).stdout

@@ -1,0 +1,48 @@
+# SPDX-License-Identifier: GPL-2.0-only OR MIT
+"""Folders depend one way, as docs/architecture.md says."""
+
+import ast
+import graphlib
+import re
+from collections import defaultdict
+
+import pytest
+from support import ROOT
+
+SOURCES = [
+    path
+    for path in ROOT.glob("[a-z]*/")
+    if path.name not in ("build", "tests", "debian") and not path.is_symlink()
+    for path in path.rglob("*.[ch]")
+]
+LISTED = re.search(r"foreach stage : (\[.*?\])", (ROOT / "lib/meson.build").read_text(), re.S)
+STAGES = [f"lib/{stage}" for stage in ast.literal_eval(LISTED[1])]
+
+
+def folder_of(path):
+    folders = path.resolve().relative_to(ROOT).parts[:-1]
+    return inner if (inner := "/".join(folders[:3])) in STAGES else "/".join(folders[:2])
+
+
+@pytest.fixture(scope="module")
+def uses():
+    """For each folder, the other folders whose headers it includes."""
+    found = defaultdict(set)
+    for source in SOURCES:
+        for name in re.findall(r'(?m)^#\s*include "(.+)"', source.read_text()):
+            places = (source.parent, ROOT / "lib", ROOT / "lib/include", ROOT / "tools", ROOT)
+            headers = [place / name for place in places if (place / name).exists()]
+            found[folder_of(source)] |= {*map(folder_of, headers[:1])} - {folder_of(source)}
+    assert "lib/scorer" in found["lib/detector"]
+    return found
+
+
+def test_no_folders_include_each_other(uses):
+    graphlib.TopologicalSorter(uses).prepare()
+
+
+def test_a_folder_of_libkws_uses_only_those_before_it(uses):
+    below = {"driver/apu", "uapi", "lib/include"}
+    for stage in STAGES:
+        assert uses[stage] <= below, stage
+        below.add(stage)

@@ -1,0 +1,58 @@
+# SPDX-License-Identifier: GPL-2.0-only OR MIT
+"""Scores from kwsd-confirmer, for tests and for choosing thresholds. See protocol.h.
+
+with Confirmer(folder) as confirmer:
+    score = confirmer.score("hey oven", samples)
+"""
+
+import socket
+import struct
+import subprocess
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+PROGRAM = Path(__file__).resolve().parents[2] / "build/kwsd-confirmer"
+REQUEST = struct.Struct("512sH")  # and then the samples
+REPLY = struct.Struct("Iid1024s")
+
+
+class Confirmer:
+    """The process. What it refuses is raised as OSError."""
+
+    def __init__(self, folder: Path | str, program: Path = PROGRAM) -> None:
+        self.socket, theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
+        with theirs:
+            self.process = subprocess.Popen([program, "serve", folder], stdin=theirs.fileno())
+        try:
+            _, self.model = self.receive()
+        except OSError:
+            self.close()
+            raise
+
+    def receive(self) -> tuple[float, str]:
+        _, code, score, padded = REPLY.unpack(self.socket.recv(REPLY.size))
+        text = padded.rstrip(b"\0").decode()
+        if code:
+            raise OSError(code, text)
+        return score, text
+
+    def score(
+        self, readings: str, samples: NDArray[np.int16], follows_pause: bool = False
+    ) -> float:
+        """For up to 4 s at 16 kHz. `readings` is the phrase, and a line for each rival."""
+        audio = samples.astype(np.int16, casting="equiv").tobytes()
+        self.socket.send(REQUEST.pack(readings.encode(), follows_pause) + audio)
+        return self.receive()[0]
+
+    def close(self) -> None:
+        self.socket.close()
+        self.process.wait()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
