@@ -102,7 +102,9 @@ def test_unsigned_bytes_to_and_from_int32():
 
 
 def test_an_older_vela_sees_the_same_network_in_0_80(tmp_path):
-    venv = output(ROOT / "tools/scripts/venv", Path(__file__).with_name("requirements-0.80.txt")).strip()
+    venv = output(
+        ROOT / "tools/scripts/venv", Path(__file__).with_name("requirements-0.80.txt")
+    ).strip()
     rewritten = tmp_path / "rewritten.tosa"
     rewritten.write_bytes(early_tosa.Graph(keyword_network(), Version.V0_80).serialize())
 

@@ -22,7 +22,12 @@ class Run(NamedTuple):
 
 
 def download_whisper():
-    command = [PROJECT / "daemon/confirmer/kwsd-confirmer-download", "--into", CACHE / "whisper", "tiny"]
+    command = [
+        PROJECT / "daemon/confirmer/kwsd-confirmer-download",
+        "--into",
+        CACHE / "whisper",
+        "tiny",
+    ]
     return Path(subprocess.check_output(command, text=True).strip())
 
 

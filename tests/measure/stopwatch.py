@@ -7,10 +7,9 @@ import os
 from pathlib import Path
 
 import numpy as np
+from confirmer_client import Confirmer
 from kwstrain import RATE, TrainingError
 from kwstrain.libkws import Event, to_pcm
-
-from confirmer_client import Confirmer
 
 BUFFER = RATE // 100
 

@@ -32,7 +32,13 @@ def differences(name, text, inputs):
     listening = re.match(r"listen-(\d+)khz-(\d+)mhz", name)
     khz, mhz = listening.groups() if listening else (16, 48)
     i2s = "repaired" if "without-flush-busy" in name else "stock"
-    command = [BUILD / "tests/support/emulator/apu-replay", f"{mhz}000000", f"{khz}000", i2s, inputs]
+    command = [
+        BUILD / "tests/support/emulator/apu-replay",
+        f"{mhz}000000",
+        f"{khz}000",
+        i2s,
+        inputs,
+    ]
     result = subprocess.run(command, input=text, capture_output=True, text=True, check=False)
     assert result.returncode == bool(result.stdout), result.stderr
     return result.stdout.splitlines()

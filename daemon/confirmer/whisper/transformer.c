@@ -254,7 +254,7 @@ static void predict(struct transformer *transformer, struct matrix state, const 
 {
 	const struct whisper *whisper = transformer->whisper;
 	double totals[MAX_COLUMNS] = {};
-	float best[MAX_COLUMNS], forced[ARRAY_SIZE(text->targets)] = {};
+	float best[MAX_COLUMNS] = { 0 }, forced[ARRAY_SIZE(text->targets)] = {};
 
 	for (size_t i = 0; i < text->count; i++)
 		best[i] = -INFINITY;

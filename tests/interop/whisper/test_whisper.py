@@ -8,11 +8,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from confirmer_client import Confirmer
 from confirming import small
 from reference import DOWNLOAD, Reference, download
 from support import BUILD, ROOT, output, to_s16, word
-
-from confirmer_client import Confirmer
 
 PROGRAM = BUILD / "kwsd-confirmer"
 PHRASES = ["jarvis", "hey oven", "what's the time", "café olé", "channel 42", "o'clock r2d2"]

@@ -10,10 +10,9 @@ from pathlib import Path
 
 import numpy as np
 import reference
+from confirmer_client import Confirmer
 from figures import Figures
 from support import to_s16, word
-
-from confirmer_client import Confirmer
 
 PHRASE = "hey oven"
 REPEATS = 9

@@ -12,12 +12,11 @@ from pathlib import Path
 import numpy as np
 import peers
 import soundfile
+from confirmer_client import Confirmer
 from figures import Figures
 from kwsctl import Kwsctl, cpu_model, download_whisper
 from speech import RATE, read_speech
 from word_tables import run_peer
-
-from confirmer_client import Confirmer
 
 WORD = "computer"  # Porcupine has a model of it
 VERBS = ("start", "stop", "open", "close", "check", "lock", "reset", "show", "raise", "lower")

@@ -9,9 +9,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support import BUILD, to_s16, word
-
 from confirmer_client import Confirmer
+from support import BUILD, to_s16, word
 
 from . import small
 

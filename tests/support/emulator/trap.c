@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * The Arm guest's accesses. QEMU has no proxy there, so tests/system/vm/arm/monitor.S traps each one,
- * leaves the CPU's registers in the guest's memory, and sends a byte. A byte back resumes it.
+ * The Arm guest's accesses. QEMU has no proxy there, so tests/system/vm/arm/monitor.S traps each
+ * one, leaves the CPU's registers in the guest's memory, and sends a byte. A byte back resumes it.
  */
 #include <err.h>
 #include <inttypes.h>

@@ -34,7 +34,10 @@ def measure(tmp_path):
     def run(*options):
         command = [sys.executable, ROOT / "tests/measure/main.py", "data", "--table=words"]
         command += ["--talk=books", "--takes=voices", "--confirmer=none", f"--build={BUILD}"]
-        variables = {"XDG_CACHE_HOME": str(tmp_path), "PYTHONPATH": f"{ROOT}/tests/support:{ROOT}/models/train"}
+        variables = {
+            "XDG_CACHE_HOME": str(tmp_path),
+            "PYTHONPATH": f"{ROOT}/tests/support:{ROOT}/models/train",
+        }
         settings = {"cwd": tmp_path, "env": os.environ | variables, "text": True}
         return subprocess.run([*command, *options], capture_output=True, **settings)
 

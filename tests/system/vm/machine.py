@@ -147,7 +147,11 @@ class Machine:
             qtest, bus, guest = (socket.socketpair() for _ in range(3))
             theirs = [qtest[0], bus[0], control, guest[0]]
             fds = [end.fileno() for end in theirs] + [self._memory] * bool(self._memory)
-            emulator = [BUILD / "tests/support/emulator/apu-emulator", self._irq_input, *map(str, fds)]
+            emulator = [
+                BUILD / "tests/support/emulator/apu-emulator",
+                self._irq_input,
+                *map(str, fds),
+            ]
             with self._violations.open("w") as log:
                 self._spawn(emulator, theirs, stdout=log, stderr=log)
             self.control(f"power-on {apu.build} {apu.fabric}")

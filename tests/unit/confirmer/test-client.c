@@ -38,7 +38,8 @@ static int serve(const char *folder)
 			usleep(400000);
 		reply.code = strcmp(request.readings, "refuse") == 0 ? EINVAL : 0;
 		size -= offsetof(struct confirmer_request, samples);
-		reply.score = request.samples[size / 2 - 1];
+		size /= sizeof(request.samples[0]);
+		reply.score = request.samples[size - 1];
 	}
 	return 0;
 }
