@@ -23,7 +23,7 @@ def _effort(text: str) -> float:
     return float(text)
 
 
-def _seed(text: str) -> int:
+def _whole(text: str) -> int:
     if not text.isdecimal():
         raise argparse.ArgumentTypeError(f"{text} is not a whole number")
     return int(text)
@@ -34,7 +34,7 @@ def _parser() -> argparse.ArgumentParser:
     option = training.add_argument
     option("-o", "--output", type=_model_path, required=True, help="the .tflite file to write")
     option("--effort", type=_effort, default=1.0, help="scales the time spent (default: 1)")
-    option("--seed", type=_seed, default=1, help="of every random choice (default: 1)")
+    option("--seed", type=_whole, default=1, help="of every random choice (default: 1)")
     option("--work", type=Path, default=CACHE, help=f"for checkpoints (default: {CACHE})")
 
     parser = argparse.ArgumentParser(prog="train/run", epilog="See docs/training.md.")
@@ -59,15 +59,18 @@ def _parser() -> argparse.ArgumentParser:
         model.add_argument(
             "--start-from", type=_model_path, help="go on from this model (default: random weights)"
         )
+    phonemes.add_argument("--steps", type=_whole, help="the length of this stage of training")
     return parser
 
 
 def _run_phonemes(args: argparse.Namespace) -> None:
     from .phonemes import recipe
 
-    start = getattr(args, "start_from", None)
+    start, steps = getattr(args, "start_from", None), getattr(args, "steps", None)
     work = args.work / f"phonemes-{args.seed}-{args.effort:g}"
-    job = recipe.Job(args.data, args.corpora, args.output, work, start, args.effort, args.seed)
+    job = recipe.Job(
+        args.data, args.corpora, args.output, work, start, args.effort, args.seed, steps
+    )
     (recipe.run if args.command == "phonemes" else recipe.calibrate)(job)
 
 

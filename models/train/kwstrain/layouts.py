@@ -14,6 +14,7 @@ from .recordings import Clip, read_audio
 class Recording(NamedTuple):
     path: Path
     text: str  # empty if the corpus has none
+    language: str = "en"
 
 
 def _lines(path: Path) -> list[str]:
@@ -46,7 +47,17 @@ def _common_voice(folder: Path) -> Iterator[Recording]:
         rows = csv.DictReader(_lines(index), delimiter="\t", quoting=csv.QUOTE_NONE)
         texts = {row["path"]: row["sentence"] for row in rows}
         for path in sorted(index.with_name("clips").glob("*.mp3")):
-            yield Recording(path, texts.get(path.name, ""))
+            named = re.match(r"common_voice_([a-z]+)", path.name)
+            yield Recording(path, texts.get(path.name, ""), named[1] if named else "en")
+
+
+def _rhasspy(folder: Path) -> Iterator[Recording]:
+    """The voices that the Rhasspy project recorded, whose files start with their language."""
+    indexes = sorted(folder.rglob("metadata.csv"))
+    texts = dict(line.split("|")[:2] for index in indexes for line in _lines(index) if "|" in line)
+    for path in sorted(folder.rglob("[a-z][a-z]_rhasspy*")):
+        if path.suffix in (".flac", ".wav") and path.stem in texts:
+            yield Recording(path, texts[path.stem], path.name[:2])
 
 
 def _arctic(folder: Path) -> Iterator[Recording]:
@@ -77,8 +88,14 @@ LAYOUTS: dict[str, Callable[[Path], Iterator[Recording]]] = {
 
 
 def read_corpus(name: str, folder: Path) -> Iterator[Clip]:
-    """All below `folder` that has this layout, labelled with its transcript, to train on."""
-    for path, text in LAYOUTS[name](folder):
+    """The English below `folder` that has this layout, labelled with its transcript."""
+    for path, text, language in LAYOUTS[name](folder):
         if "test-clean" in path.parts:
             raise TrainingError(f"{path}: test-clean is for testing, so move it out of {folder}")
-        yield Clip(text, str(path), read_audio(path))
+        if language == "en":
+            yield Clip(text, str(path), read_audio(path))
+
+
+def other_languages(name: str, folder: Path) -> list[Recording]:
+    recordings = {"common-voice": _common_voice, "rhasspy": _rhasspy}[name](folder)
+    return [each for each in recordings if each.language != "en" and each.text]

@@ -87,7 +87,9 @@ class Band:
         self._synth = ctypes.c_void_p(fluid.new_fluid_synth(settings))
         weakref.finalize(self, fluid.delete_fluid_synth, self._synth)
         if fluid.fluid_synth_sfload(self._synth, SOUND_FONT.encode(), 1) < 0:
-            raise TrainingError(f"{SOUND_FONT}: cannot be read; run tools/scripts/install-packages train")
+            raise TrainingError(
+                f"{SOUND_FONT}: cannot be read; run tools/scripts/install-packages train"
+            )
 
     def _sound(self, samples: int) -> Floats:
         left, right = both = np.zeros((2, samples), np.float32)

@@ -82,6 +82,12 @@ def speak(label: str, text: str, rng: Random) -> Clip:
     return Clip(label, "synthetic/", _say(_voice_command(rng), text))
 
 
+def speak_in(language: str, text: str, rng: Random) -> Floats:
+    voice = f"{language}+{rng.choice(VARIANTS)}"
+    speed, pitch = rng.integers(120, 190), rng.integers(30, 70)
+    return _say(["espeak-ng", "--stdout", "-v", voice, "-s", str(speed), "-p", str(pitch)], text)
+
+
 def _sounding(audio: Floats) -> tuple[int, int]:
     power = frame_power(audio)
     loud = np.flatnonzero(power > power.max() / 1000)

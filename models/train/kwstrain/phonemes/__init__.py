@@ -7,7 +7,13 @@ Each stage leaves its result in the work folder, and is passed over when that is
 # The first stands for no phoneme: a pause, noise, music or a crowd.
 _NAMES = """- AA AE AH AO AW AY B CH D DH EH ER EY F G HH IH IY JH K L M N NG OW OY P R S SH T TH UH
 UW V W Y Z ZH"""
-SYMBOLS = _NAMES.split()
+ENGLISH = _NAMES.split()
+# What other languages have and English lacks, each with the English phoneme that is nearest.
+NEAREST_ENGLISH = {
+    "A": "AA", "AN": "AA", "E": "EY", "EN": "AE", "O": "OW", "OE": "ER", "ON": "AO", "RR": "R",
+    "RU": "HH", "UE": "UW", "X": "HH",
+}  # fmt: skip
+SYMBOLS = [*ENGLISH, *NEAREST_ENGLISH]
 BLANK = 0
 VOWELS = [n for n, name in enumerate(SYMBOLS) if name[0] in "AEIOU"]
 ROWS_A_FRAME = 2  # the model gives a frame of scores for every two rows, which is 40 ms

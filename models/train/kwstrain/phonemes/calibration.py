@@ -12,10 +12,11 @@ import numpy as np
 from .. import RATE, Floats, Random, acoustics, amplitude, progress, say
 from ..libkws import Heard, Listener
 from ..recordings import Clip, at_speech_level
-from . import BLANK, DELAY, SYMBOLS, rarity
+from . import BLANK, DELAY, ENGLISH, SYMBOLS, rarity
 from .rarity import Phones, Reals, Tables
 
 PHRASES = 1600
+FOREIGN_PHRASES = 400  # in each language
 AT_ONCE = 8  # phrases. Their matches seldom overlap, so they hardly silence each other
 SHORTEST = 6  # phonemes, of the phrases that must keep the rate
 HALFWAY = 4  # as in lib/phrase/rarity.c
@@ -26,16 +27,18 @@ CLEAR = (0, 8)
 CLARITY = -7
 ANY_CLARITY = -1000
 # For a model that is not known yet.
-ROUGH = Tables(np.zeros((len(SYMBOLS),) * 2), 40, 0)
+ROUGH = Tables(np.zeros((len(ENGLISH),) * 2), 40, 0)
 
 
 def card(tables: Tables, clarity: float = CLARITY) -> str:
-    named = zip(["start", *SYMBOLS[1:], "end"], [*tables.need, tables.need[:, BLANK]], strict=True)
+    named = zip(["start", *ENGLISH[1:], "end"], [*tables.need, tables.need[:, BLANK]], strict=True)
     rows = "".join(f"{name} = {' '.join(f'{x:.2f}' for x in row[1:])}\n" for name, row in named)
     return (
         "[model]\nformat = 3\nfrontend = logmel\ndecoder = search\n"
-        f"delay = {DELAY * 40}\nlead-in = 0\n\n"
+        f"delay = {DELAY * 40}\nlead-in = 0\nsymbols = {' '.join(SYMBOLS[1:])}\n\n"
         f"[rarity]\ndecade = {tables.decade:.3f} {tables.decade_a_phoneme:.3f}\n"
+        f"foreign = {tables.foreign * tables.decade:.3f} "
+        f"{tables.foreign * tables.decade_a_phoneme:.3f}\n"
         f"clear = {CLEAR[0]} {CLEAR[1]}\nclarity = {clarity}\n"
         "# What each phoneme, from AA to ZH, adds to a phrase's need after the one named.\n" + rows
     )
@@ -53,20 +56,25 @@ def _hours(heard: Heard) -> float:
 
 
 def _search(
-    model: bytes, tables: Tables, clarity: float, heard: Heard, phrases: Sequence[str], at_once: int
+    model: bytes,
+    tables: Tables,
+    clarity: float,
+    heard: Heard,
+    phrases: Mapping[str, Phones],
+    at_once: int,
 ) -> dict[Phones, Reals]:
     """The scores of each phrase's matches, from the best, as their confidences give them away."""
     listener, scores = Listener(model, card(tables, clarity)), {}
     step = -(-len(phrases) // at_once)
     for first in progress("searching for phrases", range(step)):
-        group = phrases[first::step]
+        group = list(phrases)[first::step]
         for phrase in group:
             listener.add_phrase(phrase)
         events = listener.decide(heard, PROBED)
         for phrase in group:
             listener.remove_phrase(phrase)
-            phones = rarity.phones_of(phrase)
-            sides = 2 * np.array([e.confidence for e in events if e.keyword == phrase]) - 1
+            phones, name = phrases[phrase], phrase.removeprefix("[de] ").partition("=")[0]
+            sides = 2 * np.array([e.confidence for e in events if e.keyword == name]) - 1
             decades = np.sort(HALFWAY * sides / (1 - np.abs(sides)))[::-1]
             scores[phones] = tables.need_of(phones) + tables.decade_of(phones) * decades
     return scores
@@ -84,17 +92,33 @@ def in_rooms_and_noise(
 def calibrate(
     model: bytes, talk: Heard, others: Mapping[str, Heard], texts: Sequence[str], rng: Random
 ) -> Tables:
-    phrases = rarity.draw_phrases(texts, PHRASES, rng)
+    phrases = [(text, rarity.phones_of(text)) for text in rarity.draw_phrases(texts, PHRASES, rng)]
     tables = ROUGH
     for some, at_once in (phrases[:: len(phrases) // 100 + 1], 1), (phrases, AT_ONCE):
         # The first fit is poor for many phrases, so the second search looks further.
-        found = _search(model, tables.stricter(-0.5), ANY_CLARITY, talk, some, at_once)
+        found = _search(model, tables.stricter(-0.5), ANY_CLARITY, talk, dict(some), at_once)
         tables = rarity.fit(found, _hours(talk), texts)
 
-    usual = [phrase for phrase in phrases if len(rarity.phones_of(phrase)) >= SHORTEST][::2]
+    usual = dict([phrase for phrase in phrases if len(phrase[1]) >= SHORTEST][::2])
     excesses = []
     for kind, heard in {"talk": talk, **others}.items():
         found = _search(model, tables, CLARITY, heard, usual, AT_ONCE)
         excesses.append(rarity.excess(tables, found, _hours(heard), rarity.USUAL_FALSE_RATE))
         say(f"{_hours(heard):.1f} hours of {kind} ask for {excesses[-1]:+.2f} decades")
     return tables.stricter(max(*excesses, -1))
+
+
+def with_foreign(model: bytes, tables: Tables, talk: Sequence[Clip], rng: Random) -> Tables:
+    """As strict as phrases need in the talk of their own language, on average."""
+    excesses = []
+    for language in sorted({clip.label.split()[0] for clip in talk}):
+        clips = [clip for clip in talk if clip.label.startswith(language)]
+        heard = hear(model, [clip.audio for clip in clips])
+        drawn = rarity.draw_foreign_phrases([clip.label for clip in clips], FOREIGN_PHRASES, rng)
+        usual = {text: phones for text, phones in drawn.items() if len(phones) >= SHORTEST}
+        found = _search(model, tables, CLARITY, heard, usual, AT_ONCE)
+        excesses.append(
+            max(rarity.excess(tables, found, _hours(heard), rarity.USUAL_FALSE_RATE), -1)
+        )
+        say(f"{_hours(heard):.1f} hours of {language} ask for {excesses[-1]:+.2f} decades")
+    return tables._replace(foreign=float(np.mean(excesses or 0)))

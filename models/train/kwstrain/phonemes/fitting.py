@@ -14,11 +14,13 @@ from torch.nn import functional
 from .. import Bytes, Floats, say
 from ..files import write_atomically
 from . import ANSWERS, BLANK, DELAY, ROWS_A_FRAME, SYMBOLS
+from .device import DEVICE, FAST_TYPE, in_fast_type
 from .features import Utterance
 from .network import Network
 from .scenes import Batch, Scenes
 
 LEARNING_RATE = 3e-3
+FULL_RATE_FROM = 16_000  # steps. A shorter stage would not make up for what that rate shakes loose
 WEIGHT_DECAY = 0.06
 MOMENTUM = 0.93
 WARM_UP = 60  # steps
@@ -27,7 +29,6 @@ CHECKPOINT_EVERY = 200
 WEIGHTS = (1.0, 0.5, 0.5)  # of the answers' losses
 CTC_WEIGHT = 0.4
 CTC_SLACK = 3  # frames after a phrase, since CTC likes to answer late
-DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 
 
 def _ctc_loss(logits: Tensor, batch: Batch) -> Tensor:
@@ -68,7 +69,7 @@ def _frame_loss(logits: Tensor, labels: Tensor) -> Tensor:
 
 def _orthogonalised(matrix: Tensor) -> Tensor:
     """The wide `matrix` with its singular values near 1, by Newton-Schulz steps."""
-    x = (matrix / (matrix.norm() + 1e-12)).bfloat16()
+    x = (matrix / (matrix.norm() + 1e-12)).to(FAST_TYPE)
     for _ in range(5):
         gram = x @ x.T
         x = torch.addmm(x, torch.addmm(gram, gram, gram, beta=-4.775, alpha=2.0315), x, beta=3.4445)
@@ -115,7 +116,7 @@ class Training:
 
     def _losses(self, rows: Tensor, labels: Tensor) -> tuple[Tensor, Tensor]:
         """That of the frames, and CTC's logits."""
-        with torch.autocast(DEVICE, torch.bfloat16):
+        with in_fast_type():
             logits = self.network(rows)[:, DELAY:]
         answers, symbols = logits.split([sum(ANSWERS), len(SYMBOLS)], dim=-1)
         return _frame_loss(answers, labels[:, :-DELAY].long()), symbols
@@ -136,7 +137,7 @@ class Training:
             losses.append(loss.item())
             self.step += 1
             share = min(self.step / WARM_UP, 1, (1.003 - self.step / steps) / COOLING)
-            self._descend(LEARNING_RATE * share)
+            self._descend(LEARNING_RATE * min(steps / FULL_RATE_FROM, 1) ** 0.5 * share)
             if self.step % CHECKPOINT_EVERY == 0 or self.step == until:
                 self._save()
                 say(
@@ -153,7 +154,7 @@ def ctc_scores(network: Network, rows: Bytes) -> Floats:
     needed = ROWS_A_FRAME * (frames + DELAY)
     padded = np.pad(rows, ((0, needed + -needed % 50 - len(rows)), (0, 0)), "edge")
     network.eval()
-    with torch.no_grad(), torch.autocast(DEVICE, torch.bfloat16):
+    with torch.no_grad(), in_fast_type():
         logits = network(torch.from_numpy(padded)[None].to(DEVICE))
     symbols = logits[0, DELAY : DELAY + frames, sum(ANSWERS) :]
     return np.asarray(symbols.log_softmax(dim=-1).cpu().numpy())

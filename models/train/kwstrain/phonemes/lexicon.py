@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-"""Transcripts to phonemes, by the lexicon and letter rules that libkws uses for phrases."""
+"""Transcripts to phonemes, as libkws reads phrases: English by Flite, and others from IPA."""
 
 import ctypes
 import functools
@@ -7,7 +7,7 @@ import re
 import unicodedata
 
 from .. import TrainingError
-from . import SYMBOLS
+from . import SYMBOLS, languages
 
 # The lexicon has no apostrophes, and would read "I'll" as "ill".
 ENDINGS = {"d": "D", "ll": "L", "m": "M", "re": "R", "s": "Z", "ve": "V"}
@@ -57,4 +57,7 @@ def words_of(text: str) -> list[str]:
 
 def transcribe(text: str) -> list[tuple[int, ...]]:
     """The phonemes of each word."""
+    if spelt := languages.SPELT.fullmatch(text):
+        words = (languages.phones_of(word, spelt[1]) for word in spelt[2].split())
+        return [phones for phones in words if phones]
     return [phones for word in words_of(text) if (phones := pronounce(word))]

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from .. import Random, TrainingError
 from ..vocabulary import OPENERS
-from . import BLANK, SYMBOLS
+from . import BLANK, ENGLISH, NEAREST_ENGLISH, SYMBOLS
 from .lexicon import transcribe, words_of
 
 USUAL_FALSE_RATE = 0.25  # an hour
@@ -32,6 +32,7 @@ class Tables(NamedTuple):
     need: Reals  # [a symbol, the next], with a blank at each end of a phrase
     decade: float
     decade_a_phoneme: float
+    foreign: float = 0  # the decades that a phrase needs on top, if it is not English
 
     def need_of(self, phones: Phones) -> float:
         return float((self.need * _pairs(phones)).sum())
@@ -86,21 +87,34 @@ def draw_phrases(texts: Sequence[str], count: int, rng: Random) -> list[str]:
     return list(drawn.values())[:count]
 
 
+def draw_foreign_phrases(texts: Sequence[str], count: int, rng: Random) -> dict[str, Phones]:
+    """Pairs of words that hardly ever follow each other, each as libkws takes it."""
+    words = sorted({word for text in texts for word in transcribe(text) if len(word) > 1})
+    drawn = (words[a] + words[b] for a, b in rng.integers(len(words), size=(3 * count, 2)))
+    pairs = list(dict.fromkeys(phones for phones in drawn if len(phones) in LENGTHS))[:count]
+    # libkws tells only English from the rest, so any of its languages will do.
+    return {
+        f"[de] {n}={' '.join(SYMBOLS[phone] for phone in phones)}": phones
+        for n, phones in enumerate(pairs)
+    }
+
+
 def _pairs(phones: Phones) -> Reals:
-    counts = np.zeros((len(SYMBOLS),) * 2)
-    for pair in pairwise((BLANK, *phones, BLANK)):
+    counts = np.zeros((len(ENGLISH),) * 2)
+    names = (NEAREST_ENGLISH.get(SYMBOLS[phone], SYMBOLS[phone]) for phone in phones)
+    for pair in pairwise((BLANK, *map(ENGLISH.index, names), BLANK)):
         counts[pair] += 1
     return counts
 
 
 def _parts(texts: Sequence[str]) -> Reals:
     """The need is mostly a weighted sum of these: each phoneme, the start, a pair's surprise."""
-    counts = np.full((len(SYMBOLS),) * 2, 0.5)
+    counts = np.full((len(ENGLISH),) * 2, 0.5)
     for text in texts:
         counts += _pairs(phones_of(text))
     counts[BLANK] = counts.sum(axis=0)
-    parts = np.zeros((len(SYMBOLS) + 1, *counts.shape))
-    for phone in range(1, len(SYMBOLS)):
+    parts = np.zeros((len(ENGLISH) + 1, *counts.shape))
+    for phone in range(1, len(ENGLISH)):
         parts[phone, :, phone] = 1
     parts[BLANK, BLANK] = 1
     parts[-1, :, 1:] = -np.log(counts / counts.sum(axis=1, keepdims=True))[:, 1:]
@@ -112,7 +126,7 @@ def fit(scores: dict[Phones, Reals], hours: float, texts: Sequence[str]) -> Tabl
 
     Each pair of phonemes also gets a share of its own, which is held small where it is seldom seen.
     """
-    parts, rows, targets = _parts(texts).reshape(len(SYMBOLS) + 1, -1), [], []
+    parts, rows, targets = _parts(texts).reshape(len(ENGLISH) + 1, -1), [], []
     for phones, found in scores.items():
         pairs = _pairs(phones).ravel()
         for rank in {max(round(rate * hours), 1) for rate in RATES}:
@@ -125,7 +139,7 @@ def fit(scores: dict[Phones, Reals], hours: float, texts: Sequence[str]) -> Tabl
     design, shared = np.array(rows), 2 + len(parts)
     restraint = np.diag(np.where(np.arange(design.shape[1]) < shared, 1e-3, PAIR_RESTRAINT))
     weights = np.linalg.solve(design.T @ design + restraint, design.T @ targets)
-    need = (weights[2:shared] @ parts + weights[shared:]).reshape(len(SYMBOLS), -1)
+    need = (weights[2:shared] @ parts + weights[shared:]).reshape(len(ENGLISH), -1)
     return Tables(need, max(weights[0], LEAST_DECADE), max(weights[1], 0))
 
 

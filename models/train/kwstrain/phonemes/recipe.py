@@ -24,19 +24,22 @@ from .scenes import Piece, Scenes
 HELD_OUT = "validation"
 MODEL_LABELLED = "model-labelled"
 # Of the talk without text. It is neither labelled nor trained on, so it can calibrate.
-UNHEARD_SHARE = 0.35
+UNHEARD_HOURS = 4
 # How often a piece is drawn, for corpora of few voices or few words.
-SHARES = {"an4": 0.5, "arctic": 0.5, "commands": 0.25, "kokoro": 2.0}
+SHARES = {"an4": 0.5, "arctic": 0.5, "commands": 0.25, "kokoro": 2.0, "other-kokoro": 3.0}
+SHARES |= {"other-common-voice": 1.5, "other-espeak": 0.6}
 # The share of a corpus's pieces that is kept, where it is not the usual one.
-KEPT, USUALLY_KEPT = {MODEL_LABELLED: 0.8, "speechocean": 0.9}, 0.98
+KEPT, USUALLY_KEPT = {MODEL_LABELLED: 0.8, "other-common-voice": 0.85, "speechocean": 0.9}, 0.98
 SENTENCES = ("librispeech", "talk", "common-voice", "common-voice-1")
 NOISES = 3600
 CALLS = 2000
-KOKORO_CALLS = 1200
+KOKORO_CALLS = 300
+PIPER_CALLS = 600
+OTHER_PHRASES, OTHER_KOKORO_PHRASES = 1200, 400
 CALIBRATION_STRETCHES = 225  # of each kind, which is half an hour
-STEPS = 14_600
+STEPS = 16_000  # unless the job gives them
 ALIGN_AFTER = 1200  # steps from random weights, the first half with less noise
-RELEARN = 200  # steps from a model that has no outputs for CTC
+RELEARN = 100  # steps from a model that has no outputs for CTC
 
 
 class Job(NamedTuple):
@@ -47,6 +50,7 @@ class Job(NamedTuple):
     start_from: Path | None
     effort: float
     seed: int
+    steps: int | None
 
     def rng(self, stage: str) -> Random:
         return np.random.default_rng([self.seed, *stage.encode()])
@@ -66,7 +70,7 @@ class Job(NamedTuple):
 def _untranscribed(job: Job) -> tuple[list[Floats], list[Floats]]:
     """What stays unheard, and the rest. Neighbours share speakers, so the cut is in one place."""
     clips = [clip.audio for clip in job.stored("common-voice") if not clip.label]
-    unheard = max(round(UNHEARD_SHARE * len(clips)), 1)
+    unheard = 1 + np.searchsorted(np.cumsum([*map(len, clips)]), UNHEARD_HOURS * 3600 * RATE)
     return clips[:unheard], clips[unheard:]
 
 
@@ -91,6 +95,18 @@ def _sources(job: Job) -> dict[str, Callable[[], Iterable[Clip]]]:
         ),
         "kokoro": lambda: corpora.kokoro_calls(
             _transcripts(job)[0], job.scaled(KOKORO_CALLS), job.corpora, job.rng("kokoro")
+        ),
+        # A trial run downloads nothing.
+        "piper": lambda: corpora.piper_calls(
+            _transcripts(job)[0], job.scaled(PIPER_CALLS, 0), job.rng("piper")
+        ),
+        "other-common-voice": lambda: corpora.read_other_languages("common-voice", job.corpora),
+        "other-rhasspy": lambda: corpora.read_other_languages("rhasspy", job.corpora),
+        "other-espeak": lambda: corpora.speak_other_languages(
+            job.scaled(OTHER_PHRASES), job.rng("other voices")
+        ),
+        "other-kokoro": lambda: corpora.kokoro_other_languages(
+            job.scaled(OTHER_KOKORO_PHRASES), job.corpora, job.rng("other kokoro")
         ),
         MODEL_LABELLED: lambda: teacher.label(_untranscribed(job)[1], job.work / "texts.json"),
         HELD_OUT: lambda: corpora.read_talk(job.data, "validation"),
@@ -164,7 +180,7 @@ def train(job: Job) -> tuple[Training, Scenes]:
         noises = arrays["rows"]
     training = Training(job.checkpoint(), job.seed)
     score = functools.partial(ctc_scores, training.network)
-    steps = max(round(job.effort * STEPS), 2)
+    steps = max(job.steps or round(job.effort * STEPS), 2)
 
     def report() -> str:
         return f"{phoneme_errors(score, held_out):.1%} of held-out phonemes wrong"
@@ -211,6 +227,8 @@ def write_card(job: Job) -> None:
     noisy = calibration.in_rooms_and_noise(job.stored(HELD_OUT), noises, rooms, job.rng("scenes"))
     heard = calibration.hear(model, [*(clip.audio for clip in talk), *noisy])
     tables = calibration.calibrate(model, heard, others, texts, job.rng("phrases"))
+    foreign = list(corpora.read_other_languages("common-voice", job.corpora, held_out=True))
+    tables = calibration.with_foreign(model, tables, foreign, job.rng("foreign"))
     write_atomically(job.output.with_suffix(".ini"), calibration.card(tables).encode())
     common = rarity.common_phrases(texts, hours)
     write_atomically(job.output.with_name("common-phrases.tsv"), common.encode())

@@ -15,11 +15,12 @@ from ai_edge_litert import schema_py_generated as schema
 from torch import Tensor, nn
 
 from .. import Bytes, TrainingError
-from . import ANSWERS, SYMBOLS
+from . import ENGLISH, NEAREST_ENGLISH, SYMBOLS
 from .network import BLOCKS, TAPS, Network
 
 WEIGHT_SIZE = 0.09  # the root mean square at which weight decay holds a matrix
 TAP_SIZE = 0.4
+NEW_SYMBOL_RARER = 2.0  # nats
 WEIGHTED = (schema.BuiltinOperator.CONV_2D, schema.BuiltinOperator.DEPTHWISE_CONV_2D)
 
 
@@ -33,7 +34,8 @@ def _constant(model: Any, index: int, kind: type[np.int8 | np.int32]) -> Tensor:
     values = np.frombuffer(model.buffers[tensor.buffer].data, kind).reshape(tensor.shape)
     axis = tensor.quantization.quantizedDimension if tensor.quantization else 0
     scales = tensor.quantization.scale if tensor.quantization else np.ones(1)
-    return torch.tensor((values.swapaxes(axis, -1) * scales).swapaxes(axis, -1), dtype=torch.float)
+    scaled = np.multiply(values.swapaxes(axis, -1), scales)
+    return torch.tensor(scaled.swapaxes(axis, -1), dtype=torch.float)
 
 
 def read(path: Path) -> tuple[list[Layer], list[int]]:
@@ -63,11 +65,26 @@ def _size(x: Tensor, *dims: int) -> Tensor:
 
 
 def _set_head(network: Network, head: Layer) -> None:
-    """A model of release 1.1 has only CTC's outputs, and a later one has all but those."""
-    kernel, symbols = head.kernel.flatten(1), len(SYMBOLS)
-    rows = slice(None, -symbols) if len(kernel) == sum(ANSWERS) else slice(-symbols, None)
-    network.head.weight *= 0.1
-    network.head.weight[rows], network.head.bias[rows] = kernel, head.bias
+    """A model of release 1.1 has only CTC's outputs, and a later one has all but those.
+
+    Each output starts from the nearest that there is, and a symbol that is new from an English one.
+    """
+    rows = torch.cat([head.kernel.flatten(1), head.bias[:, None]], dim=1)
+    if len(rows) == len(ENGLISH):
+        known, first, second, neighbours = len(rows), rows, rows, [0 * rows] * 2
+    else:
+        known = (len(rows) + 1) // 4
+        halves, *neighbours = rows.split([2 * known - 1, known, known])
+        first, second = torch.cat([halves[:1], halves[1::2]]), halves[::2]
+    sources = [
+        n if n < known else SYMBOLS.index(NEAREST_ENGLISH[name]) for n, name in enumerate(SYMBOLS)
+    ]
+    first, second, before, after = (each[sources] for each in (first, second, *neighbours))
+    for answer in first, second, before, after:
+        answer[known:, -1] -= NEW_SYMBOL_RARER
+    halves = torch.stack([first, second], dim=1).flatten(0, 1)[1:]
+    rows = torch.cat([halves, before, after, second])
+    network.head.weight[:], network.head.bias[:] = rows[:, :-1], rows[:, -1]
 
 
 def _normalise(network: Network, biases: dict[nn.BatchNorm1d, Tensor], scenes: Bytes) -> None:

@@ -11,11 +11,11 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import torch
 
 from .. import RATE, Floats, TrainingError, progress
 from ..files import write_atomically
 from ..recordings import Clip
+from .device import FAST_TYPE
 
 MODEL = "openai/whisper-base"
 LONGEST = 28 * RATE
@@ -41,7 +41,7 @@ class _Whisper:
         try:
             self._processor: Any = transformers.WhisperProcessor.from_pretrained(MODEL)
             self._model: Any = transformers.WhisperForConditionalGeneration.from_pretrained(
-                MODEL, dtype=torch.bfloat16
+                MODEL, dtype=FAST_TYPE
             )
         except OSError as error:
             raise TrainingError(f"{MODEL} cannot be downloaded: {error}") from error
@@ -53,7 +53,7 @@ class _Whisper:
     def write_down(self, batch: Sequence[Floats]) -> list[str]:
         heard = self._processor(batch, sampling_rate=RATE, return_tensors="pt")
         tokens = self._model.generate(
-            heard.input_features.bfloat16(),
+            heard.input_features.to(FAST_TYPE),
             language="en",
             task="transcribe",
             max_new_tokens=MOST_TOKENS,
