@@ -2,6 +2,7 @@
 #include "decoder/evidence.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "util/macros.h"
 
@@ -34,7 +35,7 @@ static int to_score(double nats)
 
 void kws_weighing_init(struct kws_weighing *weighing, const struct kws_card *card)
 {
-	weighing->frame_scores = card->frame_scores;
+	weighing->card = card;
 	weighing->scale = card->output.scale;
 	for (size_t i = 0; i < ARRAY_SIZE(weighing->odds); i++)
 		weighing->odds[i] = lround(EVEN_ODDS * exp(-weighing->scale * i));
@@ -69,6 +70,22 @@ static struct answer read_answer(const struct kws_weighing *weighing, const int8
 	return answer;
 }
 
+/* From the order of the model's classes to that of the symbols. */
+static void sort_symbols(const struct kws_card *card, const int8_t *logits,
+			 int8_t sorted[KWS_SYMBOLS])
+{
+	for (int symbol = 0; symbol < KWS_SYMBOLS; symbol++)
+		sorted[symbol] = logits[card->class_of_symbol[symbol]];
+}
+
+static void sort_halves(const struct kws_card *card, const int8_t *logits,
+			int8_t sorted[KWS_HALVES])
+{
+	sorted[KWS_BLANK] = logits[KWS_BLANK];
+	for (int symbol = 1; symbol < KWS_SYMBOLS; symbol++)
+		memcpy(sorted + 2 * symbol - 1, logits + 2 * card->class_of_symbol[symbol] - 1, 2);
+}
+
 /* The @highest logit scores @nats, and each other @slope less for each step that it is lower. */
 static void fill(int16_t *scores, const int8_t *logits, unsigned int count, int highest,
 		 double nats, double slope)
@@ -86,13 +103,15 @@ static void fill(int16_t *scores, const int8_t *logits, unsigned int count, int 
 static double weigh_neighbours(const struct kws_weighing *weighing, const int8_t *logits,
 			       double voice, int16_t scores[KWS_SYMBOLS])
 {
-	const struct answer answer = read_answer(weighing, logits, KWS_SYMBOLS);
+	const struct answer answer = read_answer(weighing, logits, weighing->card->class_count);
 	const double alone = MAX(voice - (1 - answer.blank), LEAST_EDGE * answer.blank * voice);
 	const double edge = CLAMP(alone / (alone + 1 - answer.blank), 1e-9, 1 - 1e-9);
 	const double log_of_edge = log(edge), log_of_rest = log(1 - edge);
 	const double entropy = (1 - edge) * (answer.entropy - log_of_rest) - edge * log_of_edge;
+	int8_t sorted[KWS_SYMBOLS];
 
-	fill(scores, logits, KWS_SYMBOLS, answer.highest,
+	sort_symbols(weighing->card, logits, sorted);
+	fill(scores, sorted, KWS_SYMBOLS, answer.highest,
 	     NEIGHBOUR * (answer.log_of_highest + log_of_rest) + DOUBT * entropy,
 	     NEIGHBOUR * weighing->scale);
 	scores[KWS_BLANK] = to_score(NEIGHBOUR * log_of_edge + DOUBT * entropy);
@@ -104,8 +123,10 @@ static void weigh_ctc(const struct kws_weighing *weighing, const int8_t *logits,
 		      struct kws_evidence *evidence)
 {
 	int16_t scores[KWS_SYMBOLS];
+	int8_t sorted[KWS_SYMBOLS];
 
-	fill(scores, logits, KWS_SYMBOLS, find_highest(logits, KWS_SYMBOLS), KWS_CLEAR_HALF,
+	sort_symbols(weighing->card, logits, sorted);
+	fill(scores, sorted, KWS_SYMBOLS, find_highest(sorted, KWS_SYMBOLS), KWS_CLEAR_HALF,
 	     KWS_CTC_WEIGHT * weighing->scale);
 	*evidence = (struct kws_evidence){ .pause = scores[KWS_BLANK] - to_score(KWS_CLEAR_HALF) };
 	evidence->is_speech = evidence->pause < 0;
@@ -118,25 +139,28 @@ static void weigh_ctc(const struct kws_weighing *weighing, const int8_t *logits,
 void kws_weigh(const struct kws_weighing *weighing, const int8_t *logits,
 	       struct kws_evidence *evidence)
 {
-	const int8_t *before = logits + KWS_HALVES;
+	const unsigned int classes = weighing->card->class_count, halves = 2 * classes - 1;
+	const int8_t *before = logits + halves;
+	int8_t sorted[KWS_HALVES];
 	struct answer now;
 	double voice;
 
-	if (weighing->frame_scores == KWS_SYMBOLS) {
+	if (weighing->card->frame_scores == classes) {
 		weigh_ctc(weighing, logits, evidence);
 		return;
 	}
 
-	now = read_answer(weighing, logits, KWS_HALVES);
+	now = read_answer(weighing, logits, halves);
 	voice = MAX(1 - now.blank, 1e-9);
-	fill(evidence->half, logits, KWS_HALVES, now.highest,
+	sort_halves(weighing->card, logits, sorted);
+	fill(evidence->half, sorted, KWS_HALVES, now.highest,
 	     KWS_CLEAR_HALF + now.log_of_highest + VOICE * log(voice + LEAST_VOICE) -
 		     NO_VOICE * now.blank,
 	     weighing->scale);
 	evidence->opening =
 		to_score(OPENING * weigh_neighbours(weighing, before, voice, evidence->before));
 	evidence->closing = to_score(
-		CLOSING * weigh_neighbours(weighing, before + KWS_SYMBOLS, voice, evidence->after));
+		CLOSING * weigh_neighbours(weighing, before + classes, voice, evidence->after));
 	evidence->pause = to_score(log(MAX(now.blank, 1e-9)));
 	evidence->is_speech = voice > now.blank;
 }

@@ -27,7 +27,7 @@ struct kws_evidence {
 
 /* What turns one model's logits into evidence. */
 struct kws_weighing {
-	unsigned int frame_scores;
+	const struct kws_card *card;
 	double scale;
 	/* By how far a logit lies under the highest. */
 	uint32_t odds[256];

@@ -103,6 +103,9 @@ struct kws_paths *kws_paths_new(const struct kws_word_graph *graph,
 						  graph->phonemes + arc->first, arc->count,
 						  arc->to == KWS_END_NODE);
 
+		if (graph->is_foreign)
+			need += kws_rarity_get_foreign_need(rarity, arc->count,
+							    arc->to == KWS_END_NODE);
 		paths->arcs[i].need =
 			saturate(lround(need * KWS_SCORE_OF_A_NAT) + 2L * ALLOWANCE * arc->count);
 	}

@@ -58,8 +58,7 @@ void kws_detector_rate_phrase(const struct kws_detector *self, struct kws_keywor
 {
 	const struct kws_card *card = &self->setup.pairs[keyword->model].model->card;
 
-	keyword->is_too_short =
-		kws_rarity_when_clear(card->rarity, &keyword->phrase->sounds.ways[0]) < 0;
+	keyword->is_too_short = kws_phrase_get_clear_rarity(keyword->phrase, card->rarity) < 0;
 	keyword->threshold = keyword->is_too_short ? 1 : KWS_USUAL_THRESHOLD;
 }
 

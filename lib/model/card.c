@@ -256,7 +256,8 @@ static int take_model(const struct kws_setting *setting, void *userdata, struct 
 	if (!kws_setting_is(setting->section, "model"))
 		return kws_fail(error, EINVAL,
 				"a card's settings belong under [model] or [thresholds]");
-	if (kws_setting_is(key, "format"))
+	if (kws_setting_is(key, "format") ||
+	    (kws_setting_is(key, "symbols") && reading->format >= 3))
 		return 0;
 	if (kws_setting_is(key, "frontend")) {
 		card->frontend = kws_frontend_find(value, error);

@@ -51,7 +51,13 @@ struct kws_card {
 	unsigned int lead_in; /* samples of silence that a streaming model hears before a stream */
 	unsigned int delay;   /* samples by which a phoneme model's scores follow their sound */
 	struct kws_rarity_tables *rarity; /* for a phoneme model; else NULL */
-	unsigned int frame_scores; /* KWS_FRAME_SCORES, or with format 2 KWS_SYMBOLS of CTC */
+	/*
+	 * A phoneme model's classes are its symbols. For each frame it scores no phoneme and both
+	 * halves of each, then the symbol before the present phoneme, and then the one after it.
+	 * With format 2 it scores each symbol once, by CTC.
+	 */
+	unsigned int frame_scores;
+	uint8_t class_of_symbol[KWS_SYMBOLS]; /* the nearest, for a symbol that it lacks */
 	struct kws_quantisation input, output;
 };
 

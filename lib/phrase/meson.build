@@ -2,6 +2,9 @@
 kws_sources += files('alike.c', 'capitals.c', 'commas.c', 'names.c', 'notation.c', 'words.c')
 kws_sources += files('opposites.c', 'phonemes.c', 'phrase.c', 'pronounce.c', 'rarity.c',
                      'word-graph.c')
+kws_sources += files('espeak.c', 'ipa.c', 'language.c')
+kws_sources += custom_target(output: 'ipa-table.h', capture: true,
+  command: ['awk', '-f', files('ipa-table.awk', 'ipa.tsv')])
 
 if get_option('lexicon')
   kws_sources += files('flite-lexicon.c')

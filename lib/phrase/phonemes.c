@@ -7,10 +7,22 @@
 #include "util/text.h"
 
 static const char names[KWS_SYMBOLS][3] = {
-	"-", "AA", "AE", "AH", "AO", "AW", "AY", "B", "CH", "D", "DH", "EH", "ER", "EY",
-	"F", "G",  "HH", "IH", "IY", "JH", "K",	 "L", "M",  "N", "NG", "OW", "OY", "P",
-	"R", "S",  "SH", "T",  "TH", "UH", "UW", "V", "W",  "Y", "Z",  "ZH",
+	"-",  "AA", "AE", "AH", "AO", "AW", "AY", "B",	"CH", "D",  "DH", "EH", "ER",
+	"EY", "F",  "G",  "HH", "IH", "IY", "JH", "K",	"L",  "M",  "N",  "NG", "OW",
+	"OY", "P",  "R",  "S",	"SH", "T",  "TH", "UH", "UW", "V",  "W",  "Y",	"Z",
+	"ZH", "A",  "AN", "E",	"EN", "O",  "OE", "ON", "RR", "RU", "UE", "X",
 };
+
+enum kws_symbol kws_symbol_get_nearest_english(enum kws_symbol symbol)
+{
+	static const uint8_t nearest[KWS_SYMBOLS] = {
+		[KWS_A] = KWS_AA,  [KWS_AN] = KWS_AA, [KWS_E] = KWS_EY,	 [KWS_EN] = KWS_AE,
+		[KWS_O] = KWS_OW,  [KWS_OE] = KWS_ER, [KWS_ON] = KWS_AO, [KWS_RR] = KWS_R,
+		[KWS_RU] = KWS_HH, [KWS_UE] = KWS_UW, [KWS_X] = KWS_HH,
+	};
+
+	return nearest[symbol] ?: symbol;
+}
 
 const char *kws_symbol_get_name(enum kws_symbol symbol)
 {

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
-/* The symbols of a phoneme model, and the ways to say a phrase in them. */
+/* The symbols that phrases are spelt in, and the ways to say a phrase. */
 #ifndef KWS_PHRASE_PHONEMES_H
 #define KWS_PHRASE_PHONEMES_H
 
 #include "kws.h"
 
-/* ARPAbet without stress, in the order of a phoneme model's outputs. */
+/* ARPAbet without stress, and then the sounds of other languages that English lacks. */
 /* clang-format off */
 enum kws_symbol {
 	KWS_BLANK, /* no phoneme */
@@ -13,16 +13,15 @@ enum kws_symbol {
 	KWS_EY, KWS_F, KWS_G, KWS_HH, KWS_IH, KWS_IY, KWS_JH, KWS_K, KWS_L, KWS_M, KWS_N, KWS_NG,
 	KWS_OW, KWS_OY, KWS_P, KWS_R, KWS_S, KWS_SH, KWS_T, KWS_TH, KWS_UH, KWS_UW, KWS_V, KWS_W,
 	KWS_Y, KWS_Z, KWS_ZH,
+	KWS_ENGLISH_SYMBOLS,
+	KWS_A = KWS_ENGLISH_SYMBOLS,
+	KWS_AN, KWS_E, KWS_EN, KWS_O, KWS_OE, KWS_ON, KWS_RR, KWS_RU, KWS_UE, KWS_X,
 	KWS_SYMBOLS
 };
 /* clang-format on */
 
-/*
- * A phoneme model scores, for each frame: no phoneme, and the first and second half of each; then
- * the symbol before the present phoneme; then the one after it.
- */
+/* No phoneme, and the first and second half of each. */
 #define KWS_HALVES (2 * KWS_SYMBOLS - 1)
-#define KWS_FRAME_SCORES (KWS_HALVES + 2 * KWS_SYMBOLS)
 
 /* About three seconds of speech. */
 #define KWS_MAX_PHONEMES 48
@@ -43,8 +42,10 @@ struct kws_pronunciations {
 const char *kws_symbol_get_name(enum kws_symbol symbol);
 /* The symbol with the first @length bytes of @name, in any case and with any stress; or -1. */
 int kws_symbol_find(const char *name, size_t length);
+/* The English phoneme that is most like @symbol, which may be itself. */
+enum kws_symbol kws_symbol_get_nearest_english(enum kws_symbol symbol);
 
-/* Append ARPAbet names that have spaces between them. */
+/* Append the symbols' names that have spaces between them. */
 int kws_pronunciation_parse(struct kws_pronunciation *pronunciation, const char *names,
 			    struct kws_error *error);
 int kws_pronunciation_append(struct kws_pronunciation *pronunciation,

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "phrase/espeak.h"
 #include "phrase/lexicon.h"
 #include "phrase/pronounce.h"
 #include "phrase/words.h"
@@ -21,10 +22,33 @@ static int refuse(const char *text, int r, struct kws_error *error)
 	return r;
 }
 
+/* The length of the "[de]" or "[pt-BR]" that @text starts with, or 0. */
+static size_t get_tag_length(const char *text)
+{
+	int length = 0;
+
+	sscanf(text, "[%*1[a-z]%*1[a-z]]%n", &length);
+	if (!length)
+		sscanf(text, "[%*1[a-z]%*1[a-z]%*1[-_]%*3[A-Za-z0-9]]%n", &length);
+	return length;
+}
+
+static const char *skip_spaces(const char *text)
+{
+	return text + strspn(text, " \t\r\n");
+}
+
+static const struct kws_language *read_language(const char *text, struct kws_error *error)
+{
+	text = skip_spaces(text);
+	return get_tag_length(text) ? kws_language_find((char[]){ text[1], text[2], 0 }, error) :
+				      kws_english;
+}
+
 int kws_phrase_parse_name(char name[KWS_MAX_PHRASE_BYTES + 1], const char *text,
 			  struct kws_error *error)
 {
-	const char *first = text + strspn(text, " \t\r\n");
+	const char *first = skip_spaces(skip_spaces(text) + get_tag_length(skip_spaces(text)));
 	size_t length = strcspn(first, "=");
 	int r = 0;
 
@@ -113,6 +137,53 @@ static int pronounce_name(struct kws_phrase *phrase, struct kws_error *error)
 	return kws_pronounce(&phrase->graph, &phrase->sounds, words, error);
 }
 
+static int pronounce_by_espeak(struct kws_phrase *phrase, struct kws_error *error)
+{
+	const struct kws_language *language = phrase->language;
+	int r = 0;
+
+	for (size_t i = 0; i < KWS_MAX_ACCENTS && language->accents[i] && r == 0; i++) {
+		char ipa[KWS_MAX_IPA_SIZE];
+
+		r = kws_espeak_read(ipa, phrase->words, language->accents[i], error);
+		if (r == 0)
+			r = kws_pronounce_ipa(&phrase->graph, &phrase->sounds, ipa, language->code,
+					      true, error);
+	}
+	return r;
+}
+
+static bool is_ipa(const char *text)
+{
+	for (; *text; text++) {
+		if (*text == '/' || (uint8_t)*text >= 0x80)
+			return true;
+	}
+	return false;
+}
+
+static int take_given_ipa(struct kws_phrase *phrase, const char *text, struct kws_error *error)
+{
+	CLEANUP(free) char *copy = strdup(text);
+	char *rest = copy, *ipa;
+	int r = 0;
+
+	if (!copy)
+		return kws_fail(error, ENOMEM, "%m");
+	for (char *space = copy; (space = strpbrk(space, "\t\r\n[]"));)
+		*space = ' ';
+	if (!kws_text_is_printable(copy))
+		return kws_fail(error, EINVAL, "its sounds are not printable UTF-8");
+	while (r == 0 && (ipa = strsep(&rest, "|"))) {
+		if (phrase->sounds.count == KWS_MAX_PRONUNCIATIONS)
+			return kws_fail(error, E2BIG, "more pronunciations than the limit of %d",
+					KWS_MAX_PRONUNCIATIONS);
+		r = kws_pronounce_ipa(&phrase->graph, &phrase->sounds, ipa, phrase->language->code,
+				      false, error);
+	}
+	return r;
+}
+
 static int take_given_sounds(struct kws_phrase *phrase, const char *text, struct kws_error *error)
 {
 	struct kws_phrase written = *phrase;
@@ -120,7 +191,8 @@ static int take_given_sounds(struct kws_phrase *phrase, const char *text, struct
 
 	if (r < 0)
 		return r;
-	r = pronounce_name(&written, error);
+	written.words[0] = '\0';
+	r = phrase->language == kws_english ? pronounce_name(&written, error) : -ENOTSUP;
 	if (r == -ENOMEM)
 		return r;
 	if (r == 0 && kws_phrase_sounds_like(phrase, &written)) {
@@ -136,6 +208,16 @@ static int take_given_sounds(struct kws_phrase *phrase, const char *text, struct
 	return 0;
 }
 
+static int find_sounds(struct kws_phrase *phrase, const char *given, struct kws_error *error)
+{
+	if (!given && phrase->language == kws_english)
+		return pronounce_name(phrase, error);
+	kws_words_join_accents(phrase->words, phrase->name);
+	if (!given)
+		return pronounce_by_espeak(phrase, error);
+	return (is_ipa(given) ? take_given_ipa : take_given_sounds)(phrase, given + 1, error);
+}
+
 int kws_phrase_parse(struct kws_phrase *phrase, const char *text, struct kws_error *error)
 {
 	const char *given = strchr(text, '=');
@@ -145,12 +227,28 @@ int kws_phrase_parse(struct kws_phrase *phrase, const char *text, struct kws_err
 	r = kws_phrase_parse_name(phrase->name, text, error);
 	if (r < 0)
 		return r;
-	r = given ? take_given_sounds(phrase, given + 1, error) : pronounce_name(phrase, error);
+	phrase->language = read_language(text, error);
+	if (!phrase->language)
+		return refuse(phrase->name, -EINVAL, error);
+	phrase->graph.is_foreign = phrase->language != kws_english;
+	r = find_sounds(phrase, given, error);
 	for (unsigned int i = 0; i < phrase->sounds.count && r == 0; i++) {
 		if (phrase->sounds.ways[i].count < FEWEST_PHONEMES)
 			r = kws_fail(error, EINVAL, "it is too short: one sound is in all talk");
 	}
 	return r < 0 ? refuse(phrase->name, r, error) : 0;
+}
+
+double kws_phrase_get_clear_rarity(const struct kws_phrase *phrase,
+				   const struct kws_rarity_tables *tables)
+{
+	const struct kws_pronunciation *way = &phrase->sounds.ways[0];
+	double need = kws_rarity_get_need(tables, KWS_BLANK, way->phonemes, way->count, true);
+
+	if (phrase->graph.is_foreign)
+		need += kws_rarity_get_foreign_need(tables, way->count, true);
+	return (kws_linear_at(tables->clear, way->count) - need) /
+	       kws_linear_at(tables->decade, way->count);
 }
 
 bool kws_phrase_sounds_like(const struct kws_phrase *a, const struct kws_phrase *b)

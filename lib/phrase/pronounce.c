@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "phrase/ipa.h"
 #include "phrase/lexicon.h"
 #include "phrase/opposites.h"
 #include "util/error.h"
@@ -166,6 +167,48 @@ int kws_pronounce(struct kws_word_graph *graph, struct kws_pronunciations *sound
 	if (!*words)
 		return kws_fail(error, EINVAL, "it has no word to say");
 	return add_in_a_row(whole, sounds, words, " ", add_written_word, error);
+}
+
+int kws_pronounce_ipa(struct kws_word_graph *graph, struct kws_pronunciations *sounds,
+		      const char *ipa, const char *language, bool lenient, struct kws_error *error)
+{
+	const struct kws_word_graph_size before = graph->size;
+	const unsigned int ways_before = sounds->count;
+	struct span span = { graph, .to = KWS_START_NODE };
+	struct kws_pronunciation whole = { 0 };
+	uint8_t ends[KWS_MAX_PHONEMES];
+	unsigned int words = 0;
+
+	while (*(ipa += strspn(ipa, " "))) {
+		const size_t length = strcspn(ipa, " ");
+		int r = kws_ipa_read(&whole, ipa, length, language, lenient, error);
+
+		if (r < 0)
+			return r;
+		/* A word of one sound runs into the next, and cannot be heard by itself. */
+		if (whole.count > (words ? ends[words - 1] : 0) + 1)
+			ends[words++] = whole.count;
+		ipa += length;
+	}
+	if (!whole.count)
+		return kws_fail(error, EINVAL, "it has no word to say");
+	words = MAX(words, 1);
+	ends[words - 1] = whole.count;
+
+	kws_pronunciations_add(sounds, &whole);
+	for (unsigned int i = 0; i < words && sounds->count > ways_before; i++) {
+		const unsigned int first = i ? ends[i - 1] : 0;
+
+		span.from = span.to;
+		span.to = i + 1 < words ? kws_word_graph_add_node(graph) : KWS_END_NODE;
+		if (!kws_word_graph_add_arc(graph, span.from, span.to, KWS_ARC_WORD,
+					    whole.phonemes + first, ends[i] - first)) {
+			graph->size = before;
+			return kws_fail(error, E2BIG, "its ways have more than %d words in all",
+					KWS_MAX_ARCS);
+		}
+	}
+	return 0;
 }
 
 /* The word of @written that @way has first, or with @backwards last, from @node on; or NULL. */

@@ -13,6 +13,13 @@ int kws_pronounce(struct kws_word_graph *graph, struct kws_pronunciations *sound
 		  struct kws_error *error);
 
 /*
+ * Add one more way through @graph, and to @sounds. @ipa has spaces between its words; the rest is
+ * as for kws_ipa_read().
+ */
+int kws_pronounce_ipa(struct kws_word_graph *graph, struct kws_pronunciations *sounds,
+		      const char *ipa, const char *language, bool lenient, struct kws_error *error);
+
+/*
  * Fill @graph, which is zeros, with @sounds that a user gave. They do not say where words end, so
  * that is taken from the graph of their text, @written, as far as the two agree.
  */

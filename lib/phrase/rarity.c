@@ -18,20 +18,22 @@ double kws_linear_at(struct kws_linear linear, unsigned int phonemes)
 double kws_rarity_get_need(const struct kws_rarity_tables *tables, enum kws_symbol before,
 			   const uint8_t *phonemes, unsigned int count, bool last)
 {
-	double need = last ? tables->need[phonemes[count - 1]][KWS_BLANK] : 0;
+	double need = 0;
 
-	for (unsigned int i = 0; i < count; i++)
-		need += tables->need[i ? phonemes[i - 1] : before][phonemes[i]];
-	return need;
+	before = kws_symbol_get_nearest_english(before);
+	for (unsigned int i = 0; i < count; i++) {
+		const enum kws_symbol phoneme = kws_symbol_get_nearest_english(phonemes[i]);
+
+		need += tables->need[before][phoneme];
+		before = phoneme;
+	}
+	return last ? need + tables->need[before][KWS_BLANK] : need;
 }
 
-double kws_rarity_when_clear(const struct kws_rarity_tables *tables,
-			     const struct kws_pronunciation *way)
+double kws_rarity_get_foreign_need(const struct kws_rarity_tables *tables, unsigned int count,
+				   bool last)
 {
-	double need = kws_rarity_get_need(tables, KWS_BLANK, way->phonemes, way->count, true);
-
-	return (kws_linear_at(tables->clear, way->count) - need) /
-	       kws_linear_at(tables->decade, way->count);
+	return kws_linear_at(tables->foreign, count) - (last ? 0 : tables->foreign.constant);
 }
 
 double kws_rarity_of_words(const struct kws_rarity_tables *tables, double weakest)

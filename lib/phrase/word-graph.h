@@ -38,7 +38,8 @@ struct kws_arc {
 struct kws_word_graph {
 	struct kws_word_graph_size {
 		unsigned int inner_nodes, arcs, phonemes;
-	} size; /* setting it back takes away what was added since */
+	} size;		 /* setting it back takes away what was added since */
+	bool is_foreign; /* not English */
 	uint8_t phonemes[KWS_MAX_ARC_PHONEMES];
 	struct kws_arc arcs[KWS_MAX_ARCS];
 };

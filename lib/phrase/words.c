@@ -35,17 +35,6 @@ static bool is_letter(uint32_t code)
 	return (code >= 'a' && code <= 'z') || (code >= 'A' && code <= 'Z');
 }
 
-static uint32_t take_character(const char **text)
-{
-	uint8_t first = *(*text)++;
-	unsigned int following = first < 0xc0 ? 0 : first < 0xe0 ? 1 : first < 0xf0 ? 2 : 3;
-	uint32_t code = following ? first & (0x3f >> following) : first;
-
-	while (following--)
-		code = code << 6 | (*(*text)++ & 0x3f);
-	return code;
-}
-
 /* A letter, a digit, an apostrophe or a space; 0 for what leaves no trace, and '?' for the rest. */
 static char simplify(uint32_t code)
 {
@@ -122,7 +111,7 @@ static char *split(const char *text, struct kws_error *error)
 
 		if (take_notation(&text, before, &end))
 			continue;
-		code = take_character(&text);
+		code = kws_text_take_character(&text);
 		plain = simplify(code);
 		sign = read_sign(code, before, text);
 		in_fraction = code == '.' ? !!sign : in_fraction && is_digit(code);
@@ -133,7 +122,7 @@ static char *split(const char *text, struct kws_error *error)
 		if (plain == '?') {
 			kws_error_set(
 				error, EINVAL,
-				"'%.*s' is no English letter; give the sounds, as in PHRASE=HH EY",
+				"'%.*s' is no English letter; say the word to 'kwsctl teach', or give its sounds, as in PHRASE=HH EY",
 				(int)(text - character), character);
 			return NULL;
 		}
@@ -159,4 +148,30 @@ char *kws_words_split(const char *text, struct kws_error *error)
 	if (!words)
 		return NULL;
 	return kws_capitals_read(words, !has_small_letter && strchr(words, ' '), error);
+}
+
+void kws_words_join_accents(char *out, const char *text)
+{
+	static const struct {
+		const char *accent, *letters, *joined;
+	} accents[] = {
+		{ "\u0300", "aeiouAEIOU", "àèìòùÀÈÌÒÙ" }, { "\u0301", "aeiouAEIOU", "áéíóúÁÉÍÓÚ" },
+		{ "\u0302", "aeiouAEIOU", "âêîôûÂÊÎÔÛ" }, { "\u0308", "aeiouAEIOU", "äëïöüÄËÏÖÜ" },
+		{ "\u0303", "anoANO", "ãñõÃÑÕ" },	  { "\u0327", "cC", "çÇ" },
+	};
+
+	/* An accent has two bytes, and so has a letter with one. */
+	while (*text) {
+		const char *joined = NULL;
+
+		for (size_t i = 0; i < ARRAY_SIZE(accents); i++) {
+			const char *letter = strchr(accents[i].letters, *text);
+
+			if (letter && strncmp(text + 1, accents[i].accent, 2) == 0)
+				joined = accents[i].joined + 2 * (letter - accents[i].letters);
+		}
+		out = joined ? mempcpy(out, joined, 2) : mempcpy(out, text, 1);
+		text += joined ? 3 : 1;
+	}
+	*out = '\0';
 }

@@ -13,4 +13,7 @@
  */
 char *kws_words_split(const char *text, struct kws_error *error);
 
+/* Copy @text, with each accent that was typed apart from its letter joined to it. */
+void kws_words_join_accents(char *out, const char *text);
+
 #endif

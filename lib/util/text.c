@@ -77,3 +77,14 @@ char *kws_text_escape(char *out, size_t size, const char *text)
 	out[used] = '\0';
 	return out;
 }
+
+uint32_t kws_text_take_character(const char **text)
+{
+	uint8_t first = *(*text)++;
+	unsigned int following = first < 0xc0 ? 0 : first < 0xe0 ? 1 : first < 0xf0 ? 2 : 3;
+	uint32_t code = following ? first & (0x3f >> following) : first;
+
+	while (following--)
+		code = code << 6 | (*(*text)++ & 0x3f);
+	return code;
+}

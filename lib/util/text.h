@@ -5,6 +5,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 /* Whether @text is UTF-8 that D-Bus accepts, with no control character. */
 bool kws_text_is_printable(const char *text);
@@ -17,6 +18,9 @@ size_t kws_text_mark_length(const char *text, size_t size);
 
 /* Copy as much of @text as fits, with \xNN for each byte that is not printable. Returns @out. */
 char *kws_text_escape(char *out, size_t size, const char *text);
+
+/* The next character of well-formed UTF-8. */
+uint32_t kws_text_take_character(const char **text);
 
 /* tolower() for ASCII alone, whatever the locale. */
 char kws_text_lower(char letter);

@@ -42,7 +42,7 @@ static int count_in_talk(const char *words)
 
 static struct verdict judge(const struct kws_model *model, const struct kws_phrase *phrase)
 {
-	const double rarity = kws_rarity_when_clear(model->card.rarity, &phrase->sounds.ways[0]);
+	const double rarity = kws_phrase_get_clear_rarity(phrase, model->card.rarity);
 	struct verdict verdict = {
 		.quality = "good",
 		/* Rounded, since users read the threshold and may type it back. */

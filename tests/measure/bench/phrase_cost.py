@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 """What typed phrases cost, against Porcupine on the same talk.
 
-tests/measure/bench/run-phrases runs this, since it needs the peers of tests/measure and the download.
+run-phrases runs this, since it needs the peers of tests/measure and the download.
 """
 
 import argparse

@@ -184,6 +184,40 @@ static void test_the_words_are_kept_as_they_were_read(void **state)
 	assert_string_equal(parse("Привет=P R IY V EH T").words, "Привет");
 }
 
+static void test_other_languages_are_read_by_their_own_rules(void **state)
+{
+	assert_said("[de] Hallo Küche", 0, "HH A L O K UE X AH");
+	assert_said(" [de_AT]hallo ku\u0308che!", 0, "HH A L O K UE X AH");
+	assert_said("[de] 3 Grad", 0, "D RU AY G RU A T");
+	assert_said("[es] ¡oye, cocina!", 0, "O Y E K O TH IY N A");
+	assert_said("[es] oye cocina", 1, "O Y E K O S IY N A");
+	assert_said("[fr] -bon vin", 0, "B ON V EN");
+	assert_said("[it] pizza", 0, "P IY T S A");
+	assert_said("[en] hey oven", 0, "HH EY AH V AH N");
+	assert_string_equal(parse("[de] Hallo Küche").name, "Hallo Küche");
+	assert_string_equal(parse("[nl] goede morgen").language->code, "nl");
+	assert_int_equal(parse("[de] mach das Licht an").graph.size.arcs, 4);
+	assert_string_equal(parse("[big] red button").name, "[big] red button");
+}
+
+static void test_sounds_can_be_given_in_ipa(void **state)
+{
+	assert_said("[de] Küche=/ˈkʏçə/", 0, "K UE X AH");
+	assert_said("hey oven=heɪ ˈʌvən", 0, "HH EY AH V AH N");
+	assert_said("Ala=/ala/ | /ola/", 1, "O L A");
+	assert_said("[fr] vin=V EN", 0, "V EN");
+	assert_int_equal(parse("[es] oye casa=/oje kasa/").graph.size.arcs, 2);
+}
+
+static void test_another_language_is_told_from_english(void **state)
+{
+	assert_string_equal(kws_language_guess("oye cocina")->code, "es");
+	assert_string_equal(kws_language_guess("mach das licht an")->code, "de");
+	assert_string_equal(kws_language_guess("allume la lumiere")->code, "fr");
+	assert_string_equal(kws_language_guess("hey oven")->code, "en");
+	assert_string_equal(kws_language_guess("okay nabu")->code, "en");
+}
+
 static void test_refusals_name_the_phrase_and_the_cause(void **state)
 {
 	static const char *const cases[][3] = {
@@ -198,6 +232,10 @@ static void test_refusals_name_the_phrase_and_the_cause(void **state)
 		{ "oven=", "'oven'", "phonemes must follow" },
 		{ "oven=AH VV", "'oven'", "'VV' is not an ARPAbet" },
 		{ "oven=AH - V", "'oven'", "'-' is not an ARPAbet" },
+		{ "[sv] hej", "'hej'", "kwsctl teach" },
+		{ "[de] ?!", "'?!'", "no word" },
+		{ "click=/ʘa/", "'click'", "no sound of IPA" },
+		{ "hallo=/ha\xff/", "'hallo'", "UTF-8" },
 		{ "room 1234567890123", "'room 1234567890123'", "digits" },
 		{ "the quick brown fox jumps over the lazy dog and runs straight back into the forest",
 		  "'the quick", "48 phonemes" },
@@ -225,6 +263,9 @@ int main(void)
 		cmocka_unit_test(test_a_list_is_told_from_a_phrase_with_a_comma),
 		cmocka_unit_test(test_given_phonemes_take_the_place_of_the_words),
 		cmocka_unit_test(test_the_words_are_kept_as_they_were_read),
+		cmocka_unit_test(test_other_languages_are_read_by_their_own_rules),
+		cmocka_unit_test(test_sounds_can_be_given_in_ipa),
+		cmocka_unit_test(test_another_language_is_told_from_english),
 		cmocka_unit_test(test_refusals_name_the_phrase_and_the_cause),
 	};
 

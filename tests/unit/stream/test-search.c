@@ -13,10 +13,14 @@
 #define TIMER "T AY M ER"
 #define SURE 64 /* 8 nats */
 #define MOST_SOUNDS 256
+#define FRAME_SCORES (KWS_HALVES + 2 * KWS_SYMBOLS)
 
 static struct kws_rarity_tables tables = { .decade.constant = 10 };
-static const struct kws_model model = {
-	.card = { .rarity = &tables, .frame_scores = KWS_FRAME_SCORES, .output.scale = 0.125f },
+static struct kws_model model = {
+	.card = { .rarity = &tables,
+		  .class_count = KWS_SYMBOLS,
+		  .frame_scores = FRAME_SCORES,
+		  .output.scale = 0.125f },
 };
 static struct kws_keywords keywords;
 static struct kws_decoder *decoder;
@@ -37,8 +41,10 @@ static void on_hit(const struct kws_hit *hit, void *userdata)
 
 static int set_up(void **state)
 {
-	for (int i = 0; i < KWS_SYMBOLS * KWS_SYMBOLS; i++)
-		tables.need[i / KWS_SYMBOLS][i % KWS_SYMBOLS] = 2;
+	for (int i = 0; i < KWS_ENGLISH_SYMBOLS * KWS_ENGLISH_SYMBOLS; i++)
+		tables.need[i / KWS_ENGLISH_SYMBOLS][i % KWS_ENGLISH_SYMBOLS] = 2;
+	for (int symbol = 0; symbol < KWS_SYMBOLS; symbol++)
+		model.card.class_of_symbol[symbol] = symbol;
 	decoder = kws_search_decoder.create(&model, NULL);
 	decoder->on_hit = on_hit;
 	position = 0;
@@ -80,21 +86,21 @@ static uint64_t read_sound(const char *text)
 	return symbols;
 }
 
-static void take_frame(const int8_t logits[KWS_FRAME_SCORES])
+static void take_frame(const int8_t logits[FRAME_SCORES])
 {
 	int64_t horizon = decoder->kind->get_horizon(decoder);
 
 	position += KWS_PHONEME_FRAME_SAMPLES;
 	decoder->kind->take(decoder, &(struct kws_scores){ .position = position,
 							   .values = logits,
-							   .count = KWS_FRAME_SCORES });
+							   .count = FRAME_SCORES });
 	if (heard[0] && hit_position == position)
 		assert_true(last_hit.end >= horizon);
 }
 
 static void say_half(const uint64_t *sound, int half)
 {
-	int8_t logits[KWS_FRAME_SCORES] = { 0 };
+	int8_t logits[FRAME_SCORES] = { 0 };
 
 	for (int symbol = 0; symbol < KWS_SYMBOLS; symbol++) {
 		const uint64_t before = *sound & 1 ? *sound : sound[-1];
@@ -315,9 +321,9 @@ static void test_any_logits_give_a_confidence(void **state)
 	keyword->threshold = 0;
 	for (int i = 0; i < 5000; i++) {
 		const int reach = (int[]){ 1, 20, INT8_MAX }[i / 500 % 3];
-		int8_t logits[KWS_FRAME_SCORES];
+		int8_t logits[FRAME_SCORES];
 
-		for (int n = 0; n < KWS_FRAME_SCORES; n++)
+		for (int n = 0; n < FRAME_SCORES; n++)
 			logits[n] = random_between(&seed, -reach - 1, reach);
 		heard[0] = '\0';
 		take_frame(logits);

@@ -4,6 +4,7 @@
 import io
 import re
 import subprocess
+from itertools import groupby
 
 import numpy as np
 import pytest
@@ -11,7 +12,7 @@ import soundfile
 import torch
 from kwstrain import TrainingError, layouts
 from kwstrain.libkws import Frontend
-from kwstrain.phonemes import ANSWERS, SYMBOLS, calibration, rarity, start
+from kwstrain.phonemes import ANSWERS, ENGLISH, SYMBOLS, calibration, languages, rarity, start
 from kwstrain.phonemes.alignment import align, best_path, pieces_of
 from kwstrain.phonemes.export import export
 from kwstrain.phonemes.features import Utterance
@@ -99,6 +100,23 @@ def test_training_pronounces_as_libkws_does():
         assert shown["phonemes"][0].split() == [SYMBOLS[n] for n in sum(transcribe(text), ())]
 
 
+@pytest.mark.parametrize(
+    ("language", "text"),
+    [
+        ("de", "Küchenlicht drei Minuten früher"),
+        ("es", "llama al perro"),
+        ("fr", "un bon vin blanc pour huit"),
+        ("it", "gli gnocchi della pizza"),
+        ("nl", "goede morgen huis"),
+        ("pt", "boa noite, não tenho pão"),
+    ],
+)
+def test_training_reads_other_languages_as_libkws_does(language, text):
+    (shown,) = json_lines("keyword", f"[{language}] {text}")
+    phones = sum(transcribe(languages.spell(text, language)), ())
+    assert shown["phonemes"][0].split() == [SYMBOLS[n] for n, _ in groupby(phones)]
+
+
 def test_the_best_path_finds_each_phoneme():
     frames = [0, 5, 5, 0, 7, 0, 7, 9, 0, 0]
     states, costs = best_path(5 * np.eye(len(SYMBOLS), dtype=np.float32)[frames], [5, 7, 7, 9])
@@ -160,9 +178,9 @@ def test_libkws_streams_the_export_as_torch_runs_the_network_and_it_can_be_read_
 
 def test_the_fit_finds_the_rule_behind_the_scores():
     rng, hours = np.random.default_rng(1), 40
-    worth = rng.uniform(1, 3, len(SYMBOLS))
+    worth = rng.uniform(1, 3, len(ENGLISH))
     decades = np.log10(rarity.USUAL_FALSE_RATE * hours / np.arange(1, 2000))
-    phrases = [tuple(rng.integers(1, len(SYMBOLS), rng.integers(3, 15))) for _ in range(300)]
+    phrases = [tuple(rng.integers(1, len(ENGLISH), rng.integers(3, 15))) for _ in range(300)]
     scores = {p: worth[list(p)].sum() - 4 + (1 + 0.2 * len(p)) * decades for p in phrases}
     tables = rarity.fit(scores, hours, SENTENCES)
     assert (tables.decade, tables.decade_a_phoneme) == pytest.approx((1, 0.2), abs=0.01)

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/* The languages in which a phrase can be typed. One is named by its code, as in "[de] Licht an". */
+#ifndef KWS_PHRASE_LANGUAGE_H
+#define KWS_PHRASE_LANGUAGE_H
+
+#include "kws.h"
+
+#define KWS_MAX_ACCENTS 2
+
+struct kws_language {
+	const char *code; /* of ISO 639-1, as Whisper and Wyoming have it too */
+	const char *name;
+	/* espeak-ng's voices. English has none, since its sounds come from the lexicon. */
+	const char *accents[KWS_MAX_ACCENTS];
+	const char *telltales; /* words that English lacks, without accents and between spaces */
+};
+
+extern const struct kws_language *const kws_english;
+
+/* Takes a code in any case, also with a region as in "pt-BR" or "de_DE.UTF-8", or a name. */
+const struct kws_language *kws_language_find(const char *text, struct kws_error *error);
+
+/* The language that @words, from kws_words_split(), plainly belong to. */
+const struct kws_language *kws_language_guess(const char *words);
+
+#endif
