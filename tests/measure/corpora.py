@@ -51,11 +51,12 @@ def read_talk(paths, minutes):
     """Packs whole, or so many minutes from all over a corpus. Readers stay together."""
     if not any(path.is_dir() for path in paths):
         return read_all(paths)
-    found = [r for path in paths for layout in LAYOUTS.values() for r in layout(path) if r.text]
+    found = [r for path in paths for layout in LAYOUTS.values() for r in layout(path)]
+    found = [recording for recording in found if recording.text and recording.language == "en"]
     if not found:
         raise TrainingError(f"{paths[0]}: no corpus in a known layout; see docs/training.md")
     clips, left = [], minutes * 60 * RATE
-    for path, text in random.Random(1).sample(found, len(found)):
+    for path, text, _ in random.Random(1).sample(found, len(found)):
         words = re.findall(r"[\w']+", text.lower())
         clips.append(Clip(" ".join(words), str(path), read_audio(path)))
         if (left := left - len(clips[-1].audio)) <= 0:

@@ -7,6 +7,7 @@ import time
 from pathlib import Path
 
 import channel_tables
+import language_tables
 import model_tables
 import phrase_tables
 import soundfile
@@ -25,6 +26,7 @@ TABLES = {
     "bare": phrase_tables.print_bare,
     "near": phrase_tables.print_near,
     "cpu": phrase_tables.print_cpu,
+    "languages": language_tables.print_languages,
     "stream": model_tables.print_stream,
     "gate": model_tables.print_gate,
     "devices": model_tables.print_devices,
@@ -47,6 +49,7 @@ def parse_arguments():
     option("--takes", **paths, help="each with a folder for each word, in place of DATA's takes")
     option("--music", **paths, help="of audio files, for the table 'false'")
     option("--household", **paths, help="of audio files, in place of DATA's household sounds")
+    option("--languages", **paths, help="of speech, each named by its language's code")
     option("--minutes", type=int, default=math.inf, help="hear only so much of each recording")
     option("--build", type=Path, default=BUILD, metavar="DIR", help="the build to measure")
     option("--model", type=Path, metavar="FILE", help="another phoneme model")
@@ -59,7 +62,8 @@ def parse_arguments():
 
 def main():
     arguments = parse_arguments()
-    given = {kind: getattr(arguments, kind) for kind in ("talk", "music", "household")}
+    kinds = ("talk", "music", "household", "languages")
+    given = {kind: getattr(arguments, kind) for kind in kinds}
     material = Material(arguments.data, arguments.part, given, arguments.takes, arguments.minutes)
     kwsctl = Kwsctl(arguments.build, arguments.model, arguments.confirmer or download_whisper())
     say(f"The {arguments.part} part, on {cpu_model()}")
