@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "daemon/confirmer/choice.h"
+#include "daemon/confirmer/whisper/choose.h"
 #include "daemon/confirmer/whisper/mel.h"
 #include "daemon/confirmer/whisper/transformer.h"
 #include "util/error.h"
@@ -237,7 +238,7 @@ static int hear_silence(struct scorer *scorer, const char *folder, struct kws_er
 struct scorer *scorer_open(const char *folder, struct kws_error *error)
 {
 	CLEANUP(scorer_free) struct scorer *scorer = kws_alloc(1, sizeof(*scorer), error);
-	const struct kernels *kernels = kernels_choose(error);
+	const struct kws_float_kernels *kernels = kernels_choose(error);
 
 	if (!scorer || !kernels)
 		return NULL;

@@ -17,7 +17,7 @@ static bool x86_has(unsigned int saved, unsigned int leaf7_ebx, unsigned int lea
 {
 	unsigned int eax, ebx, ecx, edx;
 
-	if (!__get_cpuid(1, &eax, &ebx, &ecx, &edx) || !(ecx & bit_OSXSAVE))
+	if (!__get_cpuid(1, &eax, &ebx, &ecx, &edx) || !(ecx & bit_OSXSAVE) || !(ecx & bit_FMA))
 		return false;
 	__asm__ volatile("xgetbv" : "=a"(eax), "=d"(edx) : "c"(0));
 	return (eax & saved) == saved && __get_cpuid_count(7, 0, &eax, &ebx, &ecx, &edx) &&
@@ -51,16 +51,18 @@ static bool has_dot_product(void)
 
 static const struct kws_kernels sets[] = {
 #ifdef __x86_64__
-	{ "avx512-vnni", has_avx512_vnni, &kws_frontend_avx2, &kws_network_avx512_vnni },
-	{ "avx512", has_avx512, &kws_frontend_avx2, &kws_network_avx512 },
-	{ "avx2", has_avx2, &kws_frontend_avx2, &kws_network_avx2 },
+	{ "avx512-vnni", has_avx512_vnni, &kws_frontend_avx2, &kws_network_avx512_vnni,
+	  &kws_floats_avx512 },
+	{ "avx512", has_avx512, &kws_frontend_avx2, &kws_network_avx512, &kws_floats_avx512 },
+	{ "avx2", has_avx2, &kws_frontend_avx2, &kws_network_avx2, &kws_floats_avx2 },
 #endif
 #ifdef __AARCH64EL__
-	{ "neon-dot", has_dot_product, &kws_frontend_neon, &kws_network_neon_dot },
-	{ "neon", NULL, &kws_frontend_neon, &kws_network_neon },
+	{ "neon-dot", has_dot_product, &kws_frontend_neon, &kws_network_neon_dot,
+	  &kws_floats_generic },
+	{ "neon", NULL, &kws_frontend_neon, &kws_network_neon, &kws_floats_generic },
 #endif
-	{ "scalar", NULL, &kws_frontend_scalar, &kws_network_scalar },
-	{ "plain", NULL, &kws_frontend_plain, NULL },
+	{ "scalar", NULL, &kws_frontend_scalar, &kws_network_scalar, &kws_floats_generic },
+	{ "plain", NULL, &kws_frontend_plain, NULL, &kws_floats_generic },
 };
 
 const struct kws_kernels *kws_kernels_get(unsigned int index)

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
 /*
- * Tuned kernels. Each gives the same bytes as the plain code in dsp/ and network/.
+ * Tuned kernels. Each integer one gives the same bytes as the plain code in dsp/ and network/.
  *
  * The algorithms are in generic/, written once over a few primitives. An instruction set's file
  * defines those primitives and includes the algorithms.
@@ -12,6 +12,7 @@
 #include "frontend/dsp/mfcc.h"
 #include "frontend/dsp/micro.h"
 #include "frontend/dsp/spectrum.h"
+#include "kernels/float/kernels.h"
 #include "network/graph.h"
 
 /* Names the set to use in place of the fastest one. For tests and measurements. */
@@ -62,6 +63,7 @@ struct kws_kernels {
 	bool (*runs_here)(void); /* NULL if it runs on every CPU of the architecture */
 	const struct kws_frontend_kernels *frontend;
 	const struct kws_network_kernels *network; /* NULL in the plain set */
+	const struct kws_float_kernels *floats;
 };
 
 /* The sets that this CPU runs, fastest first; NULL past the last, which is "plain". */

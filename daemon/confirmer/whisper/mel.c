@@ -6,6 +6,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "frontend/dsp/slaney.h"
 #include "util/error.h"
 
 #define WINDOW 400
@@ -17,36 +18,14 @@
 #define DECADES 8
 
 struct mel {
-	const struct kernels *kernels;
+	const struct kws_float_kernels *kernels;
 	size_t bands;
 	float waves[2][BINS][WINDOW]; /* cosines and sines, under a Hann window */
 	float filters[MAX_BANDS][BINS];
 	float out[MAX_BANDS * MEL_FRAMES];
 };
 
-/* Slaney's scale is linear up to 1 kHz, which is 15 mel, and logarithmic above. */
-static double band_edge_hz(size_t edge, size_t bands)
-{
-	double per_mel = log(6.4) / 27, top = 15 + log(KWS_SAMPLE_RATE / 2000.0) / per_mel;
-	double mel = top * edge / (bands + 1);
-
-	return mel < 15 ? mel * 1000 / 15 : 1000 * exp((mel - 15) * per_mel);
-}
-
-static void make_filter(float filter[BINS], size_t band, size_t bands)
-{
-	double low = band_edge_hz(band, bands), middle = band_edge_hz(band + 1, bands);
-	double high = band_edge_hz(band + 2, bands);
-
-	for (int bin = 0; bin < BINS; bin++) {
-		double hz = (double)bin * KWS_SAMPLE_RATE / WINDOW;
-		double height = fmin((hz - low) / (middle - low), (high - hz) / (high - middle));
-
-		filter[bin] = fmax(height, 0) * 2 / (high - low);
-	}
-}
-
-struct mel *mel_new(const struct kernels *kernels, size_t bands, struct kws_error *error)
+struct mel *mel_new(const struct kws_float_kernels *kernels, size_t bands, struct kws_error *error)
 {
 	struct mel *mel = kws_alloc(1, sizeof(*mel), error);
 
@@ -63,7 +42,8 @@ struct mel *mel_new(const struct kernels *kernels, size_t bands, struct kws_erro
 		}
 	}
 	for (size_t band = 0; band < bands; band++)
-		make_filter(mel->filters[band], band, bands);
+		kws_slaney_filter(mel->filters[band], WINDOW,
+				  (struct kws_mel_range){ 0, KWS_SAMPLE_RATE / 2.0 }, band, bands);
 	return mel;
 }
 

@@ -3,15 +3,15 @@
 #ifndef WHISPER_MEL_H
 #define WHISPER_MEL_H
 
-#include "daemon/confirmer/whisper/kernels.h"
 #include "daemon/confirmer/whisper/model.h"
+#include "kernels/float/kernels.h"
 
 #define MEL_FRAMES (2 * AUDIO_POSITIONS)
 
 struct mel;
 
 /* Release it with free(). */
-struct mel *mel_new(const struct kernels *kernels, size_t bands, struct kws_error *error);
+struct mel *mel_new(const struct kws_float_kernels *kernels, size_t bands, struct kws_error *error);
 
 /*
  * A row for each band and a column for each 10 ms, valid until the next call. The samples, 4 s at

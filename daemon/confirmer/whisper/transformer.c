@@ -23,7 +23,7 @@ _Static_assert(MAX_PROMPT_TOKENS + MAX_FORCED_TOKENS <= MAX_COLUMNS,
 
 struct transformer {
 	const struct whisper *whisper;
-	const struct kernels *kernels;
+	const struct kws_float_kernels *kernels;
 	float *state, *normal, *queries, *keys, *values, *hidden, *shares;
 	_Alignas(CACHE_LINE) float memory[];
 };
@@ -42,7 +42,8 @@ struct text {
 	} targets[MAX_FORCED_TOKENS];
 };
 
-struct transformer *transformer_new(const struct whisper *whisper, const struct kernels *kernels,
+struct transformer *transformer_new(const struct whisper *whisper,
+				    const struct kws_float_kernels *kernels,
 				    struct kws_error *error)
 {
 	/* The convolutions borrow the hidden layer for their taps, and two more for their output.
@@ -124,7 +125,7 @@ static void attend(struct transformer *transformer, struct matrix state,
 		   const struct attention *weights, size_t heads, const struct matrix *source,
 		   const struct text *text)
 {
-	const struct kernels *kernels = transformer->kernels;
+	const struct kws_float_kernels *kernels = transformer->kernels;
 	size_t width = state.rows, size = width / heads;
 	struct matrix normal = normalise(transformer, transformer->normal, weights->norm, state);
 	struct matrix from = source ? *source : normal;

@@ -3,15 +3,16 @@
 #ifndef WHISPER_TRANSFORMER_H
 #define WHISPER_TRANSFORMER_H
 
-#include "daemon/confirmer/whisper/kernels.h"
 #include "daemon/confirmer/whisper/spelling.h"
+#include "kernels/float/kernels.h"
 
 #define AUDIO_COLUMNS WHOLE_BLOCKS(AUDIO_POSITIONS)
 
 struct transformer;
 
 /* Release it with free(). */
-struct transformer *transformer_new(const struct whisper *whisper, const struct kernels *kernels,
+struct transformer *transformer_new(const struct whisper *whisper,
+				    const struct kws_float_kernels *kernels,
 				    struct kws_error *error);
 
 /* @heard has a row for each of the model's features, and AUDIO_COLUMNS. */

@@ -1,39 +1,9 @@
-// SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* Written over the compiler's vectors, and compiled once for each instruction set. */
-#include "daemon/confirmer/whisper/kernels.h"
-
-#include <math.h>
-
-#include "util/macros.h"
-
-/* A tile of the product stays in registers, with room left for one row of the right side. */
-#ifdef __AVX512F__
-#define LANES 16
-#define TILE_ROWS 8
-#define TILE_VECTORS 3
-#elif defined(__AVX2__)
-#define LANES 8
-#define TILE_ROWS 6
-#define TILE_VECTORS 2
-#elif defined(__aarch64__)
-#define LANES 4
-#define TILE_ROWS 4
-#define TILE_VECTORS 4
-#else
-#define LANES 4
-#define TILE_ROWS 6
-#define TILE_VECTORS 2
-#endif
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/* The arithmetic of a transformer, with vectors along the columns. A part of set.h. */
 
 /* So many rows of the right side fit in the second-level cache. */
 #define DEPTH_BLOCK 384
 #define NORM_EPSILON 1e-5f
-
-#define INLINE static inline __attribute__((always_inline))
-#define UNROLLED _Pragma("GCC unroll 8")
-
-typedef float floats __attribute__((vector_size(4 * LANES), aligned(4), may_alias));
-typedef int32_t ints __attribute__((vector_size(4 * LANES)));
 
 INLINE floats *vector_at(struct matrix matrix, size_t row, size_t column)
 {
@@ -74,7 +44,7 @@ INLINE void multiply_tile(struct matrix sum, struct factor left, struct matrix r
 	}
 }
 
-static void multiply_band(struct matrix sum, struct factor left, struct matrix right)
+KERNEL void multiply_band(struct matrix sum, struct factor left, struct matrix right)
 {
 	size_t column = 0, ahead = TILE_ROWS * left.row_step;
 
@@ -84,7 +54,7 @@ static void multiply_band(struct matrix sum, struct factor left, struct matrix r
 		multiply_tile(sum, left, right, column, 1, ahead);
 }
 
-static void multiply(struct matrix sum, struct factor left, struct matrix right)
+KERNEL void multiply(struct matrix sum, struct factor left, struct matrix right)
 {
 	for (size_t k = 0; k < right.rows; k += DEPTH_BLOCK) {
 		for (size_t row = 0; row < sum.rows; row += TILE_ROWS) {
@@ -97,7 +67,7 @@ static void multiply(struct matrix sum, struct factor left, struct matrix right)
 	}
 }
 
-static void normalise(struct matrix out, struct matrix in, const float *gain, const float *bias)
+KERNEL void normalise(struct matrix out, struct matrix in, const float *gain, const float *bias)
 {
 	for (size_t column = 0; column < in.columns; column += LANES) {
 		floats mean = {}, squares = {}, scale = {};
@@ -119,14 +89,6 @@ static void normalise(struct matrix out, struct matrix in, const float *gain, co
 	}
 }
 
-/* Returns @a if either is not a number. */
-INLINE floats larger(floats a, floats b)
-{
-	ints take_b = b > a;
-
-	return (floats)(((ints)b & take_b) | ((ints)a & ~take_b));
-}
-
 /* For x <= 0, to 3 parts in a million. The floor keeps slow subnormal numbers out of products. */
 INLINE floats exponential(floats x)
 {
@@ -145,7 +107,7 @@ INLINE floats exponential(floats x)
 }
 
 /* With the error function of Abramowitz and Stegun's 7.1.26, which is within 1.5e-7. */
-static void gelu(struct matrix x)
+KERNEL void gelu(struct matrix x)
 {
 	for (size_t i = 0; i < x.rows * x.columns; i += LANES) {
 		floats *at = vector_at(x, 0, i), size = (floats)((ints)*at & INT32_MAX);
@@ -157,7 +119,7 @@ static void gelu(struct matrix x)
 	}
 }
 
-static void softmax(struct matrix x, float scale, float *log_sums)
+KERNEL void softmax(struct matrix x, float scale, float *log_sums)
 {
 	for (size_t column = 0; column < x.columns; column += LANES) {
 		floats top = *vector_at(x, 0, column), sum = {}, share;
@@ -177,5 +139,3 @@ static void softmax(struct matrix x, float scale, float *log_sums)
 			log_sums[column + lane] = top[lane] * scale + logf(sum[lane]);
 	}
 }
-
-const struct kernels KERNELS = { KERNELS_NAME, multiply, normalise, gelu, softmax };

@@ -1,0 +1,102 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/*
+ * Kernels in float32, for the confirmer and for openWakeWord's models. Unlike the integer ones,
+ * the sets differ in the last bits of their results.
+ *
+ * A transformer's activations have a row for each feature and a column for each position, and
+ * vectors run along the positions. So a weight is only ever broadcast, and is read where the file
+ * is mapped: nothing is packed or copied, as a BLAS would for each product.
+ *
+ * A streaming network has too few positions for that. Its weights are packed once, and vectors run
+ * along the output channels.
+ */
+#ifndef KWS_KERNELS_FLOAT_KERNELS_H
+#define KWS_KERNELS_FLOAT_KERNELS_H
+
+#include "frontend/dsp/frame.h"
+
+/* Columns come in whole blocks. Spare ones hold finite numbers, and reach no other column. */
+#define COLUMN_BLOCK 16
+#define WHOLE_BLOCKS(columns) (((columns) + COLUMN_BLOCK - 1) / COLUMN_BLOCK * COLUMN_BLOCK)
+/* No kernel needs this alignment, but all are faster with it. */
+#define KWS_FLOAT_ALIGNMENT 64
+
+struct matrix {
+	float *at;
+	size_t rows, columns;
+};
+
+/* The left side of a product, in any layout. The steps are in elements. */
+struct factor {
+	const float *at;
+	size_t row_step, column_step;
+};
+
+/* Output channels are computed in panels of so many vectors. The last panel may be narrower. */
+#define KWS_PANEL_VECTORS 3
+#define KWS_MAX_TAPS 9
+
+/* Where one position's input and output start, in elements. */
+struct kws_float_position {
+	uint32_t from, to;
+};
+
+/* Each output is max(x, @slope * x, @floor), where x is its bias plus its products. */
+struct kws_float_convolution {
+	/* For each panel: its biases, and then its weights for each input of each tap. */
+	const float *packed;
+	size_t outputs; /* in whole vectors */
+	size_t inputs, tap_count;
+	uint32_t taps[KWS_MAX_TAPS]; /* where each starts, from a position's input */
+	const struct kws_float_position *positions;
+	size_t position_count;
+	float slope, floor;
+};
+
+/* Frames are transformed so many at a time. A kws_frames holds one value of each. */
+#define KWS_FRAMES_AT_ONCE 8
+typedef float kws_frames __attribute__((vector_size(4 * KWS_FRAMES_AT_ONCE), aligned(4)));
+
+/* exp(-2 pi i k / KWS_FFT_POINTS), for k below half of that. */
+struct kws_twiddle {
+	float real, imaginary;
+};
+
+struct kws_float_kernels {
+	const char *name;
+	size_t lanes; /* in a vector */
+
+	/* @sum += @left @right */
+	void (*multiply)(struct matrix sum, struct factor left, struct matrix right);
+	/* Layer normalisation of each column. */
+	void (*normalise)(struct matrix out, struct matrix in, const float *gain,
+			  const float *bias);
+	void (*gelu)(struct matrix x);
+	/* Softmax of each column times @scale. @log_sums, unless NULL, gets each log-sum-exp. */
+	void (*softmax)(struct matrix x, float scale, float *log_sums);
+
+	void (*convolve)(float *out, const struct kws_float_convolution *layer, const float *in);
+	/* The largest of the @count values at @in and at each of three @others from there. */
+	void (*pool)(float *out, const float *in, const size_t others[3], size_t count);
+	/* @out = @weights @in, where the weights have a row of @inputs for each of the @outputs. */
+	void (*multiply_vector)(float *out, size_t outputs, const float *weights, const float *in,
+				size_t inputs);
+	/* The first @bins of each frame's power spectrum, up to half of them. It uses up @frames.
+	 */
+	void (*power_spectra)(kws_frames *power, size_t bins, kws_frames frames[KWS_FFT_POINTS],
+			      const struct kws_twiddle *twiddles);
+};
+
+extern const struct kws_float_kernels kws_floats_generic, kws_floats_avx2, kws_floats_avx512;
+
+static inline float *matrix_row(struct matrix matrix, size_t row)
+{
+	return matrix.at + row * matrix.columns;
+}
+
+static inline struct matrix matrix_rows(struct matrix matrix, size_t first, size_t count)
+{
+	return (struct matrix){ matrix_row(matrix, first), count, matrix.columns };
+}
+
+#endif
