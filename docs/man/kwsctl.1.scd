@@ -17,7 +17,7 @@ directly, and every other format through *ffmpeg*(1). A recording that is cut or
 ambiguous gives its results, then one line with the cause and exit status 1.
 
 _model_ is *commands* (the default), *wake-words*, a microWakeWord manifest
-(_NAME.json_), or an APUM, TFLite or TOSA file with its card, _NAME.ini_, beside
+(_NAME.json_), an openWakeWord head, or an APUM, TFLite or TOSA file with its card, _NAME.ini_, beside
 it. Any other name, such as *okay_nabu*, is looked up in *KWS_MODEL_PATH*,
 _~/.local/share/kwsd/models_, _/etc/kwsd/models_ and _/usr/share/kwsd/models_.
 

@@ -90,7 +90,7 @@ With the apu-listen backend, *rate* (16000, 48000 or 96000; auto is 48000) and
 *model* = _model_[, _model_]...|auto
 	The models to listen with. Each is the name of a built-in model (*commands*
 	or *wake-words*), the name of one in _/etc/kwsd/models_, a microWakeWord
-	manifest, or an APUM, TFLite or TOSA file with its card beside it. A relative
+	manifest, an openWakeWord head, or an APUM, TFLite or TOSA file with its card beside it. A relative
 	path starts in this file's folder, and needs a dot or a slash. The key may be
 	repeated, and an item with a comma in it goes in quotes.
 
@@ -123,7 +123,8 @@ With the apu-listen backend, *rate* (16000, 48000 or 96000; auto is 48000) and
 *debounce* = _windows_|auto
 	How many windows in a row must hold a keyword for it to fire, from 1 to 5.
 	There are ten a second. This key and the next do not apply to phrases, or to
-	streaming models such as microWakeWord's.
+	microWakeWord's models. An openWakeWord head takes only this one, and has a
+	window every 80 ms.
 
 *release* = _windows_|auto
 	How many windows in a row must then lack it before it can fire again, from 1

@@ -49,6 +49,7 @@ struct kws_decoder_kind {
 	int64_t (*get_horizon)(const struct kws_decoder *decoder);
 };
 
-extern const struct kws_decoder_kind kws_debounce_decoder, kws_average_decoder, kws_search_decoder;
+extern const struct kws_decoder_kind kws_debounce_decoder, kws_average_decoder, kws_search_decoder,
+	kws_trigger_decoder;
 
 #endif

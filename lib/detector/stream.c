@@ -42,6 +42,7 @@ static const struct {
 	[KWS_DECODER_AVERAGE] = { &kws_streaming_scorer, &kws_average_decoder,
 				  (size_t)(KWS_OPENING_WAIT_STEPS + 1) * KWS_STEP_SAMPLES },
 	[KWS_DECODER_SEARCH] = { &kws_streaming_scorer, &kws_search_decoder, LOOK_BACK },
+	[KWS_DECODER_TRIGGER] = { &kws_head_scorer, &kws_trigger_decoder, 0 },
 };
 
 struct kws_stream *kws_stream_new(struct kws_setup *setup, kws_finding_fn on_finding,
@@ -294,7 +295,7 @@ void kws_stream_replay(struct kws_stream *stream, unsigned int model, const uint
 	struct kws_decoder *decoder = stream->lanes[model].decoder;
 	struct kws_scores scores = {
 		.model = model,
-		.count = (pair->verifier ?: pair->model)->graph.output->count,
+		.count = kws_model_get_score_count(pair->verifier ?: pair->model),
 		.backend = KWS_BACKEND_CPU,
 	};
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 #include "frontend/features.h"
 
+#include "frontend/embedding/embedder.h"
 #include "frontend/rows.h"
 #include "util/error.h"
 
@@ -16,6 +17,8 @@ struct kws_feature_source {
 struct kws_features {
 	struct kws_history history;
 	struct kws_feature_source *sources;
+	struct kws_embedder **embedders;
+	size_t embedder_count;
 };
 
 struct kws_features *kws_features_new(struct kws_error *error)
@@ -44,6 +47,9 @@ void kws_features_free(struct kws_features *features)
 		kws_rows_free(source->rows);
 		free(source);
 	}
+	for (size_t i = 0; i < features->embedder_count; i++)
+		kws_embedder_free(features->embedders[i]);
+	free(features->embedders);
 	kws_history_clear(&features->history);
 	free(features);
 }
@@ -87,6 +93,29 @@ struct kws_feature_source *kws_features_share(struct kws_features *features,
 	return TAKE(source);
 }
 
+struct kws_embedder *kws_features_share_embedder(struct kws_features *features,
+						 struct kws_embedding *embedding,
+						 struct kws_error *error)
+{
+	struct kws_embedder **embedders, *embedder;
+
+	for (size_t i = 0; i < features->embedder_count; i++) {
+		if (kws_embedder_runs(features->embedders[i], embedding))
+			return features->embedders[i];
+	}
+
+	embedders = reallocarray(features->embedders, features->embedder_count + 1, sizeof(void *));
+	if (!embedders) {
+		kws_error_set(error, ENOMEM, "%m");
+		return NULL;
+	}
+	features->embedders = embedders;
+	embedder = kws_embedder_new(embedding, &features->history, error);
+	if (embedder)
+		embedders[features->embedder_count++] = embedder;
+	return embedder;
+}
+
 void kws_features_read(struct kws_feature_source *source, int64_t first, unsigned int count,
 		       int8_t *rows)
 {
@@ -105,6 +134,8 @@ void kws_features_append(struct kws_features *features, const int16_t *samples, 
 			       features->history.position)
 			kws_features_read(source, source->next_row++, 1, row);
 	}
+	for (size_t i = 0; i < features->embedder_count; i++)
+		kws_embedder_catch_up(features->embedders[i]);
 }
 
 void kws_features_restart(struct kws_features *features)
@@ -112,4 +143,6 @@ void kws_features_restart(struct kws_features *features)
 	kws_history_restart(&features->history);
 	for (struct kws_feature_source *source = features->sources; source; source = source->next)
 		start_source(source);
+	for (size_t i = 0; i < features->embedder_count; i++)
+		kws_embedder_restart(features->embedders[i]);
 }

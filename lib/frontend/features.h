@@ -9,6 +9,8 @@
 #include "frontend/frontend.h"
 #include "frontend/history.h"
 
+struct kws_embedder;
+struct kws_embedding;
 struct kws_features;
 struct kws_feature_source;
 
@@ -21,6 +23,11 @@ struct kws_history *kws_features_get_history(struct kws_features *features);
 struct kws_feature_source *kws_features_share(struct kws_features *features,
 					      const struct kws_frontend_kind *kind,
 					      unsigned int hop, struct kws_error *error);
+
+/* The same for the rows of @embedding, or of one that came from an equal file. */
+struct kws_embedder *kws_features_share_embedder(struct kws_features *features,
+						 struct kws_embedding *embedding,
+						 struct kws_error *error);
 
 /* As kws_history_append(). */
 void kws_features_append(struct kws_features *features, const int16_t *samples, size_t count);

@@ -3,6 +3,7 @@
 #include "frontend/frontend.h"
 
 #include "frontend/dsp/mfcc.h"
+#include "frontend/embedding/embedding.h"
 #include "frontend/micro.h"
 #include "frontend/rows.h"
 #include "util/error.h"
@@ -38,6 +39,13 @@ static const struct kws_frontend_kind kinds[] = {
 		.scale = KWS_MICRO_SCALE,
 		.zero_point = KWS_MICRO_ZERO_POINT,
 	},
+};
+
+const struct kws_frontend_kind kws_embedding_frontend = {
+	.id = KWS_FRONTEND_EMBEDDING,
+	.name = "embedding",
+	.columns = KWS_EMBEDDING_COLUMNS,
+	.has_state = true,
 };
 
 const struct kws_frontend_kind *kws_frontend_find(const char *name, struct kws_error *error)

@@ -1,2 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-kws_sources += files('features.c', 'frontend.c', 'history.c', 'micro.c', 'rows.c')
+kws_sources += files(
+  'embedding/embedder.c', 'embedding/embedding.c', 'embedding/mel.c',
+  'features.c', 'frontend.c', 'history.c', 'micro.c', 'rows.c',
+)

@@ -29,6 +29,7 @@ static const char decoder_names[][16] = {
 	[KWS_DECODER_DEBOUNCE] = "debounce",
 	[KWS_DECODER_AVERAGE] = "average",
 	[KWS_DECODER_SEARCH] = "search",
+	[KWS_DECODER_TRIGGER] = "trigger",
 };
 
 const char *kws_decoder_get_name(enum kws_decoder_id decoder)
@@ -175,7 +176,7 @@ static int set_duration(unsigned int *samples, const char *milliseconds, long le
 static int set_decoder(struct kws_card *card, const char *name, struct kws_error *error)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(decoder_names); i++) {
-		if (kws_setting_is(name, decoder_names[i])) {
+		if (i != KWS_DECODER_TRIGGER && kws_setting_is(name, decoder_names[i])) {
 			card->decoder = i;
 			return 0;
 		}

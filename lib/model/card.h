@@ -7,6 +7,7 @@
 #include "phrase/rarity.h"
 
 #define KWS_MAX_LABEL_BYTES 127
+#define KWS_MAX_LANGUAGES_BYTES 255
 /* A word of half a second lies whole in five windows, so a longer run would miss most words. */
 #define KWS_MAX_DEBOUNCE 5
 #define KWS_MAX_RELEASE 255
@@ -25,6 +26,7 @@ enum kws_decoder_id {
 	KWS_DECODER_DEBOUNCE,
 	KWS_DECODER_AVERAGE,
 	KWS_DECODER_SEARCH,
+	KWS_DECODER_TRIGGER, /* of openWakeWord's heads alone */
 };
 
 /* A byte b stands for (b - zero_point) * scale. A scale of 0 means that neither is known. */
@@ -59,6 +61,10 @@ struct kws_card {
 	unsigned int frame_scores;
 	uint8_t class_of_symbol[KWS_SYMBOLS]; /* the nearest, for a symbol that it lacks */
 	struct kws_quantisation input, output;
+	char spelling[KWS_MAX_LABEL_BYTES +
+		      1]; /* of the word in a manifest, with its capitals; or "" */
+	char languages[KWS_MAX_LANGUAGES_BYTES +
+		       1]; /* that it was trained on, with commas between */
 };
 
 /* Sets a zeroed card to the defaults, which for the APU model include its labels. */

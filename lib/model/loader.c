@@ -15,6 +15,21 @@ static bool pass_on_problem(struct kws_loader *loader)
 	return false;
 }
 
+bool kws_loader_has_mark(const struct kws_loader *loader, size_t at, const char mark[4])
+{
+	return loader->file.size >= at + 4 && memcmp(loader->file.data + at, mark, 4) == 0;
+}
+
+int kws_loader_conclude(struct kws_loader *loader, bool loaded)
+{
+	/* In a broken file the loader read defaults, so its own verdict means nothing. */
+	if (loader->file.broken)
+		return kws_fail(
+			loader->error, EINVAL,
+			"the file is truncated or corrupt: an offset or index points outside it");
+	return loaded ? 0 : -EINVAL;
+}
+
 void kws_loader_blame(struct kws_loader *loader, const char *kind, int64_t index,
 		      struct kws_flat_vector name)
 {

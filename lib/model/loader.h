@@ -25,6 +25,18 @@ bool kws_load_apum(struct kws_loader *loader);
 bool kws_load_tflite(struct kws_loader *loader);
 bool kws_load_tosa(struct kws_loader *loader);
 
+/* openWakeWord's TFLite files. These use the loader's graph only for memory. */
+struct kws_embedding_weights;
+struct kws_head;
+bool kws_takes_embeddings(struct kws_loader *loader);
+bool kws_load_head(struct kws_loader *loader, struct kws_head *head);
+bool kws_load_embedding(struct kws_loader *loader, struct kws_embedding_weights *layers);
+
+/* Whether the file has these four bytes @at that place. */
+bool kws_loader_has_mark(const struct kws_loader *loader, size_t at, const char mark[4]);
+/* The result of a loader that has returned @loaded: 0, or a negative errno with its error. */
+int kws_loader_conclude(struct kws_loader *loader, bool loaded);
+
 #define kws_refuse(loader, ...) (kws_error_set((loader)->error, EINVAL, __VA_ARGS__), false)
 
 /* Puts "KIND INDEX (NAME): " before the error. NAME is text from the file. */

@@ -33,7 +33,9 @@ static char *list_folders(void)
 
 static bool search(const char *folders, const char *name, char path[PATH_MAX])
 {
-	static const char extensions[][8] = { "", ".json", ".tflite", ".tosa", ".apum" };
+	/* An ONNX file is found so that it can be refused with its cure. */
+	static const char extensions[][16] = { "",	".json",	".tflite", ".tosa",
+					       ".apum", "_v0.1.tflite", ".onnx" };
 
 	for (int length; *folders; folders += length + (folders[length] == ':')) {
 		length = strcspn(folders, ":");
@@ -75,4 +77,22 @@ int kws_model_locate(const char *name, char path[PATH_MAX], struct kws_error *er
 	return kws_fail(error, access(name, F_OK) == 0 ? EISDIR : ENOENT,
 			"%s: %m, here or in %s, and the models that ship are " KWS_SHIPPED_NAMES,
 			name, folders);
+}
+
+int kws_model_locate_embedding(const char *head, char path[PATH_MAX], struct kws_error *error)
+{
+	CLEANUP(free) char *folders = list_folders();
+	int folder = basename(head) - head;
+
+	if (!folders)
+		return kws_fail(error, ENOMEM, "%m");
+	if (snprintf(path, PATH_MAX, "%.*s" KWS_EMBEDDING_FILE, folder, head) < PATH_MAX &&
+	    is_file(path))
+		return 0;
+	if (search(folders, KWS_EMBEDDING_FILE, path))
+		return 0;
+	return kws_fail(error, ENOENT,
+			"%s: an openWakeWord head needs " KWS_EMBEDDING_FILE
+			" beside it or in %s; docs/models.md has the command that gets it",
+			head, folders);
 }

@@ -13,4 +13,9 @@
 /* A name with a slash, or of a file in the working folder, is its own @path. */
 int kws_model_locate(const char *name, char path[PATH_MAX], struct kws_error *error);
 
+#define KWS_EMBEDDING_FILE "embedding_model.tflite"
+
+/* The embedding beside the file of a @head, or else the first in the folders of models. */
+int kws_model_locate_embedding(const char *head, char path[PATH_MAX], struct kws_error *error);
+
 #endif

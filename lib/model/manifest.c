@@ -12,12 +12,21 @@
 
 #define NEWEST_VERSION 2
 #define VERSION_1_STEP_MS 20
+#define MICRO "micro"
+#define OPEN_WAKE_WORD "openWakeWord"
+/* What linux-voice-assistant takes when a head's manifest has none. */
+#define HEAD_CUTOFF 0.7
 
 DEFINE_CLEANUP(json_t *, json_decref)
 
 static const char *get_text(const json_t *object, const char *key)
 {
 	return json_string_value(json_object_get(object, key)) ?: "";
+}
+
+static bool has_type(const json_t *root, const char *type)
+{
+	return strcmp(get_text(root, "type"), type) == 0;
 }
 
 static json_t *load(const char *name, const char *text, size_t size, struct kws_error *error)
@@ -27,12 +36,13 @@ static json_t *load(const char *name, const char *text, size_t size, struct kws_
 	CLEANUP(json_decref)
 	json_t *root = json_loadb(text + mark, size - mark, JSON_REJECT_DUPLICATES, &problem);
 
-	if (root && strcmp(get_text(root, "type"), "micro") == 0)
+	if (has_type(root, MICRO) || has_type(root, OPEN_WAKE_WORD))
 		return TAKE(root);
 
 	if (root)
 		kws_error_set(error, EINVAL,
-			      "%s: not a microWakeWord manifest, whose \"type\" is \"micro\"",
+			      "%s: not a manifest, whose \"type\" is \"" MICRO
+			      "\" or \"" OPEN_WAKE_WORD "\"",
 			      name);
 	else if (memchr(text, '\0', size))
 		kws_error_set(error, EILSEQ, "%s: holds NUL bytes; save it as UTF-8 text", name);
@@ -109,10 +119,9 @@ static void write_lower_case(char *out, size_t size, const char *text)
 
 static int take_word(struct kws_card *card, const json_t *root, struct kws_error *error)
 {
-	const json_t *cutoff =
-		json_object_get(json_object_get(root, "micro"), "probability_cutoff");
-	const char *word = get_text(root, "wake_word");
-	double threshold = json_number_value(cutoff);
+	const char *word = get_text(root, "wake_word"), *type = get_text(root, "type");
+	const json_t *cutoff = json_object_get(json_object_get(root, type), "probability_cutoff");
+	double threshold = json_is_number(cutoff) ? json_number_value(cutoff) : -1;
 	/* A letter may take more bytes in lower case. */
 	char label[2 * KWS_MAX_LABEL_BYTES];
 	struct kws_class *class;
@@ -125,11 +134,14 @@ static int take_word(struct kws_card *card, const json_t *root, struct kws_error
 		return kws_fail(
 			error, EINVAL,
 			"this is microWakeWord's voice detector, not a wake word; kwsd does not need it");
-	if (!json_is_number(cutoff) || threshold < 0 || threshold > 1)
-		return kws_fail(
-			error, EINVAL,
-			"\"probability_cutoff\" under \"micro\" must be a number from 0 to 1");
+	if (!cutoff && has_type(root, OPEN_WAKE_WORD))
+		threshold = HEAD_CUTOFF;
+	if (threshold < 0 || threshold > 1)
+		return kws_fail(error, EINVAL,
+				"\"probability_cutoff\" under \"%s\" must be a number from 0 to 1",
+				type);
 
+	snprintf(card->spelling, sizeof(card->spelling), "%s", word);
 	write_lower_case(label, sizeof(label), word);
 	kws_card_clear(card);
 	class = kws_card_add_class(card, label, error);
@@ -140,9 +152,25 @@ static int take_word(struct kws_card *card, const json_t *root, struct kws_error
 	return 0;
 }
 
-static int take_fields(struct kws_card *card, const json_t *root, struct kws_error *error)
+/* Nothing depends on them but what clients are told, so an entry that is no tag is left out. */
+static void take_languages(struct kws_card *card, const json_t *root)
 {
-	const json_t *micro = json_object_get(root, "micro");
+	const json_t *list = json_object_get(root, "trained_languages");
+	size_t used = 0;
+
+	for (size_t i = 0; i < json_array_size(list); i++) {
+		const char *tag = json_string_value(json_array_get(list, i)) ?: "";
+
+		if (*tag && kws_text_is_printable(tag) && !strchr(tag, ',') &&
+		    used + 1 + strlen(tag) <= KWS_MAX_LANGUAGES_BYTES)
+			used += snprintf(card->languages + used, sizeof(card->languages) - used,
+					 "%s%s", used ? "," : "", tag);
+	}
+}
+
+static int take_micro(struct kws_card *card, const json_t *root, struct kws_error *error)
+{
+	const json_t *micro = json_object_get(root, MICRO);
 	unsigned int version = 0, step = VERSION_1_STEP_MS;
 	int r = get_count(root, "version", NEWEST_VERSION, &version, error);
 
@@ -172,7 +200,15 @@ int kws_manifest_parse(struct kws_card *card, const char *name, const char *text
 
 	if (!root)
 		return -EINVAL;
-	r = take_fields(card, root, error);
+	take_languages(card, root);
+	if (card->decoder == KWS_DECODER_TRIGGER)
+		r = take_word(card, root, error);
+	else if (has_type(root, MICRO))
+		r = take_micro(card, root, error);
+	else
+		r = kws_fail(error, EINVAL,
+			     "its \"type\" is \"" OPEN_WAKE_WORD
+			     "\", but its model is not one of openWakeWord's heads");
 	if (r < 0)
 		kws_error_prefix(error, "%s", name);
 	return r;

@@ -7,15 +7,12 @@
 
 #include "model/loader.h"
 #include "model/manifest.h"
+#include "model/open-wake-word.h"
 #include "network/arena.h"
+#include "network/program/head.h"
 
 /* Of each weighted node's weights and little-endian biases, in order. */
 #define MLPERF_PARAMETERS_SHA256 "4d2459c53c866fb27d7a637daef691969e23778214708ce5d56add53e3d4c352"
-
-static bool has_mark(const uint8_t *data, size_t size, size_t at, const char mark[4])
-{
-	return size >= at + 4 && memcmp(data + at, mark, 4) == 0;
-}
 
 int kws_graph_load(struct kws_graph *graph, enum kws_file_format *format, const uint8_t *data,
 		   size_t size, struct kws_error *error)
@@ -23,25 +20,20 @@ int kws_graph_load(struct kws_graph *graph, enum kws_file_format *format, const 
 	struct kws_loader loader = { graph, { data, size, false }, error };
 	bool loaded;
 
-	if (has_mark(data, size, 0, "APUM")) {
+	if (kws_loader_has_mark(&loader, 0, "APUM")) {
 		*format = KWS_FILE_APUM;
 		loaded = kws_load_apum(&loader);
-	} else if (has_mark(data, size, 4, "TFL3")) {
+	} else if (kws_loader_has_mark(&loader, 4, "TFL3")) {
 		*format = KWS_FILE_TFLITE;
 		loaded = kws_load_tflite(&loader);
-	} else if (has_mark(data, size, 4, "TOSA")) {
+	} else if (kws_loader_has_mark(&loader, 4, "TOSA")) {
 		*format = KWS_FILE_TOSA;
 		loaded = kws_load_tosa(&loader);
 	} else {
 		return kws_fail(error, EINVAL, "%s",
 				size ? "not an APUM, TFLite or TOSA model" : "the file is empty");
 	}
-	/* In a broken file the loader read defaults, so its own verdict means nothing. */
-	if (loader.file.broken)
-		return kws_fail(
-			error, EINVAL,
-			"the file is truncated or corrupt: an offset or index points outside it");
-	return loaded ? 0 : -EINVAL;
+	return kws_loader_conclude(&loader, loaded);
 }
 
 static bool has_mlperf_parameters(const struct kws_graph *graph)
@@ -95,7 +87,16 @@ static int load_graph(struct kws_model *model, const struct kws_model_source *so
 			error, ENOENT,
 			"it needs the card %s, with a [model] section that gives its 'labels' in order",
 			source->card_name);
+	if (model->is_mlperf || source->is_static)
+		memcpy(model->card.languages, "en", sizeof("en"));
 	return kws_card_init(&model->card, model->is_mlperf, error);
+}
+
+static int finish_graph(struct kws_model *model, struct kws_error *error)
+{
+	int r = model->card.class_count ? kws_model_join_edges(model, error) : 0;
+
+	return r < 0 ? r : measure_activations(model, error);
 }
 
 static void take_digest(struct kws_model *model, const struct kws_model_source *source)
@@ -106,6 +107,9 @@ static void take_digest(struct kws_model *model, const struct kws_model_source *
 	SHA256Update(&context, source->data, source->size);
 	if (source->card)
 		SHA256Update(&context, (const uint8_t *)source->card, source->card_size);
+	if (model->embedding)
+		SHA256Update(&context, kws_embedding_get_digest(model->embedding),
+			     SHA256_DIGEST_LENGTH);
 	SHA256Final(model->digest, &context);
 }
 
@@ -125,23 +129,27 @@ static int read_card(struct kws_card *card, const struct kws_model_source *sourc
 struct kws_model *kws_model_load(const struct kws_model_source *source, struct kws_error *error)
 {
 	CLEANUP(kws_model_free) struct kws_model *model = kws_alloc(1, sizeof(*model), error);
+	bool is_head = kws_is_head(source->data, source->size);
 	int r;
 
 	if (!model)
 		return NULL;
 	model->name = strdup(source->name);
-	r = model->name ? load_graph(model, source, error) : kws_fail(error, ENOMEM, "%m");
+	if (model->name)
+		r = (is_head ? kws_model_load_head : load_graph)(model, source, error);
+	else
+		r = kws_fail(error, ENOMEM, "%m");
 	if (r >= 0 && source->card && read_card(&model->card, source, error) < 0)
 		return NULL;
-	if (r >= 0 && model->card.class_count)
-		r = kws_model_join_edges(model, error);
 	if (r >= 0)
-		r = measure_activations(model, error);
+		r = (is_head ? kws_model_finish_head : finish_graph)(model, error);
 	if (r < 0) {
 		kws_error_prefix(error, "%s", source->name);
 		return NULL;
 	}
 	take_digest(model, source);
+	if (is_head)
+		return TAKE(model);
 	model->program = kws_program_new(&model->graph, error);
 	return model->program ? TAKE(model) : NULL;
 }
@@ -151,6 +159,8 @@ void kws_model_free(struct kws_model *model)
 	if (!model)
 		return;
 	kws_program_free(model->program);
+	kws_head_free(model->head);
+	kws_embedding_unref(model->embedding);
 	kws_card_clear(&model->card);
 	kws_graph_clear(&model->graph);
 	free(model->name);
@@ -175,6 +185,12 @@ bool kws_model_fits_apu(const struct kws_model *model)
 bool kws_model_is_streaming(const struct kws_model *model)
 {
 	return model->card.decoder != KWS_DECODER_DEBOUNCE;
+}
+
+unsigned int kws_model_get_score_count(const struct kws_model *model)
+{
+	return model->head ? KWS_FINE_SCORE_BYTES * model->card.class_count :
+			     (unsigned int)model->graph.output->count;
 }
 
 double kws_model_get_ceiling(const struct kws_model *model)

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
-/* A model: a graph from the front end's bytes to INT8 scores, and its card. */
+/*
+ * A model: a graph from the front end's bytes to INT8 scores, and its card. One of openWakeWord's
+ * has a head and an embedding in place of the graph and the program.
+ */
 #ifndef KWS_MODEL_MODEL_H
 #define KWS_MODEL_MODEL_H
 
@@ -24,14 +27,16 @@ enum kws_file_format {
 
 struct kws_model {
 	char *name;
-	uint8_t digest[SHA256_DIGEST_LENGTH]; /* of the file and the card */
+	uint8_t digest[SHA256_DIGEST_LENGTH]; /* of the file, the card and the embedding */
 	enum kws_file_format format;
 	bool is_mlperf; /* it has the weights of the APU model, in any format */
 	struct kws_graph graph;
 	size_t activation_bytes;
 	struct kws_card card; /* without classes only from kws_model_inspect() */
 	struct kws_program *program;
-	unsigned int rows;   /* that one run takes */
+	struct kws_head *head;
+	struct kws_embedding *embedding; /* NULL for a head only from kws_model_inspect() */
+	unsigned int rows;		 /* that one run takes */
 	bool converts_input; /* the first node takes the front end's bytes to the file's input */
 };
 
@@ -44,9 +49,11 @@ struct kws_model_source {
 	const char *card_name;
 	const char *card; /* NULL if there is none */
 	size_t card_size;
-	bool is_manifest; /* the card is a microWakeWord manifest */
+	bool is_manifest; /* the card is a manifest */
 	bool is_static;	  /* the data is never freed, so the model need not copy its weights */
 	bool inspect;	  /* accept a model that lacks the card it needs; it must not be run */
+	const char *path; /* of the data, if that is not @name */
+	struct kws_embedding *embedding; /* for a head */
 };
 
 /* The model keeps nothing of the source but static data. Errors name the model or the card. */
@@ -68,12 +75,38 @@ int kws_model_join_edges(struct kws_model *model, struct kws_error *error);
 /* Whether the scores are known to be something else than probabilities in steps of 1/256. */
 bool kws_model_lacks_probabilities(const struct kws_model *model);
 
+/* The bytes that one run gives its decoder. */
+unsigned int kws_model_get_score_count(const struct kws_model *model);
+
 /* The highest confidence that its decoder can give. */
 double kws_model_get_ceiling(const struct kws_model *model);
 
 static inline double kws_confidence(int8_t score)
 {
 	return (double)(score - INT8_MIN) / KWS_CERTAIN;
+}
+
+/*
+ * A head's probabilities need more than a byte. Its scores are a usual one for each class, and then
+ * for each class the 256ths of a step that this one left out.
+ */
+#define KWS_FINE_SCORE_BYTES 2
+
+static inline void kws_set_fine_score(int8_t *scores, unsigned int count, unsigned int class,
+				      float probability)
+{
+	/* What is no number counts as 0. */
+	int steps =
+		probability > 0 ? (int)MIN(probability * KWS_CERTAIN * KWS_CERTAIN, UINT16_MAX) : 0;
+
+	scores[class] = steps / KWS_CERTAIN + INT8_MIN;
+	scores[count + class] = steps % KWS_CERTAIN + INT8_MIN;
+}
+
+static inline double kws_fine_confidence(const int8_t *scores, unsigned int count,
+					 unsigned int class)
+{
+	return kws_confidence(scores[class]) + kws_confidence(scores[count + class]) / KWS_CERTAIN;
 }
 
 /* The lowest class with the highest score. */

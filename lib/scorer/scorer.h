@@ -38,6 +38,6 @@ struct kws_scorer_kind {
 	int64_t (*get_horizon)(const struct kws_scorer *scorer);
 };
 
-extern const struct kws_scorer_kind kws_windowed_scorer, kws_streaming_scorer;
+extern const struct kws_scorer_kind kws_windowed_scorer, kws_streaming_scorer, kws_head_scorer;
 
 #endif

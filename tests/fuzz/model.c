@@ -4,7 +4,8 @@
 
 #include <string.h>
 
-#include "model/model.h"
+#include "model/open-wake-word.h"
+#include "network/program/head.h"
 #include "twins.h"
 
 /* Larger graphs are loaded but not run: they would take the fuzzer's time and show nothing new. */
@@ -31,6 +32,27 @@ static void run(const struct kws_graph *graph, const uint8_t *data, size_t size)
 	twins_end(&twins);
 }
 
+static void run_head(const struct kws_head *head, const uint8_t *data, size_t size)
+{
+	CLEANUP(free) float *input = calloc(head->input.count, sizeof(*input));
+	CLEANUP(free) float *memory = kws_head_new_memory(head, NULL);
+
+	REQUIRE(input && memory);
+	for (size_t i = 0; i < head->input.count; i++)
+		input[i] = (int8_t)data[i % size];
+	kws_head_run(head, memory, input);
+}
+
+static void load_as_embedding(const uint8_t *data, size_t size)
+{
+	struct kws_error error = {};
+	CLEANUP(kws_embedding_unref) struct kws_embedding *embedding = NULL;
+
+	embedding = kws_embedding_load(data, size, &error);
+	if (!embedding)
+		require_explained(&error);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	static const char card[] =
@@ -39,6 +61,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		.name = "model", .data = data, .size = size, .card_name = "card", .inspect = true
 	};
 
+	load_as_embedding(data, size);
 	/* First as it stands, which admits any shapes, and then joined to a front end. */
 	for (int pass = 0; pass < 2; pass++) {
 		struct kws_error error = {};
@@ -48,7 +71,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 			require_explained(&error);
 			break;
 		}
-		run(&model->graph, data, size);
+		if (model->head)
+			run_head(model->head, data, size);
+		else
+			run(&model->graph, data, size);
 		source.card = card;
 		source.card_size = strlen(card);
 	}

@@ -7,7 +7,16 @@ import re
 import sys
 from pathlib import Path
 
-from graphs import early_tosa, keyword, lowered, random_tflite, random_tosa, streaming, vela
+from graphs import (
+    early_tosa,
+    keyword,
+    lowered,
+    open_wake_word,
+    random_tflite,
+    random_tosa,
+    streaming,
+    vela,
+)
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -28,6 +37,9 @@ def models():
     for graph in (lowered.softmax((2, 5)), lowered.add((2, 5))):
         yield graph.serialize()
     yield from early_tosa_models()
+    for seed in range(3):
+        yield open_wake_word.random_head(seed, rows=1, width=2, limit=0.5).serialize()
+    yield open_wake_word.loudness()
 
 
 def early_tosa_models():
@@ -62,6 +74,8 @@ def manifests():
     ]:
         micro["probability_cutoff"] = 0.1
         yield json.dumps(common | {"version": version, "micro": micro}).encode()
+    head = {"type": "openWakeWord", "trained_languages": ["en", "de"], "openWakeWord": micro}
+    yield json.dumps(common | head).encode()
 
 
 def phrases():

@@ -161,7 +161,7 @@ def test_bad_packs(refused):
 @pytest.mark.parametrize(
     ("dtype", "shapes", "name"),
     [
-        ("float32", [(1, 16, 96), (1, 1)], "an openWakeWord model"),
+        ("float32", [(1, 96, 16), (1, 1)], "an openWakeWord head whose input has been transposed"),
         ("float32", [(1, 76, 32, 1), (1, 1, 1, 96)], "openWakeWord's speech embedding"),
         ("float32", [(1, 1), (1, 1, 1, 32)], "openWakeWord's mel spectrogram"),
         ("int8", [(1, 30, 1, 40), (1, 3)], "MLPerf Tiny's streaming wake-word model"),

@@ -6,10 +6,12 @@
 
 #include "kwsctl/commands.h"
 #include "common/output.h"
+#include "frontend/embedding/embedder.h"
 #include "frontend/features.h"
 #include "kernels/kernels.h"
 #include "kwsctl/models.h"
 #include "model/model.h"
+#include "network/program/head.h"
 #include "util/error.h"
 #include "util/text.h"
 
@@ -25,6 +27,7 @@ struct runner {
 	const struct kws_model *model;
 	struct kws_feature_source *source;
 	struct kws_instance *instance;
+	float *head_memory;  /* a head has this in place of those two */
 	unsigned int stride; /* samples from one run to the next */
 	unsigned int owed;   /* samples since the network last ran */
 	int64_t next_row;
@@ -37,6 +40,7 @@ struct bench {
 	unsigned int runner_count;
 	struct kws_detector *busy, *idle;
 	int16_t bursts[SOUND_SAMPLES], hiss[SOUND_SAMPLES];
+	float embeddings[KWS_MAX_HEAD_ROWS * KWS_EMBEDDING_COLUMNS]; /* any take the same time */
 };
 
 struct stage {
@@ -50,8 +54,10 @@ static void bench_free(struct bench *bench)
 {
 	kws_detector_free(bench->idle);
 	kws_detector_free(bench->busy);
-	for (unsigned int i = 0; i < bench->runner_count; i++)
+	for (unsigned int i = 0; i < bench->runner_count; i++) {
 		kws_instance_free(bench->runners[i].instance);
+		free(bench->runners[i].head_memory);
+	}
 	kws_features_free(bench->features);
 	free(bench);
 }
@@ -82,6 +88,12 @@ static bool add_runner(struct bench *bench, const struct kws_model *model, struc
 	const struct kws_card *card = &model->card;
 
 	runner->model = model;
+	if (model->head) {
+		runner->stride = card->hop;
+		runner->head_memory = kws_head_new_memory(model->head, error);
+		return runner->head_memory &&
+		       kws_features_share_embedder(bench->features, model->embedding, error);
+	}
 	runner->stride = kws_model_is_streaming(model) ? model->rows * card->hop : KWS_STEP_SAMPLES;
 	runner->source = kws_features_share(bench->features, card->frontend, card->hop, error);
 	runner->instance = runner->source ? kws_instance_new(model->program, error) : NULL;
@@ -121,6 +133,9 @@ static void step_frontend(struct bench *bench, size_t offset)
 		struct runner *runner = &bench->runners[i];
 		unsigned int rows = runner->model->rows, hop = runner->model->card.hop;
 
+		/* Appending has computed the embedding. */
+		if (runner->model->head)
+			continue;
 		for (; (runner->next_row + rows - 1) * hop + KWS_FRAME_SAMPLES <= position;
 		     runner->next_row += runner->stride / hop)
 			kws_features_read(runner->source, runner->next_row, rows, runner->rows);
@@ -133,8 +148,13 @@ static void step_network(struct bench *bench, size_t offset)
 		struct runner *runner = &bench->runners[i];
 
 		for (runner->owed += KWS_STEP_SAMPLES; runner->owed >= runner->stride;
-		     runner->owed -= runner->stride)
-			kws_instance_run(runner->instance, runner->rows);
+		     runner->owed -= runner->stride) {
+			if (runner->model->head)
+				kws_head_run(runner->model->head, runner->head_memory,
+					     bench->embeddings);
+			else
+				kws_instance_run(runner->instance, runner->rows);
+		}
 	}
 }
 

@@ -18,8 +18,6 @@
 /* Columns come in whole blocks. Spare ones hold finite numbers, and reach no other column. */
 #define COLUMN_BLOCK 16
 #define WHOLE_BLOCKS(columns) (((columns) + COLUMN_BLOCK - 1) / COLUMN_BLOCK * COLUMN_BLOCK)
-/* No kernel needs this alignment, but all are faster with it. */
-#define KWS_FLOAT_ALIGNMENT 64
 
 struct matrix {
 	float *at;
@@ -41,14 +39,25 @@ struct kws_float_position {
 	uint32_t from, to;
 };
 
+/*
+ * With three taps in a line, so many neighbouring outputs along that line are a run. Winograd's
+ * F(4, 3) computes one with 6 products in place of 12, but its weights take twice the room.
+ */
+#define KWS_RUN_OUTPUTS 4
+#define KWS_RUN_PRODUCTS 6
+#define KWS_MAX_RUN_INPUTS 96
+
 /* Each output is max(x, @slope * x, @floor), where x is its bias plus its products. */
 struct kws_float_convolution {
-	/* For each panel: its biases, and then its weights for each input of each tap. */
-	const float *packed;
+	/* For each panel: its biases, and then its weights for each input of each tap or product.
+	 */
+	float *packed;
 	size_t outputs; /* in whole vectors */
 	size_t inputs, tap_count;
 	uint32_t taps[KWS_MAX_TAPS]; /* where each starts, from a position's input */
-	const struct kws_float_position *positions;
+	/* Unless it is 0, each position starts a run, whose outputs lie so far apart. */
+	size_t run_step;
+	struct kws_float_position *positions;
 	size_t position_count;
 	float slope, floor;
 };
@@ -88,6 +97,20 @@ struct kws_float_kernels {
 };
 
 extern const struct kws_float_kernels kws_floats_generic, kws_floats_avx2, kws_floats_avx512;
+
+/* Zeros, aligned so that the kernels are fastest. Release them with free(). */
+float *kws_floats_new(size_t count, struct kws_error *error);
+
+/* Allocates and fills in @layer's packed weights. @weights is [@channels][tap][input]. */
+bool kws_float_pack(struct kws_float_convolution *layer, const struct kws_float_kernels *kernels,
+		    size_t channels, const float *weights, const float *biases,
+		    struct kws_error *error);
+
+/* The packed floats of one output channel. */
+static inline size_t kws_float_get_depth(const struct kws_float_convolution *layer)
+{
+	return 1 + (layer->run_step ? KWS_RUN_PRODUCTS : layer->tap_count) * layer->inputs;
+}
 
 static inline float *matrix_row(struct matrix matrix, size_t row)
 {

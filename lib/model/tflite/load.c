@@ -4,64 +4,11 @@
 #include <math.h>
 #include <string.h>
 
-#include "model/tflite/tflite.h"
-
-enum {
-	MODEL_VERSION,
-	MODEL_CODES,
-	MODEL_GRAPHS,
-	MODEL_BUFFERS = 4
-};
-enum {
-	CODE_BYTE,
-	CODE_CUSTOM_NAME,
-	CODE_WORD = 3
-};
-enum {
-	GRAPH_TENSORS,
-	GRAPH_INPUTS,
-	GRAPH_OUTPUTS,
-	GRAPH_OPERATORS
-};
-enum {
-	OPERATOR_CODE,
-	OPERATOR_INPUTS,
-	OPERATOR_OUTPUTS,
-	OPERATOR_OPTIONS_TAG,
-	OPERATOR_OPTIONS
-};
-enum {
-	FUSED_NONE,
-	FUSED_RELU,
-	FUSED_RELU_N1_TO_1,
-	FUSED_RELU6
-};
+#include "model/tflite/walk.h"
 
 enum {
 	CALL_ONCE_SUBGRAPH
 };
-
-#define NO_TENSOR INT64_MIN
-#define SCHEMA_VERSION 3
-
-struct walk {
-	struct tflite tflite;
-	struct kws_flat_vector codes, operators;
-	int64_t input, output; /* tensors */
-};
-
-static struct kws_flat_table code_table(struct walk *walk, struct kws_flat_table op)
-{
-	return kws_flat_table_at(walk->codes, kws_flat_int(op, OPERATOR_CODE, 4, 0));
-}
-
-/* The code outgrew its byte, and writers fill in either field or both. */
-static int64_t code_of(struct walk *walk, struct kws_flat_table op)
-{
-	struct kws_flat_table code = code_table(walk, op);
-
-	return MAX(kws_flat_int(code, CODE_BYTE, 1, 0), kws_flat_int(code, CODE_WORD, 4, 0));
-}
 
 static uint32_t activation_count(const struct tflite_operator *kind,
 				 struct kws_flat_vector operands)
@@ -70,10 +17,10 @@ static uint32_t activation_count(const struct tflite_operator *kind,
 		   operands.count);
 }
 
-static bool is_needed(struct walk *walk, struct kws_flat_table op)
+static bool is_needed(struct tflite_walk *walk, struct kws_flat_table op)
 {
-	const struct tflite_operator *kind = tflite_find_operator(code_of(walk, op));
-	struct kws_flat_vector results = kws_flat_vector(op, OPERATOR_OUTPUTS, 4);
+	const struct tflite_operator *kind = tflite_find_operator(tflite_code_of(walk, op));
+	struct kws_flat_vector results = tflite_results_of(op);
 
 	/* An operator with too many outputs counts as needed, so that loading refuses it. */
 	if (kind && (kind->stateful || results.count > KWS_MAX_NODE_INPUTS))
@@ -91,13 +38,13 @@ static bool is_needed(struct walk *walk, struct kws_flat_table op)
  * With an open batch, Keras computes each RESHAPE's shape at run time. The stored shape of its
  * output says the same, so following activations alone leaves that arithmetic out.
  */
-static void mark_needed(struct walk *walk)
+static void mark_needed(struct tflite_walk *walk)
 {
 	for (uint32_t i = walk->operators.count; i-- > 0;) {
 		struct kws_flat_table op = kws_flat_table_at(walk->operators, i);
-		struct kws_flat_vector operands = kws_flat_vector(op, OPERATOR_INPUTS, 4);
+		struct kws_flat_vector operands = tflite_operands_of(op);
 		uint32_t count =
-			activation_count(tflite_find_operator(code_of(walk, op)), operands);
+			activation_count(tflite_find_operator(tflite_code_of(walk, op)), operands);
 
 		if (!is_needed(walk, op))
 			continue;
@@ -118,24 +65,24 @@ void tflite_limit(struct kws_node *node, float min, float max)
 
 static bool fuse_activation(struct tflite *tflite, int slot, struct kws_node *node)
 {
-	int activation = kws_flat_int(tflite->options, slot, 1, FUSED_NONE);
+	int activation = kws_flat_int(tflite->options, slot, 1, TFLITE_FUSED_NONE);
 
-	if (activation == FUSED_RELU)
+	if (activation == TFLITE_FUSED_RELU)
 		tflite_limit(node, 0, INFINITY);
-	else if (activation == FUSED_RELU_N1_TO_1)
+	else if (activation == TFLITE_FUSED_RELU_N1_TO_1)
 		tflite_limit(node, -1, 1);
-	else if (activation == FUSED_RELU6)
+	else if (activation == TFLITE_FUSED_RELU6)
 		tflite_limit(node, 0, 6);
-	else if (activation != FUSED_NONE)
+	else if (activation != TFLITE_FUSED_NONE)
 		return kws_refuse(tflite->loader,
 				  "fused activation %d is not supported; only the ReLUs are",
 				  activation);
 	return true;
 }
 
-static bool refuse_unknown(struct walk *walk, struct kws_flat_table op, int64_t code)
+static bool refuse_unknown(struct tflite_walk *walk, struct kws_flat_table op, int64_t code)
 {
-	struct kws_flat_vector name = kws_flat_vector(code_table(walk, op), CODE_CUSTOM_NAME, 1);
+	struct kws_flat_vector name = tflite_custom_name(walk, op);
 	struct kws_loader *loader = walk->tflite.loader;
 
 	if (code == TFLITE_SPACE_TO_BATCH_ND)
@@ -182,21 +129,7 @@ static bool translate(struct tflite *tflite, const struct tflite_operator *kind,
 	return kws_loader_add(tflite->loader, &node);
 }
 
-static bool open_operator(struct tflite *tflite, struct kws_flat_table op, int options_tag)
-{
-	tflite->operands = kws_flat_vector(op, OPERATOR_INPUTS, 4);
-	tflite->results = kws_flat_vector(op, OPERATOR_OUTPUTS, 4);
-	tflite->options = kws_flat_table(op, OPERATOR_OPTIONS);
-	if (options_tag && tflite->options.at &&
-	    kws_flat_int(op, OPERATOR_OPTIONS_TAG, 1, 0) != options_tag)
-		return kws_refuse(tflite->loader, "it has the options of another operator");
-	if (MAX(tflite->operands.count, tflite->results.count) > KWS_MAX_NODE_INPUTS)
-		return kws_refuse(tflite->loader, "it passes the limit of %d inputs or outputs",
-				  KWS_MAX_NODE_INPUTS);
-	return true;
-}
-
-static bool load_operator(struct walk *walk, struct kws_flat_table op, int64_t code)
+static bool load_operator(struct tflite_walk *walk, struct kws_flat_table op, int64_t code)
 {
 	struct tflite *tflite = &walk->tflite;
 	struct kws_graph *graph = tflite->loader->graph;
@@ -204,7 +137,7 @@ static bool load_operator(struct walk *walk, struct kws_flat_table op, int64_t c
 
 	if (!kind && code != TFLITE_DEQUANTIZE)
 		return refuse_unknown(walk, op, code);
-	if (!open_operator(tflite, op, kind ? kind->options_tag : 0))
+	if (!tflite_open_operator(tflite, op, kind ? kind->options_tag : 0))
 		return false;
 	if (kind && kind->expand)
 		return kind->expand(tflite);
@@ -229,12 +162,12 @@ static bool load_operator(struct walk *walk, struct kws_flat_table op, int64_t c
 	return tflite_activation(tflite, first, false);
 }
 
-static bool load_operators(struct walk *walk)
+static bool load_operators(struct tflite_walk *walk)
 {
 	mark_needed(walk);
 	for (uint32_t i = 0; i < walk->operators.count; i++) {
 		struct kws_flat_table op = kws_flat_table_at(walk->operators, i);
-		int64_t code = code_of(walk, op);
+		int64_t code = tflite_code_of(walk, op);
 
 		if (is_needed(walk, op) && !load_operator(walk, op, code)) {
 			kws_error_prefix(walk->tflite.loader->error, "operator %u (%s)", i,
@@ -245,54 +178,33 @@ static bool load_operators(struct walk *walk)
 	return true;
 }
 
-static void end_walk(struct walk *walk)
+static bool allocate_slots(struct tflite *tflite, struct tflite_state *state)
+{
+	tflite->state = state;
+	tflite->slots = kws_alloc(tflite->tensor_tables.count + 1, sizeof(*tflite->slots),
+				  tflite->loader->error);
+	return tflite->slots;
+}
+
+static void free_slots(struct tflite_walk *walk)
 {
 	free(walk->tflite.slots);
 }
 
-static struct kws_flat_vector subgraphs_of(struct kws_loader *loader)
-{
-	return kws_flat_vector(kws_flat_root(&loader->file), MODEL_GRAPHS, 4);
-}
-
-static bool start_walk(struct walk *walk, struct kws_loader *loader, struct tflite_state *state,
-		       struct kws_flat_table graph)
-{
-	struct kws_flat_table model = kws_flat_root(&loader->file);
-	struct tflite *tflite = &walk->tflite;
-
-	*walk = (struct walk){
-		.tflite.loader = loader,
-		.tflite.state = state,
-		.tflite.buffers = kws_flat_vector(model, MODEL_BUFFERS, 4),
-		.tflite.tensor_tables = kws_flat_vector(graph, GRAPH_TENSORS, 4),
-		.codes = kws_flat_vector(model, MODEL_CODES, 4),
-		.operators = kws_flat_vector(graph, GRAPH_OPERATORS, 4),
-		.input = NO_TENSOR,
-		.output = NO_TENSOR,
-	};
-	if (tflite->tensor_tables.count > KWS_MAX_FILE_TENSORS)
-		return kws_refuse(loader, "the file passes the limit of %d tensors",
-				  KWS_MAX_FILE_TENSORS);
-	tflite->slots =
-		kws_alloc(tflite->tensor_tables.count + 1, sizeof(*tflite->slots), loader->error);
-	return tflite->slots;
-}
-
 bool tflite_call_once(struct tflite *tflite)
 {
-	__attribute__((cleanup(end_walk))) struct walk walk = { 0 };
+	__attribute__((cleanup(free_slots))) struct tflite_walk walk = { 0 };
 	struct kws_loader *loader = tflite->loader;
-	struct kws_flat_vector subgraphs = subgraphs_of(loader);
 	int64_t index = kws_flat_int(tflite->options, CALL_ONCE_SUBGRAPH, 4, 0);
 
 	if (tflite->state->phase != TFLITE_UNSTARTED)
 		return kws_refuse(loader, "a model may have only one");
-	if (index < 1 || index >= subgraphs.count)
-		return kws_refuse(loader, "it does not name another subgraph of the file");
+	if (!tflite_check_subgraph(loader, index))
+		return false;
 
 	tflite->state->phase = TFLITE_STARTING;
-	if (!start_walk(&walk, loader, tflite->state, kws_flat_table_at(subgraphs, index)) ||
+	if (!tflite_walk_subgraph(&walk, loader, index) ||
+	    !allocate_slots(&walk.tflite, tflite->state) ||
 	    !kws_loader_check_counts(loader, walk.operators.count, 1, 1) ||
 	    !load_operators(&walk)) {
 		kws_error_prefix(loader->error, "subgraph %" PRId64, index);
@@ -308,13 +220,12 @@ bool tflite_is_ethos_u(struct kws_flat_vector name)
 }
 
 /* Check for Vela first, or an operator that it left would be refused with the wrong advice. */
-static bool check_not_compiled(struct walk *walk)
+static bool check_not_compiled(struct tflite_walk *walk)
 {
 	for (uint32_t i = 0; i < walk->operators.count; i++) {
-		struct kws_flat_table code =
-			code_table(walk, kws_flat_table_at(walk->operators, i));
+		struct kws_flat_table op = kws_flat_table_at(walk->operators, i);
 
-		if (tflite_is_ethos_u(kws_flat_vector(code, CODE_CUSTOM_NAME, 1)))
+		if (tflite_is_ethos_u(tflite_custom_name(walk, op)))
 			return kws_refuse(
 				walk->tflite.loader,
 				"operator %u (CUSTOM): Vela has compiled this file for an Ethos-U; use the .tflite that Vela was given",
@@ -323,7 +234,7 @@ static bool check_not_compiled(struct walk *walk)
 	return true;
 }
 
-static bool load_main(struct walk *walk)
+static bool load_main(struct tflite_walk *walk)
 {
 	struct tflite *tflite = &walk->tflite;
 	struct kws_loader *loader = tflite->loader;
@@ -352,21 +263,9 @@ static bool load_main(struct walk *walk)
 
 bool kws_load_tflite(struct kws_loader *loader)
 {
-	__attribute__((cleanup(end_walk))) struct walk walk = { 0 };
-	struct kws_flat_table graph = kws_flat_table_at(subgraphs_of(loader), 0);
-	struct kws_flat_vector inputs = kws_flat_vector(graph, GRAPH_INPUTS, 4);
-	struct kws_flat_vector outputs = kws_flat_vector(graph, GRAPH_OUTPUTS, 4);
-	int64_t version = kws_flat_int(kws_flat_root(&loader->file), MODEL_VERSION, 4, 0);
+	__attribute__((cleanup(free_slots))) struct tflite_walk walk = { 0 };
 	struct tflite_state state = { 0 };
 
-	if (version != SCHEMA_VERSION)
-		return kws_refuse(loader,
-				  "TFLite schema version %" PRId64 " is not supported; only %d is",
-				  version, SCHEMA_VERSION);
-	if (!start_walk(&walk, loader, &state, graph) ||
-	    !kws_loader_check_counts(loader, walk.operators.count, inputs.count, outputs.count))
-		return false;
-	walk.input = kws_flat_int_at(inputs, 0);
-	walk.output = kws_flat_int_at(outputs, 0);
-	return load_main(&walk);
+	return tflite_walk_main(&walk, loader) && allocate_slots(&walk.tflite, &state) &&
+	       load_main(&walk);
 }

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* TFLite's tensors, as activations, constants and lists of integers. */
+#include <endian.h>
 #include <math.h>
+#include <string.h>
 
 #include "model/tflite/tflite.h"
 
@@ -171,6 +173,66 @@ static bool check_constant(struct tflite *tflite, int64_t index)
 	return data_of(tflite, table_of(tflite, index)).count ||
 	       kws_refuse(tflite->loader,
 			  "it must be a constant; export the model with fixed shapes and weights");
+}
+
+bool tflite_tensor_is(struct tflite *tflite, int64_t index, int type, struct kws_shape shape)
+{
+	struct kws_flat_vector dims = tflite_tensor_shape(tflite, index);
+
+	if (tflite_tensor_type(tflite, index) != type || dims.count != (uint32_t)shape.rank)
+		return false;
+	for (int axis = 0; axis < shape.rank; axis++)
+		if (shape.dims[axis] && shape.dims[axis] != kws_flat_int_at(dims, axis))
+			return false;
+	return true;
+}
+
+size_t tflite_tensor_count(struct tflite *tflite, int64_t index)
+{
+	struct kws_flat_vector dims = tflite_tensor_shape(tflite, index);
+	int64_t count = dims.count <= KWS_MAX_RANK;
+
+	for (uint32_t axis = 0; axis < dims.count && count >= 1 && count <= KWS_MAX_ELEMENTS;
+	     axis++)
+		count *= kws_flat_int_at(dims, axis);
+	if (count >= 1 && count <= KWS_MAX_ELEMENTS)
+		return count;
+	kws_error_set(tflite->loader->error, EINVAL,
+		      "it must have 1 to %d elements, in up to %d dimensions", KWS_MAX_ELEMENTS,
+		      KWS_MAX_RANK);
+	blame(tflite, index);
+	return 0;
+}
+
+static bool read_floats(struct tflite *tflite, int64_t index, float *values, size_t count)
+{
+	struct kws_flat_vector data = data_of(tflite, table_of(tflite, index));
+
+	if (tflite_tensor_type(tflite, index) != TFLITE_FLOAT32)
+		return kws_refuse(tflite->loader,
+				  "it is not FLOAT32; convert the model without quantisation");
+	if (!check_constant(tflite, index) || !check_storage(tflite, table_of(tflite, index)))
+		return false;
+	if (data.count != count * sizeof(float))
+		return kws_refuse(tflite->loader,
+				  "it has %u bytes of data where its shape needs %zu", data.count,
+				  count * sizeof(float));
+	for (size_t i = 0; i < count; i++) {
+		uint32_t bits;
+
+		memcpy(&bits, data.data + i * sizeof(bits), sizeof(bits));
+		bits = le32toh(bits);
+		memcpy(&values[i], &bits, sizeof(bits));
+		if (!isfinite(values[i]))
+			return kws_refuse(tflite->loader, "its value %zu is not a finite number",
+					  i);
+	}
+	return true;
+}
+
+bool tflite_floats(struct tflite *tflite, int64_t index, float *values, size_t count)
+{
+	return read_floats(tflite, index, values, count) || blame(tflite, index);
 }
 
 static bool require_operand(struct tflite *tflite, unsigned int operand)

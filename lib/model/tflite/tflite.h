@@ -11,6 +11,7 @@ enum {
 	TFLITE_INT32,
 	TFLITE_UINT8,
 	TFLITE_INT64,
+	TFLITE_BOOL = 6,
 	TFLITE_INT8 = 9,
 	TFLITE_RESOURCE = 13
 };
@@ -39,16 +40,23 @@ enum {
 	TFLITE_TRANSPOSE = 39,
 	TFLITE_MEAN = 40,
 	TFLITE_SUB = 41,
+	TFLITE_DIV = 42,
 	TFLITE_SQUEEZE = 43,
 	TFLITE_STRIDED_SLICE = 45,
+	TFLITE_MAXIMUM = 55,
 	TFLITE_PADV2 = 60,
+	TFLITE_GREATER_EQUAL = 62,
 	TFLITE_SLICE = 65,
 	TFLITE_EXPAND_DIMS = 70,
+	TFLITE_SQRT = 75,
+	TFLITE_RSQRT = 76,
 	TFLITE_REDUCE_MAX = 82,
 	TFLITE_PACK = 83,
 	TFLITE_LEAKY_RELU = 98,
+	TFLITE_SQUARED_DIFFERENCE = 99,
 	TFLITE_SPLIT_V = 102,
 	TFLITE_QUANTIZE = 114,
+	TFLITE_IF = 118,
 	TFLITE_CALL_ONCE = 129,
 	TFLITE_VAR_HANDLE = 142,
 	TFLITE_READ_VARIABLE = 143,
@@ -121,6 +129,12 @@ const char *tflite_describe_foreign(struct tflite *tflite, int64_t input, int64_
 
 int tflite_tensor_type(struct tflite *tflite, int64_t index);
 struct kws_flat_vector tflite_tensor_shape(struct tflite *tflite, int64_t index);
+/* Whether it has this type and these dimensions, of which a 0 stands for any. */
+bool tflite_tensor_is(struct tflite *tflite, int64_t index, int type, struct kws_shape shape);
+/* Its number of elements; 0 once it is refused for its shape. */
+size_t tflite_tensor_count(struct tflite *tflite, int64_t index);
+/* Reads a constant of @count finite floats. */
+bool tflite_floats(struct tflite *tflite, int64_t index, float *values, size_t count);
 /* An INT8 tensor with one scale. Where @may_be_unsigned, a UINT8 one too, as its bytes. */
 struct kws_tensor *tflite_activation(struct tflite *tflite, int64_t index, bool may_be_unsigned);
 

@@ -91,8 +91,13 @@ def without_operators(content):
 
 
 class LiteRT:
-    def __init__(self, content, records):
+    def __init__(self, content, records, shape=None):
+        """`shape` is for an input that the file leaves open."""
         self.interpreter = Interpreter(model_content=content, num_threads=1)
+        if shape:
+            self.interpreter.resize_tensor_input(
+                self.interpreter.get_input_details()[0]["index"], shape
+            )
         self.interpreter.allocate_tensors()
         (details,) = self.interpreter.get_input_details()
         self.index = details["index"]

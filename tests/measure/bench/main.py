@@ -11,6 +11,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+import heads
 import networks
 import programs
 import streaming
@@ -58,6 +59,7 @@ def main():
             subprocess.run([ROOT / "tests/interop/to-tosa", model, tosa], check=True)
         networks.compare(figures, ROOT / "build/lib/libkws.so", speech, model, BUILT_IN, tosa)
         streaming.compare(figures, ROOT / "build/lib/libkws.so", speech)
+        heads.compare(figures, ROOT / "build/lib/libkws.so", speech)
         if samples:
             programs.compare(figures, KWSCTL, speech[:samples], folder)
     figures.finish()

@@ -7,7 +7,16 @@ import numpy as np
 
 from . import flat
 
-TYPES = {"float32": 0, "int32": 2, "uint8": 3, "int64": 4, "int16": 7, "int8": 9, "resource": 13}
+TYPES = {
+    "float32": 0,
+    "int32": 2,
+    "uint8": 3,
+    "int64": 4,
+    "bool": 6,
+    "int16": 7,
+    "int8": 9,
+    "resource": 13,
+}
 # The code and the tag of the options, for each operator that libkws runs.
 OPERATORS = {
     "ADD": (0, 11),
@@ -48,6 +57,16 @@ STATEFUL = {
     "READ_VARIABLE": (143, 0),
     "ASSIGN_VARIABLE": (144, 0),
 }
+# Those that only openWakeWord's files have.
+FLOATING = {
+    "DIV": (42, 29),
+    "MAXIMUM": (55, 0),
+    "GREATER_EQUAL": (62, 0),
+    "SQRT": (75, 0),
+    "RSQRT": (76, 0),
+    "SQUARED_DIFFERENCE": (99, 0),
+    "IF": (118, 92),
+}
 OTHERS = {"CUSTOM": (32, 0), "GELU": (150, 0), "SHAPE": (77, 0)}
 
 
@@ -70,7 +89,7 @@ class Variable:
 class Graph:
     def __init__(self, shape, scale=None, zero=0, dtype="int8"):
         self.tensors, self.operators, self.codes, self.buffers = [], [], [], [{}]
-        self.names, self.starter = set(), None
+        self.names, self.starter, self.branches = set(), None, []
         self.input = self.output = self.tensor(shape, scale, zero, dtype)
 
     def tensor(self, shape, scale=None, zero=0, dtype="int8", axis=0):
@@ -93,7 +112,7 @@ class Graph:
 
     def add(self, name, inputs, output, options=()):
         """An input is a tensor, a constant array, or None if left out. Outputs may be a list."""
-        code, tag = (OPERATORS | STATEFUL | OTHERS)[name]
+        code, tag = (OPERATORS | STATEFUL | FLOATING | OTHERS)[name]
         outputs = output if isinstance(output, list) else [output]
         inputs = [self.constant(x) if isinstance(x, np.ndarray) else x for x in inputs]
         operator = {
@@ -132,12 +151,29 @@ class Graph:
     def assign(self, variable, value):
         self.add("ASSIGN_VARIABLE", [variable.handle, value], [])
 
+    def branch(self, arguments):
+        """A subgraph for IF, whose `inputs` are like these tensors. They are numbered from 1."""
+        branch = Graph(arguments[0].shape, dtype=arguments[0].dtype)
+        branch.codes, branch.buffers = self.codes, self.buffers
+        branch.inputs = [
+            branch.input,
+            *(branch.tensor(x.shape, dtype=x.dtype) for x in arguments[1:]),
+        ]
+        self.branches.append(branch)
+        return branch
+
     def root(self):
         ends = {1: flat.ints(self.input.index), 2: flat.ints(self.output.index)}
         graphs = [{0: self.tensors, 3: self.operators, 4: "main"} | ends]
         if self.starter:
             ends = {1: flat.ints(), 2: flat.ints()}
             graphs.append({0: self.starter.tensors, 3: self.starter.operators} | ends)
+        for branch in self.branches:
+            ends = {
+                1: flat.ints(*(x.index for x in branch.inputs)),
+                2: flat.ints(branch.output.index),
+            }
+            graphs.append({0: branch.tensors, 3: branch.operators} | ends)
         return {0: np.uint32(3), 1: self.codes, 2: graphs, 4: self.buffers}
 
     def serialize(self):

@@ -6,6 +6,7 @@
 
 #include "common/output.h"
 #include "network/operator.h"
+#include "network/program/head.h"
 
 static const char *const format_names[] = {
 	[KWS_FILE_APUM] = "APUM",
@@ -39,10 +40,14 @@ static struct cost node_cost(const struct kws_node *node)
 	return cost;
 }
 
-static struct cost total_cost(const struct kws_graph *graph)
+static struct cost total_cost(const struct kws_model *model)
 {
+	const struct kws_graph *graph = &model->graph;
 	struct cost total = { 0 };
 
+	if (model->head)
+		return (struct cost){ model->head->multiplies,
+				      model->head->constant_count * sizeof(float) };
 	for (int i = 0; i < graph->node_count; i++) {
 		struct cost cost = node_cost(&graph->nodes[i]);
 
@@ -90,8 +95,9 @@ static void print_card(const struct kws_model *model)
 
 	printf("Front end:   %s%s\n", card->frontend->name,
 	       model->converts_input ? ", requantised for the model's input" : "");
-	printf("Input:       input-scale = %.9g, input-zero-point = %d\n", card->input.scale,
-	       card->input.zero_point);
+	if (!model->head)
+		printf("Input:       input-scale = %.9g, input-zero-point = %d\n",
+		       card->input.scale, card->input.zero_point);
 	printf("Labels:     ");
 	for (unsigned int i = 0; i < card->class_count; i++) {
 		printf("%s %s", i ? "," : "", card->classes[i].label);
@@ -103,6 +109,9 @@ static void print_card(const struct kws_model *model)
 	else if (card->decoder == KWS_DECODER_AVERAGE)
 		printf("\nDecision:    the average of %u runs, each on %u rows of %u ms\n",
 		       card->average, model->rows, card->hop / KWS_SAMPLES_PER_MS);
+	else if (card->decoder == KWS_DECODER_TRIGGER)
+		printf("\nDecision:    debounce %u, of runs on the latest %u rows of %u ms\n",
+		       card->debounce, model->rows, card->hop / KWS_SAMPLES_PER_MS);
 	else
 		printf("\nDecision:    a search for typed phrases, %u ms behind the sound\n",
 		       card->delay / KWS_SAMPLES_PER_MS);
@@ -123,7 +132,7 @@ static void print_operators(const struct kws_graph *graph)
 
 void model_print_info(const struct kws_model *model)
 {
-	struct cost cost = total_cost(&model->graph);
+	struct cost cost = total_cost(model);
 
 	printf("Format:      %s%s\n", format_names[model->format],
 	       model->is_mlperf ? " (the APU model)" : "");
@@ -136,7 +145,8 @@ void model_print_info(const struct kws_model *model)
 	printf("Runs on APU: %s\n", apu_verdict(model));
 	if (model_warning(model))
 		printf("Warning:     %s\n", model_warning(model));
-	print_operators(&model->graph);
+	if (!model->head)
+		print_operators(&model->graph);
 }
 
 static json_t *shape_json(const struct kws_tensor *tensor)
@@ -177,7 +187,7 @@ static json_t *card_json(const struct kws_model *model)
 
 void model_print_info_json(const struct kws_model *model)
 {
-	struct cost cost = total_cost(&model->graph);
+	struct cost cost = total_cost(model);
 	json_t *operators = json_array();
 	json_t *info =
 		json_pack("{so ss sb sI sI sI ss*}", "model", json_text(model->name), "format",
