@@ -38,7 +38,7 @@ kwsctl = executable('kwsctl', kwsctl_sources,
 if get_option('daemon')
   subdir('daemon/kwsd')
   kwsd = executable('kwsd', kwsd_sources, include_directories: kwsd_includes,
-    dependencies: [libkws, alsa, confirmer_client, libnl, libsystemd, dependency('threads')],
+    dependencies: [libkws, alsa, libnl, libsystemd, dependency('threads')],
     install: true)
   subdir('daemon/wyoming')
   executable('kwsd-wyoming', wyoming_sources, dependencies: wyoming_dependencies, install: true)
@@ -46,7 +46,7 @@ endif
 
 if libseccomp.found()
   executable('kwsd-confirmer', confirmer_sources,
-    dependencies: [confirmer_client, confirmer_scorer, tool_common, libseccomp], install: true)
+    dependencies: [confirmer_scorer, tool_common, libseccomp], install: true)
 endif
 
 if get_option('apuctl')

@@ -12,7 +12,8 @@ kws_dependencies = [
 
 kws_sources = files('../driver/apu/apum.c')
 foreach stage : ['util', 'audio', 'frontend/dsp', 'network', 'kernels', 'frontend',
-                 'network/program', 'phrase', 'model', 'apu', 'decoder', 'scorer', 'detector']
+                 'network/program', 'phrase', 'model', 'apu', 'decoder', 'scorer', 'detector',
+                 'confirmer', 'runtime']
   subdir(stage)
 endforeach
 

@@ -8,8 +8,8 @@
 #include "common/command.h"
 #include "common/output.h"
 #include "daemon/confirmer/confine.h"
-#include "daemon/confirmer/place.h"
-#include "daemon/confirmer/protocol.h"
+#include "confirmer/place.h"
+#include "confirmer/protocol.h"
 #include "daemon/confirmer/scorer.h"
 #include "util/error.h"
 
@@ -84,7 +84,7 @@ static int run_check(const struct command *command, int argc, char **argv)
 		json = true;
 	if (argc - optind > 1)
 		return command_misused(command, "give one folder at most");
-	if (optind == argc && !confirmer_find_model(found))
+	if (optind == argc && !kws_confirmer_find_model(found))
 		return report(CONFIRMER_NO_MODEL);
 
 	folder = argv[optind] ?: found;

@@ -1,10 +1,4 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-confirmer_client = declare_dependency(
-  link_with: static_library('confirmer-client', 'child.c', 'client.c', 'place.c',
-                            dependencies: libkws),
-  dependencies: libkws,
-)
-
 libseccomp = dependency('libseccomp', required: get_option('confirmer'))
 if not libseccomp.found()
   subdir_done()

@@ -3,7 +3,7 @@
 #ifndef CONFIRMER_SCORER_H
 #define CONFIRMER_SCORER_H
 
-#include "daemon/confirmer/protocol.h"
+#include "confirmer/protocol.h"
 #include "daemon/confirmer/whisper/model.h"
 
 struct scorer;

@@ -215,6 +215,8 @@
       - reopens: Times that an open device failed.
       - windows: Runs that were due, summed over the models. Of these, skipped_windows were quiet,
         cpu_windows and apu_windows were judged there, and verified_windows went to the verifier.
+      - scored_matches: Doubtful matches that the confirmer scored.
+      - unscored_matches: Those that were judged without it, since it was busy, late or had failed.
       - apu_failures: Times that the APU failed while it was in use.
       - slow_readers: Streams of OpenAudio that were cut off.
 

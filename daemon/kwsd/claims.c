@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "config.h"
+#include "runtime/config.h"
 #include "log.h"
 #include "phrase/commas.h"
 #include "util/error.h"
@@ -75,7 +75,7 @@ static int meet(struct claims *claims, const char *name, const char *text, struc
 				"there is no keyword '%s', and backend apu-listen takes no phrases",
 				name);
 	r = kws_detector_add_phrase(claims->detector, text, error);
-	if (r >= 0 && !known && claims->threshold != CONFIG_THRESHOLD_UNSET)
+	if (r >= 0 && !known && claims->threshold != KWS_THRESHOLD_AUTO)
 		return kws_detector_set_threshold(claims->detector, name, claims->threshold, error);
 	if (r == -EEXIST)
 		return kws_fail(error, EEXIST, "the phrase '%s' is there already with other sounds",
@@ -94,6 +94,18 @@ static void release(struct claims *claims, struct claim **link)
 	if (claims->detector && !is_configured(claims, claim->name) &&
 	    !*find(&claims->first, NULL, claim->name))
 		kws_detector_remove_phrase(claims->detector, claim->name, NULL);
+}
+
+char *phrase_spell_out(const struct kws_phrase *phrase)
+{
+	char text[sizeof(phrase->name) + KWS_MAX_PRONUNCIATIONS * (3 * KWS_MAX_PHONEMES + 3)];
+	char *end = stpcpy(text, phrase->name);
+
+	for (unsigned int i = 0; i < phrase->sounds.count; i++) {
+		end = stpcpy(end, i ? " | " : "=");
+		end += strlen(kws_pronunciation_format(&phrase->sounds.ways[i], end));
+	}
+	return strdup(text);
 }
 
 /* It takes the keyword's own spelling and sounds, so that these outlast the other claims on it. */

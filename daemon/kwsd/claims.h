@@ -19,7 +19,7 @@ void claims_free(struct claims *claims);
 /*
  * Move to the keywords of new settings, and add the phrases that they lack to @detector. With
  * apu-listen that is NULL. A claim that cannot be met is logged, and kept for the next settings.
- * @threshold is that of struct config, and applies to each phrase that is added.
+ * @threshold is that of struct kws_config, and applies to each phrase that is added.
  */
 void claims_attach(struct claims *claims, struct kws_detector *detector,
 		   const struct kws_keywords *keywords, unsigned int configured_count,
@@ -35,5 +35,8 @@ int claims_remove(struct claims *claims, const char *client, const char *text,
 		  struct kws_error *error);
 /* Remove those of @client, or with NULL all. Returns whether there were any. */
 bool claims_drop(struct claims *claims, const char *client);
+
+/* "NAME=SOUNDS", which parses as the same phrase. The caller frees it. */
+char *phrase_spell_out(const struct kws_phrase *phrase);
 
 #endif

@@ -108,6 +108,8 @@ static int reply_with_counters(sd_bus_message *call, const struct status *status
 		{ "cpu_windows", status->windows[KWS_COUNTER_CPU] },
 		{ "apu_windows", status->windows[KWS_COUNTER_APU] },
 		{ "verified_windows", status->windows[KWS_COUNTER_VERIFIED] },
+		{ "scored_matches", status->confirmer->scored },
+		{ "unscored_matches", status->confirmer->unscored },
 		{ "apu_failures", status->apu_failures },
 		{ "slow_readers", status->slow_readers },
 		{ "audio_readers", status->audio_readers },

@@ -11,7 +11,7 @@
 #include <string.h>
 
 #include "claims.h"
-#include "confirming.h"
+#include "log.h"
 #include "loop.h"
 #include "setup.h"
 #include "source/cards.h"
@@ -31,13 +31,14 @@ struct listener {
 	struct tap *tap;
 	struct health *health;
 	struct claims *claims;
-	struct confirming *confirming;
+	sd_event_source *answers;	   /* of the confirmer, which all setups share */
+	struct kws_error logged_confirmer; /* the detail that was logged last */
 
 	unsigned int channels; /* of the source, or 0 until it has opened */
 	bool running;
 	bool discarding; /* events are dropped */
 	struct source_status status;
-	struct audio_config working_audio; /* the last with which a device opened */
+	struct kws_audio_config working_audio; /* the last with which a device opened */
 
 	uint64_t earlier_windows[KWS_COUNTER_EVENTS]; /* of the detectors before the last reload */
 	uint64_t events, apu_failures;
@@ -57,16 +58,14 @@ static void announce(struct listener *listener, enum status_change change)
 static void on_event(const struct kws_event *event, void *userdata)
 {
 	struct listener *listener = userdata;
-	struct kws_event named = *event;
 	uint64_t time = now_usec();
 
 	if (listener->discarding)
 		return;
 	if (listener->source && get_kind(listener)->get_time)
 		time = get_kind(listener)->get_time(listener->source, event->sample);
-	named.model = setup_name_model(listener->setup, event);
 	tap_mark(listener->tap, ++listener->events, event);
-	listener->hooks->on_event(&named, listener->events, time, listener->userdata);
+	listener->hooks->on_event(event, listener->events, time, listener->userdata);
 }
 
 static void on_backend(bool failed, void *userdata)
@@ -137,13 +136,47 @@ static void on_cleaned_audio(const int16_t *const *channels, unsigned int channe
 	tap_write(listener->tap, channels, channel_count, count);
 }
 
+/* The state "slow" is not logged, since it would tell when someone spoke. */
+static void dispatch_confirmer(struct listener *listener)
+{
+	struct kws_runtime *runtime = setup_get_runtime(listener->setup);
+	const struct kws_confirmer_status *status = kws_runtime_get_confirmer(runtime);
+	bool failed;
+
+	kws_runtime_dispatch(runtime);
+	failed = status->state == KWS_CONFIRMER_FAILED;
+	if (!failed && status->state != KWS_CONFIRMER_READY &&
+	    status->state != KWS_CONFIRMER_ABSENT)
+		return;
+	if (strcmp(listener->logged_confirmer.message, status->detail) == 0)
+		return;
+	kws_error_set(&listener->logged_confirmer, 0, "%s", status->detail);
+	log_limited(failed ? LOG_ERR : LOG_INFO, "confirmer %s: %s", status->state_name,
+		    status->detail);
+}
+
+static int on_answers(sd_event_source *source, int fd, uint32_t ready, void *userdata)
+{
+	dispatch_confirmer(userdata);
+	return 0;
+}
+
 static void on_idle(void *userdata)
 {
 	struct listener *listener = userdata;
+	const struct kws_runtime *runtime = setup_get_runtime(listener->setup);
 
 	setup_dispatch(listener->setup);
 	tap_flush(listener->tap);
-	confirming_look_for_model(listener->confirming);
+	/* Its model may have been downloaded meanwhile. */
+	if (kws_runtime_get_confirmer(runtime)->state == KWS_CONFIRMER_ABSENT)
+		dispatch_confirmer(listener);
+}
+
+static void stop_waiting(struct listener *listener)
+{
+	if (setup_get_detector(listener->setup))
+		kws_detector_stop_waiting(setup_get_detector(listener->setup));
 }
 
 static void end_stream(struct listener *listener, bool discard)
@@ -154,7 +187,7 @@ static void end_stream(struct listener *listener, bool discard)
 	if (detector)
 		kws_detector_restart(detector, health_get_position(listener->health));
 	if (discard)
-		confirming_settle(listener->confirming);
+		stop_waiting(listener);
 	listener->discarding = false;
 }
 
@@ -164,7 +197,7 @@ static void on_gap(enum source_gap gap, void *userdata)
 
 	/* Words that wait for the confirmer precede the stale audio, so they still count. */
 	if (gap == GAP_STALE)
-		confirming_settle(listener->confirming);
+		stop_waiting(listener);
 	end_stream(listener, gap == GAP_STALE);
 	if (gap == GAP_END)
 		tap_flush(listener->tap);
@@ -173,12 +206,13 @@ static void on_gap(enum source_gap gap, void *userdata)
 }
 
 /* A reload cannot try a device that is paused, busy or absent, so it may fail only now. */
-static bool on_refusal(struct audio_config *config, const struct kws_error *error, void *userdata)
+static bool on_refusal(struct kws_audio_config *config, const struct kws_error *error,
+		       void *userdata)
 {
 	struct listener *listener = userdata;
 
 	if (!listener->working_audio.device[0] ||
-	    audio_config_equal(config, &listener->working_audio))
+	    kws_audio_config_equal(config, &listener->working_audio))
 		return false;
 	*config = setup_get_source(listener->setup)->audio = listener->working_audio;
 	listener->hooks->on_late_refusal(error, listener->userdata);
@@ -221,21 +255,16 @@ static void close_source(struct listener *listener, uint64_t deadline)
 	listener->channels = 0;
 }
 
-static struct setup *load(struct listener *listener, struct config *config, struct kws_error *error)
+static struct setup *load(struct listener *listener, struct kws_config *config,
+			  struct kws_error *error)
 {
 	const struct setup_owner owner = { listener->loop, on_event, on_backend, listener };
-	struct setup *setup = setup_new(config, &owner, error);
+	struct setup *setup = setup_new(config, listener->setup, &owner, error);
 
 	if (setup && setup_get_detector(setup))
 		kws_detector_set_audio_observer(setup_get_detector(setup), on_cleaned_audio,
 						listener);
 	return setup;
-}
-
-static void serve_phrases(struct listener *listener)
-{
-	confirming_serve(listener->confirming, setup_get_detector(listener->setup),
-			 setup_get_config(listener->setup)->confirmer);
 }
 
 static void exchange(struct listener *listener, struct setup **other)
@@ -264,7 +293,7 @@ static int change_over(struct listener *listener, struct setup **other, struct k
 		return -error->code;
 
 	end_stream(listener, false);
-	confirming_settle(listener->confirming);
+	stop_waiting(listener);
 	if (reopen)
 		close_source(listener, deadline);
 	exchange(listener, other);
@@ -277,27 +306,37 @@ static int change_over(struct listener *listener, struct setup **other, struct k
 	return -error->code;
 }
 
-int listener_reconfigure(struct listener *listener, struct config *config, struct kws_error *error)
+int listener_reconfigure(struct listener *listener, struct kws_config *config,
+			 struct kws_error *error)
 {
 	CLEANUP(setup_free) struct setup *other = load(listener, config, error);
 	int r = other ? change_over(listener, &other, error) : -error->code;
 	const struct kws_detector *retired = r < 0 ? NULL : setup_get_detector(other);
 
 	setup_meet_claims(listener->setup, listener->claims);
-	serve_phrases(listener);
+	dispatch_confirmer(listener);
 	for (size_t i = 0; retired && i < ARRAY_SIZE(listener->earlier_windows); i++)
 		listener->earlier_windows[i] += kws_detector_get_counter(retired, i);
 	return r;
 }
 
-struct listener *listener_new(sd_event *loop, struct config *config,
+static int watch_confirmer(struct listener *listener, struct kws_error *error)
+{
+	int fd = kws_runtime_get_fd(setup_get_runtime(listener->setup));
+	int r = sd_event_add_io(listener->loop, &listener->answers, fd, EPOLLIN, on_answers,
+				listener);
+
+	return r < 0 ? kws_fail(error, -r, "cannot watch kwsd-confirmer: %m") : 0;
+}
+
+struct listener *listener_new(sd_event *loop, struct kws_config *config,
 			      const struct listener_hooks *hooks, void *userdata,
 			      struct kws_error *error)
 {
 	struct listener *listener = kws_alloc(1, sizeof(*listener), error);
 
 	if (!listener) {
-		config_free(config);
+		kws_config_free(config);
 		return NULL;
 	}
 	*listener = (struct listener){ .loop = loop, .hooks = hooks, .userdata = userdata };
@@ -308,9 +347,7 @@ struct listener *listener_new(sd_event *loop, struct config *config,
 		listener->health = health_new(error);
 	if (listener->health)
 		listener->claims = claims_new(error);
-	if (listener->claims)
-		listener->confirming = confirming_new(loop, error);
-	if (!listener->confirming) {
+	if (!listener->claims || watch_confirmer(listener, error) < 0) {
 		listener_free(listener);
 		return NULL;
 	}
@@ -326,7 +363,7 @@ void listener_free(struct listener *listener)
 	listener->discarding = true;
 	if (listener->source)
 		close_source(listener, now_usec() + DEVICE_PATIENCE);
-	confirming_free(listener->confirming);
+	sd_event_source_disable_unref(listener->answers);
 	claims_free(listener->claims);
 	setup_free(listener->setup);
 	tap_free(listener->tap);
@@ -342,7 +379,7 @@ int listener_start(struct listener *listener, bool patient, struct kws_error *er
 
 	listener->running = r >= 0;
 	if (listener->running)
-		serve_phrases(listener);
+		dispatch_confirmer(listener);
 	return r;
 }
 
@@ -351,7 +388,7 @@ void listener_pause(struct listener *listener)
 	listener->running = false;
 	end_stream(listener, true);
 	close_source(listener, now_usec() + DEVICE_PATIENCE);
-	serve_phrases(listener);
+	dispatch_confirmer(listener);
 	report_closed(listener, STATE_PAUSED, "a client has paused listening",
 		      "Run 'kwsctl resume'.");
 }
@@ -368,7 +405,7 @@ int listener_set_threshold(struct listener *listener, const char *keyword, doubl
 
 static void note_claims(struct listener *listener)
 {
-	serve_phrases(listener);
+	dispatch_confirmer(listener);
 	announce(listener, CHANGED_PHRASES);
 }
 
@@ -441,10 +478,9 @@ void listener_get_status(const struct listener *listener, struct status *status)
 	health_get_counters(listener->health, &status->audio);
 	describe_channels(listener, status);
 	setup_describe(listener->setup, status);
-	confirming_describe(listener->confirming, status);
 
 	if (!device[0])
-		memcpy(device, setup_get_source(listener->setup)->audio.device, CONFIG_DEVICE_SIZE);
+		memcpy(device, setup_get_source(listener->setup)->audio.device, KWS_DEVICE_SIZE);
 	if (device_is_numbered(device))
 		status_warn(
 			status,

@@ -19,7 +19,7 @@ struct listener_hooks {
 };
 
 /* It takes @config, even if it fails, and loads its models. It opens no source yet. */
-struct listener *listener_new(sd_event *loop, struct config *config,
+struct listener *listener_new(sd_event *loop, struct kws_config *config,
 			      const struct listener_hooks *hooks, void *userdata,
 			      struct kws_error *error);
 void listener_free(struct listener *listener);
@@ -30,7 +30,8 @@ int listener_start(struct listener *listener, bool patient, struct kws_error *er
 void listener_pause(struct listener *listener);
 
 /* It takes @config. If this fails, the running settings stay. */
-int listener_reconfigure(struct listener *listener, struct config *config, struct kws_error *error);
+int listener_reconfigure(struct listener *listener, struct kws_config *config,
+			 struct kws_error *error);
 int listener_set_threshold(struct listener *listener, const char *keyword, double threshold,
 			   struct kws_error *error);
 

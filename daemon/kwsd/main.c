@@ -82,7 +82,7 @@ static int run(const struct options *options, struct kws_error *error)
 
 int main(int argc, char **argv)
 {
-	struct options options = { 0 };
+	struct options options;
 	struct kws_error error;
 	int status;
 
@@ -92,6 +92,7 @@ int main(int argc, char **argv)
 	pcm_prepare_environment();
 	options_parse(&options, argc, argv);
 	status = run(&options, &error) < 0 ? supervision_fail(&error) : EXIT_SUCCESS;
+	kws_flags_clear(&options.flags);
 
 	/* The libraries' destructors would wait for a thread that hangs in one of them. */
 	if (!readers_wait(NULL, 0))

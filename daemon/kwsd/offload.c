@@ -147,22 +147,23 @@ static void on_news(enum apu_news news, const char *path, const char *reason, vo
 	}
 }
 
-static bool has_apu_model(const struct model_set *models)
+static bool has_apu_model(const struct kws_runtime *runtime)
 {
 	const struct kws_model *model;
 
-	for (unsigned int i = 0; (model = model_set_get(models, i)); i++) {
+	for (unsigned int i = 0; (model = kws_runtime_get_model(runtime, i)); i++) {
 		if (kws_model_fits_apu(model))
 			return true;
 	}
 	return false;
 }
 
-struct offload *offload_new(sd_event *loop, const struct model_set *models,
-			    struct kws_detector *detector, int backend, offload_change_fn on_change,
+struct offload *offload_new(sd_event *loop, const struct kws_runtime *runtime,
+			    struct kws_detector *detector, offload_change_fn on_change,
 			    void *userdata, struct kws_error *error)
 {
 	CLEANUP(offload_free) struct offload *offload = kws_alloc(1, sizeof(*offload), error);
+	int backend = kws_runtime_get_config(runtime)->backend;
 
 	if (!offload)
 		return NULL;
@@ -173,7 +174,7 @@ struct offload *offload_new(sd_event *loop, const struct model_set *models,
 
 	if (backend == KWS_BACKEND_CPU) {
 		kws_error_set(&offload->reason, EPERM, "the backend is set to cpu");
-	} else if (!has_apu_model(models)) {
+	} else if (!has_apu_model(runtime)) {
 		kws_error_set(
 			&offload->reason, ENOEXEC,
 			"the APU runs only the APU model, as an APUM file, and that is not in use");

@@ -5,16 +5,16 @@
 
 #include <systemd/sd-event.h>
 
-#include "models.h"
+#include "runtime/runtime.h"
 
 struct offload;
 
 /* @failed: the change is because the APU failed while it was in use. */
 typedef void (*offload_change_fn)(bool failed, void *userdata);
 
-/* @backend is that of a struct config. An APU that is asked for by name has to be ready now. */
-struct offload *offload_new(sd_event *loop, const struct model_set *models,
-			    struct kws_detector *detector, int backend, offload_change_fn on_change,
+/* An APU that is asked for by name has to be ready now. */
+struct offload *offload_new(sd_event *loop, const struct kws_runtime *runtime,
+			    struct kws_detector *detector, offload_change_fn on_change,
 			    void *userdata, struct kws_error *error);
 /* Free it before its detector. */
 void offload_free(struct offload *offload);

@@ -8,6 +8,7 @@
 #include <errno.h>
 #include <string.h>
 
+#include "claims.h"
 #include "interface.h"
 #include "util/text.h"
 
@@ -100,8 +101,8 @@ static int on_get_confirmer(sd_bus_message *call, void *userdata, sd_bus_error *
 
 	spotter_get_status(userdata, &status);
 	return sd_bus_reply_method_return(
-		call, "ss", status.confirmer,
-		kws_text_escape(detail, sizeof(detail), status.confirmer_detail));
+		call, "ss", status.confirmer->state_name,
+		kws_text_escape(detail, sizeof(detail), status.confirmer->detail));
 }
 
 const sd_bus_vtable spotter_phrase_methods[] = {

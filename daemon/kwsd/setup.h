@@ -16,13 +16,13 @@ struct setup_owner {
 	void *userdata;
 };
 
-/* It takes @config, even if it fails. */
-struct setup *setup_new(struct config *config, const struct setup_owner *owner,
-			struct kws_error *error);
+/* It takes @config, even if it fails. It shares what it can with @running, unless that is NULL. */
+struct setup *setup_new(struct kws_config *config, struct setup *running,
+			const struct setup_owner *owner, struct kws_error *error);
 void setup_free(struct setup *setup);
 DEFINE_CLEANUP(struct setup *, setup_free)
 
-const struct config *setup_get_config(const struct setup *setup);
+struct kws_runtime *setup_get_runtime(const struct setup *setup);
 /* NULL with apu-listen, where the APU does it all. */
 struct kws_detector *setup_get_detector(const struct setup *setup);
 struct source_settings *setup_get_source(struct setup *setup);
@@ -47,10 +47,8 @@ int setup_set_threshold(struct setup *setup, const char *keyword, double thresho
 /* The event for a hit of apu-listen. Returns false if the hit is under its threshold. */
 bool setup_take_hit(const struct setup *setup, unsigned int index, double confidence,
 		    uint64_t sample, struct kws_event *event);
-/* The name under which the status shows the model of @event. */
-const char *setup_name_model(const struct setup *setup, const struct kws_event *event);
 
-/* Fill in the backend, models and keywords, and add to the counts of windows. */
+/* Fill in the backend, models, keywords and confirmer, and add to the counts of windows. */
 void setup_describe(const struct setup *setup, struct status *status);
 
 #endif

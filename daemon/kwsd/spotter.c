@@ -47,7 +47,7 @@ struct spotter *spotter_new(sd_event *loop, const struct options *options, struc
 {
 	static const struct listener_hooks hooks = { on_event, on_change, on_refusal };
 	CLEANUP(spotter_free) struct spotter *spotter = kws_alloc(1, sizeof(*spotter), error);
-	struct config *config = spotter ? options_load_config(options, error) : NULL;
+	struct kws_config *config = spotter ? options_load_config(options, error) : NULL;
 
 	if (!config)
 		return NULL;
@@ -84,7 +84,7 @@ int spotter_start(struct spotter *spotter, const struct spotter_observer *observ
 
 int spotter_reload(struct spotter *spotter, struct kws_error *error)
 {
-	struct config *config = options_load_config(spotter->options, error);
+	struct kws_config *config = options_load_config(spotter->options, error);
 	int r = config ? listener_reconfigure(spotter->listener, config, error) : -error->code;
 
 	malloc_trim(0);

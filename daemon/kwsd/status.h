@@ -3,7 +3,7 @@
 #ifndef KWSD_STATUS_H
 #define KWSD_STATUS_H
 
-#include "config.h"
+#include "runtime/config.h"
 #include "decoder/keywords.h"
 
 /* The State property; daemon/dbus/org.kwsd.Spotter1.xml describes each. */
@@ -21,8 +21,8 @@ enum state {
 
 struct source_status {
 	enum state state;
-	char device[CONFIG_DEVICE_SIZE], format[48]; /* empty while it is closed */
-	char problem[1024], advice[768];	     /* empty while all is well */
+	char device[KWS_DEVICE_SIZE], format[48]; /* empty while it is closed */
+	char problem[1024], advice[768];	  /* empty while all is well */
 };
 
 /* The XML describes these too, under GetCounters. */
@@ -51,7 +51,7 @@ struct status {
 	char short_phrases[sizeof(struct kws_error) + 64]; /* one of the warnings, or empty */
 	/* The configured keywords are public, but those that clients added are not. */
 	struct kws_keywords keywords, claimed_keywords;
-	const char *confirmer, *confirmer_detail;
+	const struct kws_confirmer_status *confirmer;
 	unsigned int audio_readers, event_readers; /* all, and those that started at an event */
 
 	struct audio_counters audio;

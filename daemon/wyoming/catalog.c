@@ -4,8 +4,6 @@
 #include <string.h>
 
 #include "daemon/kwsd/log.h"
-#include "daemon/kwsd/models.h"
-#include "detector/detector.h"
 #include "util/error.h"
 #include "util/text.h"
 
@@ -17,9 +15,8 @@ struct offer {
 };
 
 struct catalog {
-	const struct config *config;
-	struct model_set *models;
-	/* This detector gets no audio. It validates the settings, and holds the keywords. */
+	struct kws_runtime *runtime;
+	/* This detector gets no audio. It holds the keywords, and keeps the confirmer running. */
 	struct kws_detector *whole;
 	struct offer *offers;
 	unsigned int count;
@@ -36,7 +33,7 @@ static int find_exactly(const struct catalog *catalog, const char *name)
 
 static int list_offers(struct catalog *catalog, struct kws_error *error)
 {
-	const struct kws_keywords *keywords = kws_detector_get_keywords(catalog->whole);
+	const struct kws_keywords *keywords = kws_runtime_get_keywords(catalog->whole);
 	struct kws_error cause;
 	const char *name;
 
@@ -46,7 +43,7 @@ static int list_offers(struct catalog *catalog, struct kws_error *error)
 	while ((name = kws_detector_get_keyword(catalog->whole, catalog->count)))
 		catalog->offers[catalog->count++].name = name;
 	if (kws_detector_check_keyword(catalog->whole, NULL, &cause) < 0)
-		log_message(LOG_WARNING, CONFIG_SHORT_PHRASES_WARNING, cause.message);
+		log_message(LOG_WARNING, KWS_SHORT_PHRASES_WARNING, cause.message);
 	else if (!catalog->count)
 		return kws_fail(
 			error, EINVAL,
@@ -57,7 +54,7 @@ static int list_offers(struct catalog *catalog, struct kws_error *error)
 
 		if (offer >= 0)
 			catalog->offers[offer].models |=
-				model_set_get_bit(catalog->models, keywords->entries[i]);
+				kws_runtime_get_model_bit(catalog->runtime, keywords->entries[i]);
 	}
 	return 0;
 }
@@ -66,17 +63,14 @@ static void ignore_event(const struct kws_event *event, void *userdata)
 {
 }
 
-struct catalog *catalog_new(const struct config *config, struct kws_error *error)
+struct catalog *catalog_new(struct kws_runtime *runtime, struct kws_error *error)
 {
 	CLEANUP(catalog_free) struct catalog *catalog = kws_alloc(1, sizeof(*catalog), error);
 
 	if (!catalog)
 		return NULL;
-	catalog->config = config;
-	catalog->models = model_set_open(config, error);
-	if (catalog->models)
-		catalog->whole =
-			model_set_new_detector(catalog->models, config, ignore_event, NULL, error);
+	catalog->runtime = runtime;
+	catalog->whole = kws_runtime_new_detector(runtime, ignore_event, NULL, error);
 	return catalog->whole && list_offers(catalog, error) == 0 ? TAKE(catalog) : NULL;
 }
 
@@ -86,18 +80,12 @@ void catalog_free(struct catalog *catalog)
 		return;
 	free(catalog->offers);
 	kws_detector_free(catalog->whole);
-	model_set_free(catalog->models);
 	free(catalog);
 }
 
 unsigned int catalog_get_count(const struct catalog *catalog)
 {
 	return catalog->count;
-}
-
-bool catalog_has_use_for_confirmer(const struct catalog *catalog)
-{
-	return kws_detector_has_use_for_confirmer(catalog->whole);
 }
 
 const char *catalog_get_name(const struct catalog *catalog, unsigned int keyword)
@@ -151,12 +139,4 @@ json_t *catalog_describe(const struct catalog *catalog)
 uint64_t catalog_get_models(const struct catalog *catalog, unsigned int keyword)
 {
 	return catalog->offers[keyword].models;
-}
-
-struct kws_detector *catalog_new_detector(const struct catalog *catalog, uint64_t models,
-					  kws_event_fn on_event, void *userdata,
-					  struct kws_error *error)
-{
-	return model_set_new_partial_detector(catalog->models, catalog->config, models,
-					      catalog->whole, on_event, userdata, error);
 }

@@ -59,13 +59,19 @@ static bool takes_input(const struct connection *connection)
 	return !connection->outbox.size && !is_waiting(connection);
 }
 
+static bool has_work(const struct connection *connection)
+{
+	return connection->taken < connection->received ||
+	       (connection->session && session_holds_event(connection->session));
+}
+
 static void update_interest(struct connection *connection)
 {
 	uint32_t events = EPOLLOUT;
 
 	if (!connection->outbox.size && is_waiting(connection))
 		events = 0;
-	else if (!connection->outbox.size && connection->taken == connection->received)
+	else if (!connection->outbox.size && !has_work(connection))
 		events = EPOLLIN;
 	if (events != connection->interest.events) {
 		connection->interest.events = events;
@@ -73,11 +79,14 @@ static void update_interest(struct connection *connection)
 	}
 }
 
-static void on_resume(void *userdata)
+void connection_take_answers(struct connection *connection)
 {
-	struct connection *connection = userdata;
-
-	connection->since = now_usec();
+	if (!connection->session)
+		return;
+	/* The time that it was held back is not the client's silence. */
+	if (!connection->interest.events)
+		connection->since = now_usec();
+	session_take_answers(connection->session);
 	update_interest(connection);
 }
 
@@ -102,8 +111,7 @@ struct connection *connection_new(const struct service *service, int fd, int epo
 	if (epoll_ctl(epoll, EPOLL_CTL_ADD, fd, &connection->interest) < 0)
 		kws_error_set(error, errno, "%m");
 	else
-		connection->session =
-			session_new(service, &connection->outbox, on_resume, connection, error);
+		connection->session = session_new(service, &connection->outbox, error);
 	if (connection->session)
 		return connection;
 	connection_free(connection);
@@ -152,7 +160,7 @@ static bool receive_some(struct connection *connection)
 {
 	ssize_t size;
 
-	if (!takes_input(connection) || connection->taken < connection->received)
+	if (!takes_input(connection) || has_work(connection))
 		return true;
 	size = recv(connection->fd, connection->input, sizeof(connection->input), 0);
 	connection->taken = 0;
@@ -164,7 +172,7 @@ static void work(struct connection *connection)
 {
 	uint64_t now = now_usec(), end = now + TURN;
 
-	while (connection->taken < connection->received && takes_input(connection) && now < end) {
+	while (has_work(connection) && takes_input(connection) && now < end) {
 		struct session *session = connection->session;
 		uint64_t progress = session_get_progress(session);
 		bool was_at_rest = session_is_at_rest(session);

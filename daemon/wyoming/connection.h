@@ -19,5 +19,7 @@ void connection_fail(struct connection *connection, const struct kws_error *erro
 bool connection_dispatch(struct connection *connection, uint32_t events);
 /* Call this about once a second. */
 bool connection_check_time(struct connection *connection, uint64_t now);
+/* Call after the runtime's dispatch, which may have given it events or ended its wait. */
+void connection_take_answers(struct connection *connection);
 
 #endif

@@ -11,7 +11,6 @@
 #include "daemon/kwsd/log.h"
 #include "daemon/kwsd/loop.h"
 #include "util/error.h"
-#include "daemon/wyoming/confirming.h"
 #include "daemon/wyoming/options.h"
 #include "daemon/wyoming/server.h"
 #include "daemon/wyoming/zeroconf.h"
@@ -20,19 +19,18 @@
  * systemd would restart a service that fails for its file's confirmer for ever, and the models work
  * without one. Whoever has typed a flag is there to read an error.
  */
-static bool confirmer_must_work(const struct config *config)
+static bool confirmer_must_work(const struct kws_config *config)
 {
-	return config->confirmer_from_flag && config->confirmer &&
+	return config->confirmer_overridden && config->confirmer &&
 	       (access(config->confirmer, R_OK | X_OK) == 0 || errno != EACCES);
 }
 
-static int serve(const struct options *options, const struct config *config,
+static int serve(const struct options *options, struct kws_runtime *runtime,
 		 struct sockets *sockets, struct kws_error *error)
 {
 	CLEANUP(sd_event_unref) sd_event *loop = NULL;
-	CLEANUP(catalog_free) struct catalog *catalog = catalog_new(config, error);
-	struct service service = { .settings = options->settings, .catalog = catalog };
-	CLEANUP(confirmer_free) struct confirmer *confirmer = NULL;
+	CLEANUP(catalog_free) struct catalog *catalog = catalog_new(runtime, error);
+	const struct service service = { options->settings, catalog, runtime };
 	CLEANUP(server_free) struct server *server = NULL;
 	CLEANUP(zeroconf_free) struct zeroconf *zeroconf = NULL;
 	int r;
@@ -40,16 +38,9 @@ static int serve(const struct options *options, const struct config *config,
 	if (!catalog || loop_new(&loop, NULL, NULL, error) < 0 ||
 	    sockets_open(sockets, options->uri, error) < 0)
 		return -error->code;
-	if (catalog_has_use_for_confirmer(catalog)) {
-		bool must_work = confirmer_must_work(config);
-
-		service.confirmer = confirmer =
-			confirming_start(loop, config->confirmer, must_work, error);
-		if (!confirmer && must_work)
-			return -error->code;
-		if (!confirmer)
-			confirming_report_failure(error);
-	}
+	r = kws_runtime_wait(runtime, error);
+	if (r < 0 && confirmer_must_work(kws_runtime_get_config(runtime)))
+		return r;
 	server = server_new(loop, &service, sockets, error);
 	if (server && options->zeroconf)
 		zeroconf = zeroconf_new(loop, options->zeroconf, sockets, error);
@@ -64,15 +55,19 @@ static int serve(const struct options *options, const struct config *config,
 
 int main(int argc, char **argv)
 {
-	CLEANUP(config_free) struct config *config = NULL;
+	CLEANUP(kws_runtime_free) struct kws_runtime *runtime = NULL;
+	struct kws_config *config;
 	struct sockets sockets = {};
 	struct options options;
 	struct kws_error error;
 	bool served;
 
 	options_parse(&options, argc, argv);
-	config = options_load_config(&options, argc, argv, &error);
-	served = config && serve(&options, config, &sockets, &error) == 0;
+	config = options_load_config(&options, &error);
+	kws_flags_clear(&options.flags);
+	if (config)
+		runtime = kws_runtime_new(config, KWS_PACE_LIVE, &error);
+	served = runtime && serve(&options, runtime, &sockets, &error) == 0;
 	sockets_close(&sockets);
 	if (!served)
 		log_message(LOG_ERR, "%s", error.message);

@@ -8,14 +8,10 @@ wyoming_session_sources = files(
   'selection.c',
   'session.c',
   'timeline.c',
-  '../kwsd/config.c',
   '../kwsd/log.c',
   '../kwsd/loop.c',
-  '../kwsd/model-pool.c',
-  '../kwsd/models.c',
 )
 wyoming_sources = wyoming_session_sources + files(
-  'confirming.c',
   'connection.c',
   'main.c',
   'model-folder.c',
@@ -24,7 +20,7 @@ wyoming_sources = wyoming_session_sources + files(
   'sockets.c',
   'zeroconf.c',
 )
-wyoming_dependencies = [confirmer_client, jansson, libsystemd]
+wyoming_dependencies = [libkws, jansson, libsystemd]
 
 install_data(
   configure_file(input: 'kwsd-wyoming.service.in', output: '@BASENAME@',

@@ -30,7 +30,7 @@ static bool has_manifest(const char *path)
 	return strcasecmp(extension, ".json") != 0 && access(manifest, F_OK) == 0;
 }
 
-static int add_file(struct config *config, const char *folder, const char *name,
+static int add_file(struct kws_flags *flags, const char *folder, const char *name,
 		    struct kws_error *error)
 {
 	CLEANUP(free) char *path = NULL;
@@ -48,10 +48,10 @@ static int add_file(struct config *config, const char *folder, const char *name,
 		return 0;
 	}
 	kws_model_free(model);
-	return config_set(config, "model", path, error);
+	return kws_flags_add(flags, kws_option_find("model", KWS_IN_WYOMING), path, error);
 }
 
-int model_folder_add(struct config *config, const char *folder, struct kws_error *error)
+int model_folder_add(struct kws_flags *flags, const char *folder, struct kws_error *error)
 {
 	struct dirent **entries;
 	int count = scandir(folder, &entries, is_model, alphasort), r = 0;
@@ -61,7 +61,8 @@ int model_folder_add(struct config *config, const char *folder, struct kws_error
 	if (!count)
 		log_message(LOG_WARNING, "%s has no models", folder);
 	for (int i = 0; i < count; i++) {
-		r = r ?: add_file(config, folder, entries[i]->d_name, error);
+		if (r == 0)
+			r = add_file(flags, folder, entries[i]->d_name, error);
 		free(entries[i]);
 	}
 	free(entries);

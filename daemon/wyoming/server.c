@@ -6,12 +6,14 @@
  */
 #include "daemon/wyoming/server.h"
 
+#include <inttypes.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <sys/epoll.h>
 #include <sys/queue.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
+#include <systemd/sd-daemon.h>
 
 #include "daemon/kwsd/log.h"
 #include "daemon/kwsd/loop.h"
@@ -31,10 +33,13 @@ struct client {
 
 struct server {
 	const struct service *service;
-	sd_event_source *listeners[MAX_SOCKETS], *ready, *timer;
+	sd_event_source *listeners[MAX_SOCKETS], *ready, *timer, *answers;
 	int epoll;
 	LIST_HEAD(, client) clients;
 	unsigned int served, refused;
+	/* Of the confirmer, as they were last logged. */
+	enum kws_confirmer_state logged_state;
+	uint64_t logged_unscored;
 };
 
 static void remove_client(struct server *server, struct client *client)
@@ -111,6 +116,40 @@ static int on_ready(sd_event_source *source, int epoll, uint32_t events, void *u
 	return 0;
 }
 
+static void log_confirmer(struct server *server)
+{
+	const struct kws_confirmer_status *status =
+		kws_runtime_get_confirmer(server->service->runtime);
+	bool trouble = status->state == KWS_CONFIRMER_SLOW || status->state == KWS_CONFIRMER_FAILED;
+
+	if (status->state != server->logged_state) {
+		server->logged_state = status->state;
+		log_limited(trouble ? LOG_WARNING : LOG_INFO, "confirmer %s%s%s",
+			    status->state_name, *status->detail ? ": " : "", status->detail);
+		sd_notifyf(false, "STATUS=Confirmer %s", status->state_name);
+	}
+	/* Each time that the count has doubled. */
+	if (status->unscored > 2 * server->logged_unscored) {
+		server->logged_unscored = status->unscored;
+		log_limited(LOG_WARNING,
+			    "the confirmer has scored %" PRIu64 " matches, and %" PRIu64
+			    " were judged without it",
+			    status->scored, status->unscored);
+	}
+}
+
+static int on_answers(sd_event_source *source, int fd, uint32_t events, void *userdata)
+{
+	struct server *server = userdata;
+	struct client *client;
+
+	kws_runtime_dispatch(server->service->runtime);
+	log_confirmer(server);
+	LIST_FOREACH(client, &server->clients, link)
+		connection_take_answers(client->connection);
+	return 0;
+}
+
 static int on_timer(sd_event_source *source, uint64_t time, void *userdata)
 {
 	struct server *server = userdata;
@@ -151,11 +190,15 @@ struct server *server_new(sd_event *loop, const struct service *service,
 		return NULL;
 	server->service = service;
 	allow_descriptors(service->settings.max_connections);
+	log_confirmer(server);
 
 	server->epoll = epoll_create1(EPOLL_CLOEXEC);
 	r = server->epoll < 0 ?
 		    -errno :
 		    watch_and_own(loop, &server->ready, server->epoll, EPOLLIN, on_ready, server);
+	if (r >= 0)
+		r = sd_event_add_io(loop, &server->answers, kws_runtime_get_fd(service->runtime),
+				    EPOLLIN, on_answers, server);
 	for (size_t i = 0; r >= 0 && i < sockets->count; i++)
 		r = sd_event_add_io(loop, &server->listeners[i], sockets->fds[i], EPOLLIN,
 				    on_listener, server);
@@ -173,6 +216,7 @@ void server_free(struct server *server)
 		remove_client(server, LIST_FIRST(&server->clients));
 	for (size_t i = 0; i < MAX_SOCKETS; i++)
 		sd_event_source_unref(server->listeners[i]);
+	sd_event_source_unref(server->answers);
 	sd_event_source_unref(server->ready);
 	sd_event_source_unref(server->timer);
 	free(server);

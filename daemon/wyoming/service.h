@@ -3,7 +3,6 @@
 #ifndef WYOMING_SERVICE_H
 #define WYOMING_SERVICE_H
 
-#include "daemon/confirmer/client.h"
 #include "daemon/wyoming/catalog.h"
 
 struct service_settings {
@@ -15,7 +14,7 @@ struct service_settings {
 struct service {
 	struct service_settings settings;
 	const struct catalog *catalog;
-	struct confirmer *confirmer; /* NULL if none is needed, or its folder is out of reach */
+	struct kws_runtime *runtime;
 };
 
 #endif

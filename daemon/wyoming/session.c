@@ -8,19 +8,20 @@
 #include <string.h>
 
 #include "daemon/kwsd/log.h"
-#include "detector/detector.h"
 #include "util/error.h"
 #include "daemon/wyoming/framing.h"
 #include "daemon/wyoming/intake.h"
 #include "daemon/wyoming/selection.h"
 
+/* A live client sends no more while a match waits, even with some jitter. */
+#define MOST_AHEAD ((KWS_LIVE_TIMEOUT_MS + 500) * KWS_SAMPLE_RATE / 1000)
+
 struct session {
 	const struct service *service;
 	struct outbox *outbox;
-	session_resume_fn on_resume;
-	void *userdata;
 
 	struct framing *framing;
+	struct piece held;
 	uint64_t progress;
 	bool payload_is_audio;
 
@@ -30,8 +31,8 @@ struct session {
 	struct intake *intake;
 	struct kws_detector *detector;
 	uint64_t position;
-	unsigned int channels;	 /* that the detector takes */
-	unsigned int candidates; /* that the confirmer has */
+	uint64_t settled_at;   /* the last position at which no match waited */
+	unsigned int channels; /* that the detector takes */
 	bool detected, stopped;
 };
 
@@ -60,21 +61,19 @@ static void on_event(const struct kws_event *event, void *userdata)
 			  json_pack("{s:s, s:I}", "name", name, "timestamp", timestamp));
 }
 
+static bool has_candidates(const struct session *session)
+{
+	return session->detector && kws_detector_is_waiting(session->detector);
+}
+
 static void on_audio(const int16_t *samples, size_t count, void *userdata)
 {
 	struct session *session = userdata;
 
 	session->position += count;
+	if (!has_candidates(session))
+		session->settled_at = session->position;
 	kws_detector_feed(session->detector, samples, count);
-}
-
-static bool on_candidate(const struct kws_candidate *candidate, void *userdata)
-{
-	struct session *session = userdata;
-	bool taken = confirmer_submit(session->service->confirmer, session, candidate);
-
-	session->candidates += taken;
-	return taken;
 }
 
 static int match_channels(struct session *session, struct kws_error *error)
@@ -87,62 +86,49 @@ static int match_channels(struct session *session, struct kws_error *error)
 
 static int start_detector(struct session *session, struct kws_error *error)
 {
-	const struct service *service = session->service;
-
-	session->detector =
-		catalog_new_detector(service->catalog, selection_get_models(session->selection),
-				     on_event, session, error);
+	session->detector = kws_runtime_new_partial_detector(
+		session->service->runtime, selection_get_models(session->selection), on_event,
+		session, error);
 	if (!session->detector)
 		return -error->code;
 	session->channels = 1;
 	if (match_channels(session, error) < 0)
 		return -error->code;
 	kws_detector_restart(session->detector, session->position);
-	if (!service->confirmer || !confirmer_look(service->confirmer))
-		return 0;
-	return kws_detector_set_confirmer(session->detector, on_candidate, session, error);
+	return 0;
 }
 
 static void drop_stream(struct session *session)
 {
-	if (session->candidates)
-		confirmer_forget(session->service->confirmer, session);
 	kws_detector_free(TAKE(session->detector));
 	intake_free(TAKE(session->intake));
-	session->position = session->candidates = 0;
+	session->position = session->settled_at = 0;
 	session->detected = session->stopped = false;
 }
 
 static void conclude_if_stopped(struct session *session)
 {
-	if (!session->stopped || session->candidates)
+	if (!session->stopped || has_candidates(session))
 		return;
 	if (!session->detected)
 		send_with_context(session, "not-detected", json_object());
 	drop_stream(session);
 }
 
-bool session_needs_answer(void *owner, uint64_t id)
+void session_take_answers(struct session *session)
 {
-	struct session *session = owner;
-
-	return kws_detector_needs_score(session->detector, id);
-}
-
-void session_take_answer(void *owner, uint64_t id, double score)
-{
-	struct session *session = owner;
-
-	kws_detector_confirm(session->detector, id, score);
-	if (--session->candidates)
-		return;
 	conclude_if_stopped(session);
-	session->on_resume(session->userdata);
 }
 
 bool session_is_waiting(const struct session *session)
 {
-	return session->candidates;
+	return has_candidates(session) && (session->stopped || session_holds_event(session) ||
+					   session->position - session->settled_at > MOST_AHEAD);
+}
+
+bool session_holds_event(const struct session *session)
+{
+	return session->held.type;
 }
 
 static int handle_chunk(struct session *session, json_t *data, struct kws_error *error)
@@ -156,7 +142,9 @@ static int handle_chunk(struct session *session, json_t *data, struct kws_error 
 	if (!session->detector && start_detector(session, error) < 0)
 		return -error->code;
 	session->payload_is_audio = true;
-	return intake_describe(session->intake, data, error) ?: match_channels(session, error);
+	if (intake_describe(session->intake, data, error) < 0)
+		return -error->code;
+	return match_channels(session, error);
 }
 
 static int handle_start(struct session *session, json_t *data, struct kws_error *error)
@@ -238,23 +226,37 @@ static int handle_event(struct session *session, const char *type, json_t *data,
 	return r;
 }
 
+static bool must_be_held(const struct session *session, const struct piece *piece)
+{
+	return piece->type && has_candidates(session) &&
+	       strcmp(json_string_value(piece->type), "audio-chunk") != 0;
+}
+
 ssize_t session_take(struct session *session, const uint8_t *input, size_t size,
 		     struct kws_error *error)
 {
-	struct piece piece;
-	ssize_t taken;
+	struct piece piece = session->held;
+	ssize_t taken = 0;
 	int r = 0;
 
+	session->held = (struct piece){};
 	if (session->payload_is_audio && framing_is_in_payload(session->framing))
 		size = MIN(size, intake_get_portion(session->intake));
-	taken = framing_take(session->framing, input, size, &piece, error);
+	if (!piece.type)
+		taken = framing_take(session->framing, input, size, &piece, error);
+	if (must_be_held(session, &piece)) {
+		session->held = piece;
+		return taken;
+	}
+
 	if (piece.type)
 		r = handle_event(session, json_string_value(piece.type), piece.data, error);
 	else if (piece.payload && session->payload_is_audio)
 		intake_feed(session->intake, piece.payload, piece.payload_size);
-	session->progress += piece.type || piece.payload;
+	if (piece.type || piece.payload)
+		session->progress++;
 	piece_release(&piece);
-	return r ?: taken;
+	return r < 0 ? r : taken;
 }
 
 uint64_t session_get_progress(const struct session *session)
@@ -268,7 +270,7 @@ bool session_is_at_rest(const struct session *session)
 }
 
 struct session *session_new(const struct service *service, struct outbox *outbox,
-			    session_resume_fn on_resume, void *userdata, struct kws_error *error)
+			    struct kws_error *error)
 {
 	struct session *session = kws_alloc(1, sizeof(*session), error);
 
@@ -276,8 +278,6 @@ struct session *session_new(const struct service *service, struct outbox *outbox
 		return NULL;
 	session->service = service;
 	session->outbox = outbox;
-	session->on_resume = on_resume;
-	session->userdata = userdata;
 	session->framing = framing_new(error);
 	session->selection = selection_new(service->catalog, NULL, error);
 	if (session->framing && session->selection)
@@ -290,6 +290,7 @@ void session_free(struct session *session)
 {
 	if (!session)
 		return;
+	piece_release(&session->held);
 	drop_stream(session);
 	selection_free(session->selection);
 	framing_free(session->framing);

@@ -10,11 +10,8 @@
 
 struct session;
 
-typedef void (*session_resume_fn)(void *userdata);
-
-/* @on_resume is called when the session has stopped waiting, and may have added to @outbox. */
 struct session *session_new(const struct service *service, struct outbox *outbox,
-			    session_resume_fn on_resume, void *userdata, struct kws_error *error);
+			    struct kws_error *error);
 void session_free(struct session *session);
 
 /*
@@ -25,13 +22,15 @@ ssize_t session_take(struct session *session, const uint8_t *input, size_t size,
 		     struct kws_error *error);
 
 /*
- * While it waits for the confirmer it takes no input. So a client that is faster than real time
- * gets the same events as a live one, and cannot fill the confirmer's queue.
+ * While a match waits for the confirmer, a session takes as much more audio as a live client can
+ * send in that time, and no other event. Beyond that it waits too. So a faster client gets the
+ * same events as a live one, and replies stay in order.
  */
 bool session_is_waiting(const struct session *session);
-/* The confirmer's callbacks. */
-void session_take_answer(void *session, uint64_t id, double score);
-bool session_needs_answer(void *session, uint64_t id);
+/* Whether an event was held back by that. session_take() then handles it, and needs no input. */
+bool session_holds_event(const struct session *session);
+/* Call after the runtime's dispatch. It may add to the outbox. */
+void session_take_answers(struct session *session);
 
 /* It grows with each whole event and each part of a payload. */
 uint64_t session_get_progress(const struct session *session);

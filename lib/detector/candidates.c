@@ -5,6 +5,7 @@
 #include "detector/detector.h"
 #include "detector/readings.h"
 #include "detector/state.h"
+#include "scorer/schedule.h"
 
 /*
  * The sound around a phrase that a confirmer gets. Whisper hears a word in noise far better after a
@@ -78,6 +79,16 @@ void kws_detector_confirm(struct kws_detector *self, uint64_t id, double score)
 	kws_confirmation_answer(&self->confirmation, id, score);
 }
 
+bool kws_detector_is_waiting(const struct kws_detector *self)
+{
+	return self->confirmation.count;
+}
+
+void kws_detector_stop_waiting(struct kws_detector *self)
+{
+	kws_confirmation_give_up(&self->confirmation);
+}
+
 bool kws_detector_needs_score(const struct kws_detector *self, uint64_t id)
 {
 	struct kws_words given = self->given; /* a copy, since absorbing leaves a mark */
@@ -112,6 +123,11 @@ static void ask(struct kws_detector *self, const struct kws_finding *finding)
 	kws_confirmation_take(&self->confirmation, finding, candidate.count ? &candidate : NULL);
 }
 
+bool kws_detector_is_gate_off(const struct kws_detector *self)
+{
+	return self->gates_only_on_apu && !(self->apu_schedule && self->apu_schedule->apu);
+}
+
 void kws_detector_pass_on(const struct kws_finding *in_array, void *detector)
 {
 	struct kws_detector *self = detector;
@@ -119,6 +135,8 @@ void kws_detector_pass_on(const struct kws_finding *in_array, void *detector)
 
 	finding.event.sample += self->first_sample;
 	finding.event.start += self->first_sample;
+	if (finding.keyword->model == 0 && kws_detector_is_gate_off(self))
+		finding.event.model = kws_model_get_name(self->setup.pairs[0].verifier);
 	if (!kws_confirmation_has_doubt(&self->confirmation, &finding))
 		kws_confirmation_take(&self->confirmation, &finding, NULL);
 	/* What another channel has given already needs no confirming. */

@@ -5,6 +5,7 @@
  */
 #include "detector/detector.h"
 
+#include <assert.h>
 #include <string.h>
 
 #include "detector/state.h"
@@ -50,11 +51,20 @@ void kws_detector_free(struct kws_detector *self)
 {
 	if (!self)
 		return;
+	if (self->on_free)
+		self->on_free(self->free_userdata);
 	kws_array_free(self->array);
 	kws_keywords_truncate(&self->setup.keywords, 0);
 	kws_model_free(self->own_phoneme_model);
 	kws_model_free(self->own_word_model);
 	free(self);
+}
+
+void kws_detector_set_free_hook(struct kws_detector *self, void (*on_free)(void *userdata),
+				void *userdata)
+{
+	self->on_free = on_free;
+	self->free_userdata = userdata;
 }
 
 /* The model whose card gives the keywords and their settings. */
@@ -263,6 +273,13 @@ void kws_detector_set_skip(struct kws_detector *self, bool skip)
 void kws_detector_set_cpu_gate(struct kws_detector *self, bool gate)
 {
 	self->setup.scoring.cpu_gate = gate;
+}
+
+void kws_detector_gate_only_on_apu(struct kws_detector *self)
+{
+	assert(self->setup.model_count && self->setup.pairs[0].verifier);
+	self->gates_only_on_apu = true;
+	kws_detector_set_cpu_gate(self, false);
 }
 
 void kws_detector_set_observer(struct kws_detector *self, kws_scores_fn on_scores, void *userdata)

@@ -1,9 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
-/* What the project's own programs may know of a detector, beyond kws.h. */
+/* What the runtime may know of a detector, beyond kws.h. No program includes this. */
 #ifndef KWS_DETECTOR_DETECTOR_H
 #define KWS_DETECTOR_DETECTOR_H
 
 #include "decoder/keywords.h"
+
+/* The shipped model that listens for short phrases which are its words. */
+#define KWS_WORD_MODEL "commands"
 
 /* Every keyword, those that are turned off too. */
 struct kws_keywords *kws_detector_get_keywords(struct kws_detector *detector);
@@ -11,9 +14,24 @@ struct kws_keywords *kws_detector_get_keywords(struct kws_detector *detector);
 /* Give each keyword the threshold, debounce and release of its card again. */
 void kws_detector_reset_settings(struct kws_detector *detector);
 
-/* For phrases that are words of "commands", use that model of @lender, which must outlive it. */
-void kws_detector_borrow_word_model(struct kws_detector *detector,
-				    const struct kws_detector *lender);
+/* Call @on_free when the detector is freed. */
+void kws_detector_set_free_hook(struct kws_detector *detector, void (*on_free)(void *userdata),
+				void *userdata);
+
+/*
+ * Run the first model's gate only on an APU. While none is attached the gate is off, and events
+ * name the verifier as their model.
+ */
+void kws_detector_gate_only_on_apu(struct kws_detector *detector);
+bool kws_detector_is_gate_off(const struct kws_detector *detector);
+
+/* As kws_detector_add_phrase(). */
+int kws_detector_add_parsed_phrase(struct kws_detector *detector, const struct kws_phrase *phrase,
+				   struct kws_error *error);
+/* Whether the search with this phoneme @model cannot tell @phrase from other talk. */
+bool kws_is_too_short_to_search(const struct kws_model *model, const struct kws_phrase *phrase);
+/* Use this copy of KWS_WORD_MODEL, or with NULL open one, when a phrase needs it. */
+void kws_detector_lend_word_model(struct kws_detector *detector, const struct kws_model *model);
 
 /* Whether it has a keyword that a confirmer would be asked about. */
 bool kws_detector_has_use_for_confirmer(const struct kws_detector *detector);

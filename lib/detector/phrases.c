@@ -6,6 +6,7 @@
  * listens if it has the word, in a lane that has only the words that were asked for. Any other
  * short phrase is off until it gets a threshold.
  */
+#include <assert.h>
 #include <string.h>
 
 #include "detector/detector.h"
@@ -54,17 +55,23 @@ static struct kws_keyword *find_phrase(const struct kws_detector *self, const ch
 	return NULL;
 }
 
+bool kws_is_too_short_to_search(const struct kws_model *model, const struct kws_phrase *phrase)
+{
+	return kws_phrase_get_clear_rarity(phrase, model->card.rarity) < 0;
+}
+
 void kws_detector_rate_phrase(const struct kws_detector *self, struct kws_keyword *keyword)
 {
-	const struct kws_card *card = &self->setup.pairs[keyword->model].model->card;
+	const struct kws_model *model = self->setup.pairs[keyword->model].model;
 
-	keyword->is_too_short = kws_phrase_get_clear_rarity(keyword->phrase, card->rarity) < 0;
+	keyword->is_too_short = kws_is_too_short_to_search(model, keyword->phrase);
 	keyword->threshold = keyword->is_too_short ? 1 : KWS_USUAL_THRESHOLD;
 }
 
-void kws_detector_borrow_word_model(struct kws_detector *self, const struct kws_detector *lender)
+void kws_detector_lend_word_model(struct kws_detector *self, const struct kws_model *model)
 {
-	self->word_model = self->word_model ?: lender->word_model;
+	assert(!self->word_model);
+	self->word_model = model;
 }
 
 static bool is_said_as(const struct kws_phrase *phrase, const char *text)
@@ -191,26 +198,30 @@ static bool is_same_phrase(const struct kws_keyword *known, const struct kws_phr
 	return kws_phrase_sounds_like(known->phrase, phrase);
 }
 
-int kws_detector_add_phrase(struct kws_detector *self, const char *text, struct kws_error *error)
+int kws_detector_add_parsed_phrase(struct kws_detector *self, const struct kws_phrase *phrase,
+				   struct kws_error *error)
 {
-	const struct kws_keyword *known;
-	struct kws_phrase phrase;
-	int r = kws_phrase_parse(&phrase, text, error);
+	const struct kws_keyword *known = find_phrase(self, phrase->name);
 
-	if (r < 0)
-		return r;
-	known = find_phrase(self, phrase.name);
-	if (known && is_same_phrase(known, &phrase))
+	if (known && is_same_phrase(known, phrase))
 		return 0;
 	if (known)
 		return kws_fail(
 			error, EEXIST,
 			"the phrase '%s' is there already with other sounds; give them all after one '=', with '|' between",
-			phrase.name);
+			phrase->name);
 	if (self->phrase_count == KWS_MAX_PHRASES)
 		return kws_fail(error, E2BIG, "the phrase '%s' passes the limit of %d phrases",
-				phrase.name, KWS_MAX_PHRASES);
-	return add_new(self, &phrase, error);
+				phrase->name, KWS_MAX_PHRASES);
+	return add_new(self, phrase, error);
+}
+
+int kws_detector_add_phrase(struct kws_detector *self, const char *text, struct kws_error *error)
+{
+	struct kws_phrase phrase;
+	int r = kws_phrase_parse(&phrase, text, error);
+
+	return r < 0 ? r : kws_detector_add_parsed_phrase(self, &phrase, error);
 }
 
 int kws_detector_remove_phrase(struct kws_detector *self, const char *text, struct kws_error *error)

@@ -7,21 +7,22 @@
 #include "detector/confirmation.h"
 #include "detector/words.h"
 
-#define KWS_WORD_MODEL "commands"
-
 struct kws_detector {
 	struct kws_setup setup;
 	kws_event_fn on_event;
 	void *userdata;
+	void (*on_free)(void *userdata); /* may be NULL */
+	void *free_userdata;
 
 	struct kws_array *array;
 	uint64_t first_sample;		   /* the caller's position for the stream's start */
 	struct kws_schedule *apu_schedule; /* of the first model that fits the APU, or NULL */
+	bool gates_only_on_apu;
 
 	struct kws_model *own_phoneme_model; /* NULL unless the detector opened it itself */
 	/* KWS_WORD_MODEL, for phrases that are its words. NULL until one needs it. */
 	const struct kws_model *word_model;
-	struct kws_model *own_word_model; /* the same, unless it was borrowed */
+	struct kws_model *own_word_model; /* the same, unless it was lent */
 	int word_lane;			  /* its number among the setup's models, or -1 */
 	unsigned int phrase_count;
 	unsigned int release; /* of every keyword, or 0 while each has its card's */

@@ -4,6 +4,9 @@
  *
  *   any audio -> kws_conditioner -> 16 kHz mono S16 -> kws_detector -> events
  *
+ * Most programs want a runtime, at the end of this file, which makes conditioners and detectors
+ * from the settings of kwsd.conf(5), and has doubtful keywords confirmed.
+ *
  * A detector listens to one stream with any number of models. A windowed model judges one second at
  * a time; kws_frontend and kws_network run one on single windows. A streaming model, such as
  * microWakeWord's, has state, and runs only in a detector.
@@ -50,6 +53,9 @@ struct kws_error {
 	int code;	    /* a positive errno */
 	char message[1020]; /* one line of UTF-8 that names the thing and the cause */
 };
+
+/* Of the library that is running, such as "1.1.0". */
+const char *kws_get_version(void);
 
 /*
  * Models
@@ -309,6 +315,10 @@ int kws_detector_set_confirmer(struct kws_detector *detector, kws_candidate_fn o
  * confirmer.
  */
 void kws_detector_confirm(struct kws_detector *detector, uint64_t id, double score);
+/* Whether a candidate waits for its score, and so an event may come without more audio. */
+bool kws_detector_is_waiting(const struct kws_detector *detector);
+/* Judge every waiting candidate now, as if its score were NAN. */
+void kws_detector_stop_waiting(struct kws_detector *detector);
 
 /*
  * End the stream, and take frames of @count interleaved channels from now on. Each channel is
@@ -436,6 +446,129 @@ void kws_detector_detach_apu(struct kws_detector *detector);
  * answering since the last call. No window is lost by that, and the APU stays attached.
  */
 int kws_detector_dispatch(struct kws_detector *detector, bool wait, struct kws_error *error);
+
+/*
+ * Configurations: the settings of kwsd.conf(5)
+ */
+
+struct kws_config;
+
+/* It has every default. */
+struct kws_config *kws_config_new(struct kws_error *error);
+void kws_config_free(struct kws_config *config);
+
+int kws_config_read(struct kws_config *config, const char *path, struct kws_error *error);
+/*
+ * Override one key, as the flag of that name does. The error does not name the key.
+ *
+ * "model" and "keyword" take one item a call, and their first call replaces the list of a file.
+ * "threshold" also takes "KEYWORD=VALUE". "confirmer-program" is the path of kwsd-confirmer, which
+ * is otherwise looked for beside the running program and then in PATH.
+ */
+int kws_config_set(struct kws_config *config, const char *key, const char *value,
+		   struct kws_error *error);
+
+/*
+ * Runtimes: a configuration to detectors
+ *
+ * A runtime holds one copy of each model, and runs kwsd-confirmer(8) as a child process while one
+ * of its detectors has a keyword to confirm. It must outlive its detectors. They share the
+ * confirmer, so the runtime and all of them together serve one thread at a time.
+ */
+
+struct kws_runtime;
+
+enum kws_pace {
+	/* Feeding waits for the confirmer, so events do not depend on the machine's speed. */
+	KWS_PACE_RECORDED,
+	/*
+	 * Feeding never waits, and kws_runtime_dispatch() gives the events that needed a score.
+	 * The confirmer is asked only what it can answer within KWS_LIVE_TIMEOUT_MS, and the
+	 * detector that it served longest ago comes first. Any other match is judged at once.
+	 */
+	KWS_PACE_LIVE,
+};
+
+#define KWS_LIVE_TIMEOUT_MS 1500
+
+/* Load the models of @config. The runtime owns @config from this call on, even if it fails. */
+struct kws_runtime *kws_runtime_new(struct kws_config *config, enum kws_pace pace,
+				    struct kws_error *error);
+void kws_runtime_free(struct kws_runtime *runtime);
+
+/*
+ * A detector with the configured models, phrases and thresholds, and the runtime's confirmer. It
+ * runs on the CPU until kws_detector_attach_apu(). A phrase that is too short fails with ERANGE,
+ * unless it came from a file, and is then only off. At the recorded pace, this includes
+ * kws_runtime_wait().
+ */
+struct kws_detector *kws_runtime_new_detector(struct kws_runtime *runtime, kws_event_fn on_event,
+					      void *userdata, struct kws_error *error);
+/*
+ * A conditioner with the configured gain, channel and reference, which feeds @detector. This calls
+ * kws_detector_set_channels().
+ */
+struct kws_conditioner *kws_runtime_new_conditioner(const struct kws_runtime *runtime,
+						    struct kws_detector *detector,
+						    enum kws_sample_format format,
+						    unsigned int rate, unsigned int channels,
+						    struct kws_error *error);
+
+/* At the live pace, poll this for input. It never changes, and the runtime owns it. */
+int kws_runtime_get_fd(const struct kws_runtime *runtime);
+/*
+ * Deliver the confirmer's answers, and start or stop it as needed. Call it when the descriptor is
+ * ready, and after adding or removing phrases. It never blocks. A confirmer that is absent is
+ * looked for again by each new detector, and here once in five seconds.
+ */
+void kws_runtime_dispatch(struct kws_runtime *runtime);
+/*
+ * Dispatch until the confirmer has loaded its model and no candidate waits. Fails if the confirmer
+ * has failed, but not if it is off or absent. The detectors work in either case.
+ */
+int kws_runtime_wait(struct kws_runtime *runtime, struct kws_error *error);
+
+/* kwsd-confirmer(8) describes each. */
+enum kws_confirmer_state {
+	KWS_CONFIRMER_IDLE,
+	KWS_CONFIRMER_OFF,
+	KWS_CONFIRMER_ABSENT,
+	KWS_CONFIRMER_STARTING,
+	KWS_CONFIRMER_READY,
+	KWS_CONFIRMER_SLOW,
+	KWS_CONFIRMER_FAILED,
+};
+
+/* Later versions may append fields. */
+struct kws_confirmer_status {
+	enum kws_confirmer_state state;
+	const char *state_name; /* such as "ready" */
+	const char *detail;	/* one line: the model and its folder, or what is wrong */
+	/* Totals of the candidates that got a score, and of those that had to do without. */
+	uint64_t scored, unscored;
+};
+
+/* It belongs to the runtime, which keeps it up to date. */
+const struct kws_confirmer_status *kws_runtime_get_confirmer(const struct kws_runtime *runtime);
+
+/* How a phrase is said, and how well it would serve. Later versions may append fields. */
+struct kws_rating {
+	const char *keyword;
+	const char *const *phonemes; /* each pronunciation in ARPAbet, and then NULL */
+	const char *quality;	     /* "good", "fair", "too common" or "too short" */
+	const char *advice;	     /* empty for a good one */
+	/* The usual one or, if it is too short, the highest at which it is heard in a sentence. */
+	double threshold;
+	double false_an_hour;	   /* false events in an hour of talk, at that threshold */
+	unsigned int said_an_hour; /* how often talk holds the phrase itself */
+};
+
+/* @phrase is as for kws_detector_add_phrase(). The caller frees the rating. */
+struct kws_rating *kws_runtime_rate_phrase(struct kws_runtime *runtime, const char *phrase,
+					   struct kws_error *error);
+void kws_rating_free(struct kws_rating *rating);
+/* Whether two phrases differ in so few sounds that noise confuses them. */
+bool kws_rating_collides(const struct kws_rating *rating, const struct kws_rating *other);
 
 #pragma GCC visibility pop
 

@@ -4,15 +4,15 @@
 
 #include <math.h>
 
-#include "daemon/kwsd/config.h"
+#include "runtime/config.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	CLEANUP(config_free) struct config *config = config_new(NULL);
+	CLEANUP(kws_config_free) struct kws_config *config = kws_config_new(NULL);
 	struct kws_error error = {};
 
 	REQUIRE(config);
-	if (config_parse(config, "/etc/kwsd.conf", (const char *)data, size, &error) < 0) {
+	if (kws_config_parse(config, "/etc/kwsd.conf", (const char *)data, size, &error) < 0) {
 		require_explained(&error);
 		return 0;
 	}
@@ -21,7 +21,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	REQUIRE(config->audio.rate <= KWS_MAX_RATE && config->audio.channels <= KWS_MAX_CHANNELS);
 	REQUIRE(fabs(config->audio.gain) <= KWS_MAX_GAIN_DB);
 	REQUIRE(config->threshold <= 1 && config->debounce <= 255 && config->release <= 255);
-	for (size_t i = 0; i < config->keyword_count; i++)
-		REQUIRE(config->keywords[i].keyword && config->keywords[i].threshold <= 1);
+	for (size_t i = 0; i < config->threshold_count; i++)
+		REQUIRE(config->thresholds[i].keyword && config->thresholds[i].value <= 1);
 	return 0;
 }

@@ -2,7 +2,7 @@
 # tests/fuzz/run builds these, with Clang.
 fuzz_targets = {
   'card': [],
-  'config': files('../../daemon/kwsd/config.c'),
+  'config': [],
   'firmware': [],
   'manifest': [],
   'model': [],

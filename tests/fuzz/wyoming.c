@@ -10,14 +10,17 @@
 static const struct service *get_service(void)
 {
 	static struct service service;
-	static struct config *config;
+	static struct kws_config *config;
 	struct kws_error error;
 
 	if (!config) {
-		config = config_new(&error);
-		REQUIRE(config && config_set(config, "model", "commands", &error) == 0 &&
-			config_set(config, "model", "wake-words", &error) == 0);
-		service.catalog = catalog_new(config, &error);
+		config = kws_config_new(&error);
+		REQUIRE(config && kws_config_set(config, "model", "commands", &error) == 0 &&
+			kws_config_set(config, "model", "wake-words", &error) == 0);
+		REQUIRE(kws_config_set(config, "confirmer", "none", &error) == 0);
+		service.runtime = kws_runtime_new(config, KWS_PACE_LIVE, &error);
+		REQUIRE(service.runtime);
+		service.catalog = catalog_new(service.runtime, &error);
 		REQUIRE(service.catalog);
 	}
 	return &service;
@@ -27,7 +30,7 @@ static struct outbox converse(const uint8_t *input, size_t size, size_t cut)
 {
 	struct kws_error error = {};
 	struct outbox outbox = {};
-	struct session *session = session_new(get_service(), &outbox, NULL, NULL, &error);
+	struct session *session = session_new(get_service(), &outbox, &error);
 	ssize_t taken = 0;
 
 	REQUIRE(session);

@@ -153,4 +153,4 @@ def test_a_reference_that_cannot_work_is_refused():
     assert "no channel 3 to be the reference" in cause(2, "--reference-channel", "3")
     assert "cannot be the microphone too" in cause(1, "--reference-channel", "1")
     assert "microphone too" in cause(2, "--reference-channel", "2", "--channel", "2")
-    assert "--reference-channel left" in cause(2, "--reference-channel", "left")
+    assert "--reference-channel: 'left'" in cause(2, "--reference-channel", "left")

@@ -6,10 +6,11 @@ import os
 import re
 from pathlib import Path
 
+import numpy as np
 import pytest
 import soundfile
 from manual import IN_THE_BUILD, PAGES, commands
-from support import RATE, ROOT, output, speech, to_s16
+from support import RATE, ROOT, output, said, speech, to_s16
 
 FILES = """
     bin/apuctl bin/kwsctl bin/kwsd
@@ -112,3 +113,6 @@ def test_a_program_embeds_the_library_through_pkg_config(install, tmp_path):
 
     heard = output(program, input=to_s16(speech("left", "right")).tobytes(), env=environment)
     assert [line.split()[0] for line in heard.splitlines()] == ["left", "right"]
+    samples = to_s16(np.pad(said("stop timer"), RATE))
+    heard = output(program, "stop timer", input=samples.tobytes(), env=environment)
+    assert heard.startswith("stop timer at ")

@@ -70,6 +70,26 @@ def test_flags_override_the_card(recording):
     assert keywords("--release", "255", recording) == ["stop", "left"]
 
 
+def test_auto_means_what_it_does_in_the_file(recording):
+    names = ("model", "verifier", "confirmer", "threshold", "debounce", "release", "channel")
+    flags = [f"--{name}=auto" for name in names]
+    bare = os.environ | {"KWSD_FIRMWARE_DIR": str(recording.parent)}
+    assert json_lines("detect", *flags, recording, env=bare) == json_lines("detect", recording)
+
+
+def test_flags_override_the_configuration(recording, tmp_path):
+    config = tmp_path / "kwsd.conf"
+    config.write_text(
+        "device = usb\nrate = 8000\nkeywords = left, stop, egg\n[thresholds]\nleft = 1"
+    )
+    assert keywords("--config", config, "--confirmer=none", recording) == ["stop"]
+    assert b"Turned off: the phrase 'egg'" in kwsctl("detect", "--config", config, recording).stderr
+    flags = ("--keyword", "Left", "--threshold", "left=0.5")
+    assert keywords("--config", config, *flags, recording) == ["Left"]
+    config.write_text("\ngain = loud")
+    assert "kwsd.conf:2: gain: " in refusal("detect", "--config", config, recording)
+
+
 def test_silence_and_hiss_cost_nothing_and_never_fire(tmp_path):
     hiss = np.random.default_rng(1).normal(0, 3e-4, 60 * RATE)
     for audio in [hiss, 0 * hiss]:
@@ -90,7 +110,7 @@ def test_silence_and_hiss_cost_nothing_and_never_fire(tmp_path):
         ("--release", "x", "not a whole number from 1 to 255"),
         ("--gain", "99", "not a number from -60 to 60"),
         ("--channel", "2", "there is no channel 2"),
-        ("--backend", "gpu", "expected auto, apu or cpu"),
+        ("--backend", "gpu", "is not auto, apu or cpu"),
         ("--backend", "apu", "only the APU model"),
         ("--backend", "apu-listen", "not a recording"),
         ("--model", "comands", "the models that ship are commands"),

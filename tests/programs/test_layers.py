@@ -46,3 +46,8 @@ def test_a_folder_of_libkws_uses_only_those_before_it(uses):
     for stage in STAGES:
         assert uses[stage] <= below, stage
         below.add(stage)
+
+
+def test_no_program_includes_the_insides_of_the_detector(uses):
+    users = {folder for folder, used in uses.items() if "lib/detector" in used}
+    assert users == {"lib/runtime"}

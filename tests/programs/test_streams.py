@@ -270,4 +270,4 @@ def test_a_phrases_level_is_that_of_the_second_before_it():
 
 def test_phrases_have_no_verifier():
     flags = ["--keyword", "hey oven", "--verifier", "commands"]
-    assert "--verifier needs a --model" in refusal("detect", *flags, os.devnull)
+    assert "no model to verify" in refusal("detect", *flags, os.devnull)

@@ -9,7 +9,7 @@ unit_support = declare_dependency(
 # By a test's name: its sources, and what more its link needs.
 unit_tests = {}
 unit_link_args = {}
-foreach folder : ['stream', 'firmware', 'model', 'kernels', 'daemon', 'confirmer']
+foreach folder : ['stream', 'firmware', 'model', 'kernels', 'runtime', 'confirmer']
   subdir(folder)
 endforeach
 

@@ -8,5 +8,4 @@ apuctl_sources = files(
   'options.c',
   'run.c',
   'stress.c',
-  '../kwsctl/playback.c',
 )

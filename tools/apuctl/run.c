@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "apuctl.h"
-#include "kwsctl/playback.h"
+#include "common/recording/decode.h"
 
 struct batch {
 	struct options options;
@@ -68,7 +68,7 @@ static int run(const struct command *command, int argc, char **argv)
 		return EXIT_FAILURE;
 	batch.quota = info.job_quota;
 
-	result = play_seconds(batch.file, &(struct headerless){ 0 }, submit, &batch, &error);
+	result = decode_seconds(batch.file, &(struct headerless){ 0 }, submit, &batch, &error);
 	while (batch.received < batch.sent)
 		collect(&batch);
 	close(batch.fd);

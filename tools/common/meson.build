@@ -6,8 +6,8 @@ tool_base = declare_dependency(
 )
 tool_common = declare_dependency(
   link_with: static_library('tool',
-    'command.c', 'output.c', 'recording/ending.c', 'recording/ffmpeg.c', 'recording/headerless.c',
-    'recording/input.c', 'recording/recording.c', 'recording/wav.c',
+    'command.c', 'output.c', 'recording/decode.c', 'recording/ending.c', 'recording/ffmpeg.c',
+    'recording/headerless.c', 'recording/input.c', 'recording/recording.c', 'recording/wav.c',
     dependencies: tool_base,
   ),
   dependencies: tool_base,

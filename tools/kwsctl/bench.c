@@ -9,9 +9,9 @@
 #include "frontend/embedding/embedder.h"
 #include "frontend/features.h"
 #include "kernels/kernels.h"
-#include "kwsctl/models.h"
 #include "model/model.h"
 #include "network/program/head.h"
+#include "runtime/runtime.h"
 #include "util/error.h"
 #include "util/text.h"
 
@@ -100,19 +100,25 @@ static bool add_runner(struct bench *bench, const struct kws_model *model, struc
 	return runner->instance;
 }
 
-static struct bench *bench_new(const struct models *models, struct kws_error *error)
+static struct bench *bench_new(struct kws_runtime *runtime, struct kws_error *error)
 {
 	CLEANUP(bench_free) struct bench *bench = kws_alloc(1, sizeof(*bench), error);
+	const struct kws_model *model;
 
 	if (!bench)
 		return NULL;
 	bench->features = kws_features_new(error);
-	bench->busy = models_new_detector(models, ignore_event, NULL, error);
-	bench->idle = models_new_detector(models, ignore_event, NULL, error);
+	bench->busy = kws_runtime_new_detector(runtime, ignore_event, NULL, error);
+	bench->idle = kws_runtime_new_detector(runtime, ignore_event, NULL, error);
 	if (!bench->features || !bench->busy || !bench->idle)
 		return NULL;
-	for (unsigned int i = 0; i < models->count; i++) {
-		if (!add_runner(bench, models->opened[i], error))
+	if (!kws_runtime_get_keywords(bench->busy)->count) {
+		kws_error_set(error, EINVAL, "%s listens only for typed phrases",
+			      kws_runtime_get_model(runtime, 0)->name);
+		return NULL;
+	}
+	for (unsigned int i = 0; (model = kws_runtime_get_model(runtime, i)); i++) {
+		if (!add_runner(bench, model, error))
 			return NULL;
 	}
 
@@ -209,14 +215,14 @@ static void measure(struct bench *bench, struct stage *stages, const struct stag
 		qsort(stage->microseconds, ROUNDS, sizeof(double), compare_doubles);
 }
 
-static void print_table(const struct models *models, const char *kernels,
-			const struct stage *stages, const struct stage *end)
+static void print_table(const struct bench *bench, const char *kernels, const struct stage *stages,
+			const struct stage *end)
 {
 	char name[1024];
 
-	fputs(models->count > 1 ? "Models " : "Model ", stdout);
-	for (unsigned int i = 0; i < models->count; i++)
-		printf("%s, ", kws_text_escape(name, sizeof(name), models->opened[i]->name));
+	fputs(bench->runner_count > 1 ? "Models " : "Model ", stdout);
+	for (unsigned int i = 0; i < bench->runner_count; i++)
+		printf("%s, ", kws_text_escape(name, sizeof(name), bench->runners[i].model->name));
 	printf("kernels %s. Microseconds of CPU for each 100 ms of audio:\n\n", kernels);
 	printf("%-24s %9s %9s %9s  %s\n", "", "median", "least", "most", "of a core");
 	for (const struct stage *stage = stages; stage < end; stage++) {
@@ -227,15 +233,15 @@ static void print_table(const struct models *models, const char *kernels,
 	}
 }
 
-static void print_object(const struct models *models, const char *kernels,
-			 const struct stage *stages, const struct stage *end)
+static void print_object(const struct bench *bench, const char *kernels, const struct stage *stages,
+			 const struct stage *end)
 {
 	json_t *names = json_array();
-	json_t *object = json_pack("{so so ss}", "model", json_text(models->opened[0]->name),
+	json_t *object = json_pack("{so so ss}", "model", json_text(bench->runners[0].model->name),
 				   "models", names, "kernels", kernels);
 
-	for (unsigned int i = 0; i < models->count; i++)
-		json_array_append_new(names, json_text(models->opened[i]->name));
+	for (unsigned int i = 0; i < bench->runner_count; i++)
+		json_array_append_new(names, json_text(bench->runners[i].model->name));
 	for (const struct stage *stage = stages; stage < end; stage++)
 		json_object_set_new(object, stage->key,
 				    json_real(round(stage->microseconds[ROUNDS / 2] * 100) / 100));
@@ -256,27 +262,33 @@ static int run(const struct command *command, int argc, char **argv)
 		{ "quiet_step_us", "Step in a quiet room", .step = step_idle },
 	};
 	const struct stage *end = stages + ARRAY_SIZE(stages);
-	struct models chosen = { 0 };
-	CLEANUP(models_close) struct models *models = &chosen;
-	CLEANUP(bench_free) struct bench *bench = NULL;
 	struct kws_error error;
+	CLEANUP(kws_config_free) struct kws_config *config = kws_config_new(&error);
+	CLEANUP(kws_runtime_free) struct kws_runtime *runtime = NULL;
+	CLEANUP(bench_free) struct bench *bench = NULL;
 	bool json = false;
 	int option;
 
+	if (!config || kws_config_set(config, "confirmer", "none", &error) < 0)
+		return report_error(&error);
 	while ((option = command_next_option(command, argc, argv, options)) >= 0) {
-		if (option == 'm')
-			models_add_name(models, command, optarg);
+		if (option == 'm' && kws_config_set(config, "model", optarg, &error) < 0)
+			return command_misused(command, "--model: %s", error.message);
 		json |= option == 'j';
 	}
 	if (optind < argc)
 		return command_misused(command, "unexpected argument '%s'", argv[optind]);
 
-	bench = models_open(models, &error) == 0 ? bench_new(models, &error) : NULL;
+	if (!config->model_count && kws_config_set(config, "model", "commands", &error) < 0)
+		return report_error(&error);
+	runtime = kws_runtime_new(TAKE(config), KWS_PACE_RECORDED, &error);
+	if (runtime)
+		bench = bench_new(runtime, &error);
 	if (!bench)
 		return report_error(&error);
 
 	measure(bench, stages, end);
-	(json ? print_object : print_table)(models, kws_kernels_choose(NULL)->name, stages, end);
+	(json ? print_object : print_table)(bench, kws_kernels_choose(NULL)->name, stages, end);
 	return EXIT_SUCCESS;
 }
 

@@ -5,7 +5,7 @@
 #include "commands.h"
 #include "common/output.h"
 #include "model/model.h"
-#include "playback.h"
+#include "common/recording/decode.h"
 #include "util/error.h"
 
 DEFINE_CLEANUP(FILE *, fclose)
@@ -110,7 +110,7 @@ static int run(const struct command *command, int argc, char **argv)
 	else if (records)
 		r = classify_records(&classifier, argv[optind], &error);
 	else
-		r = play_seconds(argv[optind], &pcm, classify_second, &classifier, &error);
+		r = decode_seconds(argv[optind], &pcm, classify_second, &classifier, &error);
 	kws_frontend_free(classifier.frontend);
 	kws_network_free(classifier.network);
 	return r < 0 ? report_error(&error) : EXIT_SUCCESS;

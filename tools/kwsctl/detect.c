@@ -6,29 +6,23 @@
 
 #include "commands.h"
 #include "common/output.h"
-#include "confirming.h"
-#include "detector/detector.h"
-#include "model/model.h"
-#include "models.h"
-#include "playback.h"
+#include "common/recording/decode.h"
+#include "runtime/flags.h"
+#include "runtime/runtime.h"
 #include "util/error.h"
-#include "util/settings.h"
 #include "util/text.h"
 
-#define MAX_THRESHOLDS 1024
-
 DEFINE_CLEANUP(struct kws_detector *, kws_detector_free)
+DEFINE_CLEANUP(struct kws_flags *, kws_flags_clear)
 
 struct detection {
-	struct models models;
-	const char *backend, *channel, *reference, *gain, *debounce, *release, *confirmer;
-	char *thresholds[MAX_THRESHOLDS];
-	size_t threshold_count;
-	bool json, no_skip, stats;
+	struct kws_flags flags;
 	struct headerless pcm;
+	bool json, stats;
 
+	struct kws_runtime *runtime;
 	struct kws_detector *detector;
-	bool several_files;
+	bool several_files, confirmer_has_failed;
 	const char *path;
 };
 
@@ -53,18 +47,29 @@ static void print_event(const struct kws_event *event, void *userdata)
 	if (detection->several_files)
 		printf("%s: ", kws_text_escape(path, sizeof(path), detection->path));
 	printf("%8.1f s  %-12s %.2f", time, event->keyword, event->confidence);
-	if (detection->models.count + (detection->models.phrase_count > 0) > 1)
+	if (kws_runtime_get_model(detection->runtime, 1))
 		printf("  %s", kws_text_escape(path, sizeof(path), event->model));
 	putchar('\n');
 	fflush(stdout);
 }
 
-static int set_channels(unsigned int count, unsigned int reference, void *userdata,
-			struct kws_error *error)
+static int set_channels(unsigned int count, void *userdata, struct kws_error *error)
 {
 	struct detection *detection = userdata;
+	unsigned int reference = kws_runtime_get_config(detection->runtime)->audio.reference;
 
 	return kws_detector_set_channels(detection->detector, count, reference, error);
+}
+
+static void report_confirmer(struct detection *detection)
+{
+	const struct kws_confirmer_status *status = kws_runtime_get_confirmer(detection->runtime);
+
+	if (status->state != KWS_CONFIRMER_FAILED || detection->confirmer_has_failed)
+		return;
+	clear_progress();
+	report("%s; going on without the confirmer", status->detail);
+	detection->confirmer_has_failed = true;
 }
 
 /* A recording can wait for the APU, so no window is ever late. */
@@ -74,6 +79,7 @@ static void detect_in_samples(const int16_t *samples, size_t count, void *userda
 	struct kws_error error;
 
 	kws_detector_feed(detection->detector, samples, count);
+	report_confirmer(detection);
 	if (kws_detector_dispatch(detection->detector, true, &error) < 0) {
 		clear_progress();
 		report("%s; going on with the CPU", error.message);
@@ -95,75 +101,25 @@ static int attach_any_apu(struct kws_detector *detector, struct kws_error *error
 	return r;
 }
 
-static int choose_backend(struct kws_detector *detector, const char *name, struct kws_error *error)
+static int prepare_detector(struct detection *detection, struct kws_error *error)
 {
-	if (strcmp(name, "apu-listen") == 0)
-		return kws_fail(error, EINVAL,
-				"the APU then hears its own I2S input, not a recording");
-	if (strcmp(name, "apu") == 0)
-		return attach_any_apu(detector, error);
-	if (strcmp(name, "auto") == 0)
-		attach_any_apu(detector, NULL);
-	else if (strcmp(name, "cpu") != 0)
-		return kws_fail(error, EINVAL, "expected auto, apu or cpu");
-	return 0;
-}
-
-static int set_threshold(struct kws_detector *detector, const char *setting,
-			 struct kws_error *error)
-{
-	const char *equals = strrchr(setting, '=');
-	CLEANUP(free) char *keyword = equals ? strndup(setting, equals - setting) : NULL;
-	double threshold;
-
-	if (equals && !keyword)
-		return kws_fail(error, ENOMEM, "%m");
-	return kws_parse_real(equals ? equals + 1 : setting, 0, 1, &threshold, error) ?:
-		       kws_detector_set_threshold(detector, keyword, threshold, error);
-}
-
-static int bad_flag(const char *flag, const char *value, const struct kws_error *error)
-{
-	return report("--%s %s: %s", flag, value, error->message);
-}
-
-static int apply_flags(const struct detection *detection, struct playback *playback)
-{
+	const struct kws_config *config = kws_runtime_get_config(detection->runtime);
 	struct kws_detector *detector = detection->detector;
-	struct kws_error error;
-	unsigned int debounce = 0;
-	long number = 0;
 
-	if (strcmp(detection->channel, "auto") != 0 &&
-	    kws_parse_integer(detection->channel, 1, KWS_MAX_CHANNELS, &number, &error))
-		return bad_flag("channel", detection->channel, &error);
-	playback->channel = number;
-	number = 0;
-	if (strcmp(detection->reference, "none") != 0 &&
-	    kws_parse_integer(detection->reference, 1, KWS_MAX_CHANNELS, &number, &error))
-		return bad_flag("reference-channel", detection->reference, &error);
-	playback->reference = number;
-	if (kws_parse_decibels(detection->gain, &playback->gain, &error))
-		return bad_flag("gain", detection->gain, &error);
+	if (!kws_runtime_get_keywords(detector)->count)
+		return kws_fail(error, EINVAL,
+				"%s listens only for typed phrases; give one with --keyword",
+				config->models[0]);
+	if (kws_detector_check_keyword(detector, NULL, error) < 0)
+		report(KWS_SHORT_PHRASES_WARNING, error->message);
 
-	if (detection->debounce && (kws_parse_debounce(detection->debounce, &debounce, &error) ||
-				    kws_detector_set_debounce(detector, debounce, &error)))
-		return bad_flag("debounce", detection->debounce, &error);
-	if (detection->release &&
-	    (kws_parse_integer(detection->release, 1, KWS_MAX_RELEASE, &number, &error) ||
-	     kws_detector_set_release(detector, number, &error)))
-		return bad_flag("release", detection->release, &error);
-	for (size_t i = 0; i < detection->threshold_count; i++) {
-		if (set_threshold(detector, detection->thresholds[i], &error) < 0)
-			return bad_flag("threshold", detection->thresholds[i], &error);
+	if (config->backend == KWS_BACKEND_AUTO)
+		attach_any_apu(detector, NULL);
+	if (config->backend == KWS_BACKEND_APU && attach_any_apu(detector, error) < 0) {
+		kws_error_prefix(error, "backend apu");
+		return -error->code;
 	}
-	if (kws_detector_check_keyword(detector, NULL, &error) < 0)
-		return report("%s with --threshold", error.message);
-
-	kws_detector_set_skip(detector, !detection->no_skip);
-	if (choose_backend(detector, detection->backend, &error) < 0)
-		return bad_flag("backend", detection->backend, &error);
-	return EXIT_SUCCESS;
+	return 0;
 }
 
 static void print_stats(const struct kws_detector *detector)
@@ -185,22 +141,23 @@ static void print_stats(const struct kws_detector *detector)
 
 static int detect_in_files(struct detection *detection, char **paths)
 {
-	struct playback playback = { .pcm = detection->pcm,
-				     .on_channels = set_channels,
-				     .on_audio = detect_in_samples,
-				     .userdata = detection };
-	int status = apply_flags(detection, &playback), r;
+	const struct decoding decoding = {
+		.pcm = detection->pcm,
+		.audio = &kws_runtime_get_config(detection->runtime)->audio,
+		.on_channels = set_channels,
+		.on_audio = detect_in_samples,
+		.userdata = detection,
+	};
+	int status = EXIT_SUCCESS, r;
 	struct kws_error error;
-
-	if (status)
-		return status;
 
 	detection->several_files = paths[1];
 	for (; *paths; paths++) {
 		detection->path = *paths;
 		kws_detector_restart(detection->detector, 0);
-		r = play_recording(*paths, &playback, &error);
+		r = decode_recording(*paths, &decoding, &error);
 		kws_detector_finish(detection->detector);
+		report_confirmer(detection);
 		if (r < 0)
 			status = report_error(&error);
 	}
@@ -212,80 +169,74 @@ static int detect_in_files(struct detection *detection, char **paths)
 static void read_flags(const struct command *command, int argc, char **argv,
 		       struct detection *detection)
 {
-	static const struct option options[] = {
-		{ "model", required_argument, NULL, 'm' },
-		{ "keyword", required_argument, NULL, 'k' },
-		{ "confirmer", required_argument, NULL, 'o' },
-		{ "verifier", required_argument, NULL, 'v' },
-		{ "backend", required_argument, NULL, 'b' },
-		{ "channel", required_argument, NULL, 'c' },
-		{ "reference-channel", required_argument, NULL, 'e' },
-		{ "gain", required_argument, NULL, 'g' },
-		{ "debounce", required_argument, NULL, 'd' },
-		{ "release", required_argument, NULL, 'r' },
-		{ "threshold", required_argument, NULL, 't' },
+	static const struct option own_flags[] = {
+		{ "config", required_argument, NULL, 'c' },
 		{ "json", no_argument, NULL, 'j' },
-		{ "no-skip", no_argument, NULL, 'n' },
 		{ "stats", no_argument, NULL, 's' },
 		HEADERLESS_OPTIONS,
 		{},
 	};
-	const char **values[] = {
-		['v'] = &detection->models.verifier_name,
-		['o'] = &detection->confirmer,
-		['b'] = &detection->backend,
-		['c'] = &detection->channel,
-		['e'] = &detection->reference,
-		['g'] = &detection->gain,
-		['d'] = &detection->debounce,
-		['r'] = &detection->release,
-	};
-	int option;
+	static const char help_end[] =
+		"  --stats                 end with counts of windows, on standard error\n"
+		"  --json                  an object a line: keyword, confidence, time, sample,\n"
+		"                          level, backend, file, model, start, channel\n" HEADERLESS_HELP;
+	struct command described = *command;
+	struct option flags[KWS_MAX_FLAGS];
+	char help[KWS_FLAGS_HELP_SIZE];
+	struct kws_error error;
+	int flag;
 
-	while ((option = headerless_next_option(command, argc, argv, options, &detection->pcm)) >=
+	described.help = kws_flags_describe(&detection->flags, command->help, help_end, help);
+	kws_flags_list(&detection->flags, own_flags, flags);
+	while ((flag = headerless_next_option(&described, argc, argv, flags, &detection->pcm)) >=
 	       0) {
-		if (values[option])
-			*values[option] = optarg;
-		if (option == 'm')
-			models_add_name(&detection->models, command, optarg);
-		if (option == 'k')
-			models_add_phrase(&detection->models, command, optarg);
-		if (option == 't' &&
-		    detection->threshold_count == ARRAY_SIZE(detection->thresholds))
-			exit(command_misused(command, "more thresholds than the limit of %d",
-					     MAX_THRESHOLDS));
-		if (option == 't')
-			detection->thresholds[detection->threshold_count++] = optarg;
-		detection->json |= option == 'j';
-		detection->no_skip |= option == 'n';
-		detection->stats |= option == 's';
+		if (flag == 'c')
+			detection->flags.file = optarg;
+		else if (flag == 'j')
+			detection->json = true;
+		else if (flag == 's')
+			detection->stats = true;
+		else if (kws_flags_take(&detection->flags, flag, optarg, &error) < 0)
+			exit(report_error(&error));
 	}
+}
+
+static struct kws_runtime *new_runtime(const struct kws_flags *flags, struct kws_error *error)
+{
+	CLEANUP(kws_config_free) struct kws_config *config = kws_flags_load(flags, NULL, error);
+
+	if (!config)
+		return NULL;
+	/* With auto, the default would depend on the firmware that is installed. */
+	if (!flags->file && !config->model_count && !config->phrase_count &&
+	    kws_config_set(config, "model", "commands", error) < 0)
+		return NULL;
+	return kws_runtime_new(TAKE(config), KWS_PACE_RECORDED, error);
 }
 
 static int run(const struct command *command, int argc, char **argv)
 {
-	struct detection detection = {
-		.backend = "auto", .channel = "auto", .reference = "none", .gain = "0"
-	};
-	CLEANUP(models_close) struct models *models = &detection.models;
+	struct detection detection = { .flags.program = KWS_IN_DETECT };
+	CLEANUP(kws_flags_clear) struct kws_flags *flags = &detection.flags;
+	CLEANUP(kws_runtime_free) struct kws_runtime *runtime = NULL;
 	CLEANUP(kws_detector_free) struct kws_detector *detector = NULL;
-	CLEANUP(confirming_free) struct confirming *confirming = NULL;
 	struct kws_error error;
 
 	read_flags(command, argc, argv, &detection);
 	if (optind == argc)
 		return command_misused(command, "expected a recording");
 
-	if (models_open(models, &error) == 0)
-		detector = models_new_detector(models, print_event, &detection, &error);
-	detection.detector = detector;
-	if (!detector)
+	detection.runtime = runtime = new_runtime(flags, &error);
+	if (!runtime && error.code == EDQUOT)
+		return command_misused(command, "%s", error.message);
+	if (!runtime)
 		return report_error(&error);
-	if (kws_detector_has_use_for_confirmer(detector)) {
-		confirming = confirming_new(detector, detection.confirmer, &error);
-		if (!confirming)
-			return report_error(&error);
-	}
+	detection.detector = detector =
+		kws_runtime_new_detector(runtime, print_event, &detection, &error);
+	if (!detector && error.code == ERANGE)
+		return report("%s with --threshold", error.message);
+	if (!detector || prepare_detector(&detection, &error) < 0)
+		return report_error(&error);
 	return detect_in_files(&detection, argv + optind);
 }
 
@@ -294,24 +245,8 @@ const struct command command_detect = {
 	.arguments = "[OPTION...] AUDIO...",
 	.summary = "Find the keywords in recordings, as kwsd would hear them",
 	.help = "AUDIO is WAV, FLAC or any file that ffmpeg reads, or - for standard input.\n"
+		"Without a model, a keyword or a configuration, the model commands listens.\n"
 		"\n"
-		"  --model M              commands (the default), wake-words, an installed model,\n"
-		"                         a model file or a manifest; may be repeated\n"
-		"  --keyword PHRASE       a phrase to listen for, or PHRASE=PHONEMES; may be\n"
-		"                         repeated; without --model, only phrases are heard\n"
-		"  --confirmer DIR|none   the Whisper model that confirms keywords; the default\n"
-		"                         is the downloaded one, if it is there\n"
-		"  --verifier M           a model that decides; the first --model is its gate\n"
-		"  --backend B            auto (the default), apu or cpu\n"
-		"  --threshold [WORD=]T   the least confidence, 0 to 1; may be repeated\n"
-		"  --debounce N           windows in a row that make an event\n"
-		"  --release N            windows without a word before it can fire again\n"
-		"  --channel N            auto (the default), or a channel, counted from 1\n"
-		"  --reference-channel N  the channel with what the device plays, to cancel it\n"
-		"  --gain DB              amplify the audio\n"
-		"  --no-skip              run the model on silence and steady noise too\n"
-		"  --stats                end with counts of windows, on standard error\n"
-		"  --json                 an object a line: keyword, confidence, time, sample,\n"
-		"                         level, backend, file, model, start, channel\n" HEADERLESS_HELP,
+		"  --config FILE           start from these settings of kwsd; flags override them\n",
 	.run = run,
 };

@@ -4,7 +4,7 @@
 #include "commands.h"
 #include "common/output.h"
 #include "frontend/frontend.h"
-#include "playback.h"
+#include "common/recording/decode.h"
 
 DEFINE_CLEANUP(struct kws_frontend *, kws_frontend_free)
 
@@ -39,7 +39,7 @@ static int run(const struct command *command, int argc, char **argv)
 				       "the output is binary, so send it to a file or pipe");
 
 	frontend = kws_frontend_new(name, &error);
-	if (!frontend || play_seconds(argv[optind], &pcm, write_features, frontend, &error) < 0)
+	if (!frontend || decode_seconds(argv[optind], &pcm, write_features, frontend, &error) < 0)
 		return report_error(&error);
 	return EXIT_SUCCESS;
 }

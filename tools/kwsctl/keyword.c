@@ -1,129 +1,71 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* kwsctl keyword: how a typed phrase is said, and how well it would serve. */
-#include <math.h>
 #include <stdio.h>
-#include <string.h>
 
 #include "commands.h"
 #include "common/output.h"
 #include "model/model.h"
-#include "phrase/alike.h"
+#include "runtime/runtime.h"
 #include "util/error.h"
 
-/* A phrase that is this rare when it is said clearly is mostly heard through noise. */
-#define GOOD_RARITY 1.25
-/* Phrases that differ in no more phonemes than this are often confused in noise. */
-#define TWIN_DISTANCE 2
-
-/* Counted in the transcripts that the phoneme model was trained on. */
-static const struct {
-	const char *words;
-	int times_an_hour;
-} common_phrases[] = {
-#include "common-phrases.h"
-};
-
-struct verdict {
-	const char *quality;
-	double threshold, false_an_hour;
-	int said_an_hour;
-	char advice[256];
-	json_t *collisions;
-};
-
-static int count_in_talk(const char *words)
-{
-	for (size_t i = 0; i < ARRAY_SIZE(common_phrases); i++) {
-		if (strcmp(words, common_phrases[i].words) == 0)
-			return common_phrases[i].times_an_hour;
-	}
-	return 0;
-}
-
-static struct verdict judge(const struct kws_model *model, const struct kws_phrase *phrase)
-{
-	const double rarity = kws_phrase_get_clear_rarity(phrase, model->card.rarity);
-	struct verdict verdict = {
-		.quality = "good",
-		/* Rounded, since users read the threshold and may type it back. */
-		.threshold = floor(kws_rarity_to_confidence(MIN(rarity, 0)) * 1000) / 1000,
-		.said_an_hour = count_in_talk(phrase->words),
-	};
-
-	verdict.false_an_hour = kws_confidence_get_false_rate(verdict.threshold);
-	if (rarity < 0) {
-		verdict.quality = "too short";
-		strcpy(verdict.advice,
-		       "Its sounds are part of many other words, so add a word to it. Otherwise it needs a threshold, unless it is a word of the model 'commands', which then listens for it.");
-	} else if (verdict.said_an_hour) {
-		verdict.quality = "too common";
-		snprintf(
-			verdict.advice, sizeof(verdict.advice),
-			"Talk holds it about %d times an hour, and it fires each time. Add a word to it.",
-			verdict.said_an_hour);
-	} else if (rarity < GOOD_RARITY) {
-		verdict.quality = "fair";
-		strcpy(verdict.advice,
-		       "It is easily missed in noise, or inside a sentence. Add a syllable or two.");
-	}
-	return verdict;
-}
-
 /* The names of the other phrases that the one at @index may be taken for. */
-static json_t *find_collisions(const struct kws_phrase *phrases, size_t count, size_t index)
+static json_t *find_collisions(struct kws_rating *const *ratings, size_t count, size_t index)
 {
 	json_t *names = json_array();
 
 	for (size_t i = 0; i < count; i++) {
-		if (i != index &&
-		    kws_phrases_get_distance(&phrases[index], &phrases[i]) <= TWIN_DISTANCE)
-			json_array_append_new(names, json_string(phrases[i].name));
+		if (i != index && kws_rating_collides(ratings[index], ratings[i]))
+			json_array_append_new(names, json_string(ratings[i]->keyword));
 	}
 	return names;
 }
 
-static void print_as_json(const struct kws_phrase *phrase, const struct verdict *verdict)
+static void print_as_json(const struct kws_rating *rating, json_t *collisions)
 {
 	json_t *ways = json_array();
-	char names[3 * KWS_MAX_PHONEMES];
 
-	for (unsigned int i = 0; i < phrase->sounds.count; i++)
-		json_array_append_new(ways, json_string(kws_pronunciation_format(
-						    &phrase->sounds.ways[i], names)));
-	print_json(json_pack("{ss so ss sf sf si ss sO}", "keyword", phrase->name, "phonemes", ways,
-			     "quality", verdict->quality, "threshold", verdict->threshold,
-			     "false_an_hour", verdict->false_an_hour, "said_an_hour",
-			     verdict->said_an_hour, "advice", verdict->advice, "collides_with",
-			     verdict->collisions));
+	for (const char *const *way = rating->phonemes; *way; way++)
+		json_array_append_new(ways, json_string(*way));
+	print_json(json_pack("{ss so ss sf sf si ss sO}", "keyword", rating->keyword, "phonemes",
+			     ways, "quality", rating->quality, "threshold", rating->threshold,
+			     "false_an_hour", rating->false_an_hour, "said_an_hour",
+			     rating->said_an_hour, "advice", rating->advice, "collides_with",
+			     collisions));
 }
 
-static void print_as_text(const struct kws_phrase *phrase, const struct verdict *verdict)
+static void print_as_text(const struct kws_rating *rating, json_t *collisions)
 {
-	char names[3 * KWS_MAX_PHONEMES];
-
-	printf("Keyword:    %s\n", phrase->name);
-	for (unsigned int i = 0; i < phrase->sounds.count; i++)
-		printf("%-11s %s\n", i ? "        or" : "Phonemes:",
-		       kws_pronunciation_format(&phrase->sounds.ways[i], names));
-	printf("Threshold:  %g, for about ", verdict->threshold);
-	if (verdict->false_an_hour >= 1)
-		printf("%.0f false events in an hour of talk\n", verdict->false_an_hour);
-	else if (verdict->false_an_hour >= 0.01)
-		printf("one false event in %.0f hours of talk\n", 1 / verdict->false_an_hour);
+	printf("Keyword:    %s\n", rating->keyword);
+	for (size_t i = 0; rating->phonemes[i]; i++)
+		printf("%-11s %s\n", i ? "        or" : "Phonemes:", rating->phonemes[i]);
+	printf("Threshold:  %g, for about ", rating->threshold);
+	if (rating->false_an_hour >= 1)
+		printf("%.0f false events in an hour of talk\n", rating->false_an_hour);
+	else if (rating->false_an_hour >= 0.01)
+		printf("one false event in %.0f hours of talk\n", 1 / rating->false_an_hour);
 	else
 		printf("no false event in 100 hours of talk\n");
-	printf("Quality:    %s.%s%s\n", verdict->quality, *verdict->advice ? " " : "",
-	       verdict->advice);
-	for (size_t i = 0; i < json_array_size(verdict->collisions); i++)
+	printf("Quality:    %s.%s%s\n", rating->quality, *rating->advice ? " " : "",
+	       rating->advice);
+	for (size_t i = 0; i < json_array_size(collisions); i++)
 		printf("%-11s %s\n", i ? "       and" : "Collides:",
-		       json_string_value(json_array_get(verdict->collisions, i)));
+		       json_string_value(json_array_get(collisions, i)));
+}
+
+static struct kws_runtime *new_runtime(struct kws_error *error)
+{
+	CLEANUP(kws_config_free) struct kws_config *config = kws_config_new(error);
+
+	if (!config || kws_config_set(config, "model", KWS_PHONEME_MODEL, error) < 0)
+		return NULL;
+	return kws_runtime_new(TAKE(config), KWS_PACE_RECORDED, error);
 }
 
 static int run(const struct command *command, int argc, char **argv)
 {
 	static const struct option options[] = { { "json", no_argument, NULL, 'j' }, {} };
-	CLEANUP(kws_model_free) struct kws_model *model = NULL;
-	CLEANUP(free) struct kws_phrase *phrases = NULL;
+	CLEANUP(kws_runtime_free) struct kws_runtime *runtime = NULL;
+	CLEANUP(free) struct kws_rating **ratings = NULL;
 	int status = EXIT_SUCCESS;
 	size_t count = 0;
 	struct kws_error error;
@@ -133,28 +75,28 @@ static int run(const struct command *command, int argc, char **argv)
 		json = true;
 	if (optind == argc)
 		return command_misused(command, "expected a phrase");
-	model = kws_model_open(KWS_PHONEME_MODEL, &error);
-	if (!model)
-		return report_error(&error);
-	phrases = kws_alloc(argc - optind, sizeof(*phrases), &error);
-	if (!phrases)
+	runtime = new_runtime(&error);
+	if (runtime)
+		ratings = kws_alloc(argc - optind, sizeof(void *), &error);
+	if (!ratings)
 		return report_error(&error);
 
 	for (int i = optind; i < argc; i++) {
-		if (kws_phrase_parse(&phrases[count], argv[i], &error) < 0)
-			status = report_error(&error);
-		else
+		ratings[count] = kws_runtime_rate_phrase(runtime, argv[i], &error);
+		if (ratings[count])
 			count++;
+		else
+			status = report_error(&error);
 	}
 	for (size_t i = 0; i < count; i++) {
-		struct verdict verdict = judge(model, &phrases[i]);
+		json_auto_t *collisions = find_collisions(ratings, count, i);
 
-		verdict.collisions = find_collisions(phrases, count, i);
 		if (!json && i)
 			putchar('\n');
-		(json ? print_as_json : print_as_text)(&phrases[i], &verdict);
-		json_decref(verdict.collisions);
+		(json ? print_as_json : print_as_text)(ratings[i], collisions);
 	}
+	while (count)
+		kws_rating_free(ratings[--count]);
 	return status;
 }
 

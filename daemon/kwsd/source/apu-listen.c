@@ -11,10 +11,10 @@
 
 #include "apu-device.h"
 #include "apu/clock.h"
+#include "apu/jobs.h"
 #include "loop.h"
 #include "model/model.h"
-#include "models.h"
-#include "apu/jobs.h"
+#include "runtime/tuning.h"
 #include "util/error.h"
 
 #define RETRY_LEAST (100 * MILLISECOND)
@@ -35,7 +35,7 @@ struct apu_listen {
 	char path[APU_PATH_SIZE];
 };
 
-static int check_models(const struct config *config, struct kws_error *error)
+static int check_models(const struct kws_config *config, struct kws_error *error)
 {
 	CLEANUP(kws_model_free) struct kws_model *model = NULL;
 
@@ -85,10 +85,10 @@ static int add_keywords(struct kws_keywords *keywords, struct kws_error *error)
 	return 0;
 }
 
-static int choose_settings(const struct config *config, const struct kws_keywords *keywords,
+static int choose_settings(const struct kws_config *config, const struct kws_keywords *keywords,
 			   struct retrosoc_apu_listen *settings, struct kws_error *error)
 {
-	const struct audio_config *audio = &config->audio;
+	const struct kws_audio_config *audio = &config->audio;
 	bool wide = audio->format == KWS_FORMAT_S24_LE;
 	unsigned int rate = audio->rate ?: DEFAULT_RATE;
 	double lowest = 1;
@@ -96,10 +96,10 @@ static int choose_settings(const struct config *config, const struct kws_keyword
 	if (rate != 16000 && rate != 48000 && rate != 96000)
 		return kws_fail(error, EINVAL,
 				"backend apu-listen: rate = %u is not 16000, 48000 or 96000", rate);
-	if (!wide && audio->format != CONFIG_FORMAT_AUTO && audio->format != KWS_FORMAT_S16_LE)
+	if (!wide && audio->format != KWS_FORMAT_AUTO && audio->format != KWS_FORMAT_S16_LE)
 		return kws_fail(error, EINVAL,
 				"backend apu-listen: format = %s is not S16_LE or S24_LE",
-				config_format_name(audio->format));
+				kws_format_get_name(audio->format));
 
 	for (unsigned int i = 0; i < keywords->count; i++)
 		lowest = MIN(lowest, keywords->entries[i]->threshold);
@@ -112,7 +112,7 @@ static int choose_settings(const struct config *config, const struct kws_keyword
 	return 0;
 }
 
-int apu_listen_prepare(const struct config *config, struct kws_keywords *keywords,
+int apu_listen_prepare(const struct kws_config *config, struct kws_keywords *keywords,
 		       struct retrosoc_apu_listen *settings, struct kws_error *error)
 {
 	int r = check_models(config, error);
@@ -120,7 +120,7 @@ int apu_listen_prepare(const struct config *config, struct kws_keywords *keyword
 	if (r >= 0)
 		r = add_keywords(keywords, error);
 	if (r >= 0)
-		r = config_set_thresholds(config, keywords, error);
+		r = kws_tuning_set_thresholds(config, keywords, false, error);
 	return r < 0 ? r : choose_settings(config, keywords, settings, error);
 }
 

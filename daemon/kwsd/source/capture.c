@@ -30,7 +30,7 @@ enum interruption {
 };
 
 struct capture {
-	struct audio_config config;
+	struct kws_audio_config config;
 	struct source_owner owner;
 	sd_event_source *timer;
 	uint64_t retry_delay;
@@ -72,7 +72,7 @@ static void report_end(struct capture *capture)
 static void report_no_answer(struct capture *capture)
 {
 	bool server = reader_has_server(capture->reader);
-	char problem[CONFIG_DEVICE_SIZE + 64];
+	char problem[KWS_DEVICE_SIZE + 64];
 
 	snprintf(problem, sizeof(problem), "device %s: %s does not answer", capture->config.device,
 		 server ? "its sound server" : "it");
@@ -155,15 +155,12 @@ static void take_audio(struct capture *capture, const struct news *news)
 static int take_opening(struct capture *capture, const struct device_form *form,
 			struct kws_error *error)
 {
-	const struct audio_config *config = &capture->config;
+	const struct kws_audio_config *config = &capture->config;
 	struct source_status *status = &capture->status;
 
-	capture->conditioner = kws_conditioner_new(form->format, form->rate, form->channels,
-						   on_audio, capture, error);
+	capture->conditioner = kws_audio_config_new_conditioner(
+		config, form->format, form->rate, form->channels, on_audio, capture, error);
 	if (!capture->conditioner ||
-	    kws_conditioner_set_channel(capture->conditioner, config->channel, error) < 0 ||
-	    kws_conditioner_set_gain(capture->conditioner, config->gain, error) < 0 ||
-	    kws_conditioner_keep_channels(capture->conditioner, config->reference, error) < 0 ||
 	    capture->owner.hooks->on_channels(form->channels, capture->owner.userdata, error) < 0) {
 		kws_error_prefix(error, "device %s", form->name);
 		return -error->code;
@@ -174,7 +171,7 @@ static int take_opening(struct capture *capture, const struct device_form *form,
 
 	snprintf(status->device, sizeof(status->device), "%s", form->name);
 	snprintf(status->format, sizeof(status->format), "%s, %u Hz, %u channel%s",
-		 config_format_name(form->format), form->rate, form->channels,
+		 kws_format_get_name(form->format), form->rate, form->channels,
 		 form->channels == 1 ? "" : "s");
 
 	/* After a failure, a device counts as working only once it delivers audio. */

@@ -6,10 +6,10 @@
 #ifndef KWSD_DEVICE_H
 #define KWSD_DEVICE_H
 
-#include "config.h"
+#include "runtime/config.h"
 
 struct device_form {
-	char name[CONFIG_DEVICE_SIZE];
+	char name[KWS_DEVICE_SIZE];
 	enum kws_sample_format format;
 	unsigned int rate, channels;
 	size_t capacity; /* the most frames that one read gives: a tenth of a second at most */

@@ -106,16 +106,16 @@ static void feed_close(void *device)
 const struct device_kind feed_kind = { .wait = feed_wait, .read = feed_read, .close = feed_close };
 
 /* What a plug says of its slave describes the file; the settings only ask for a form. */
-static int choose_form(const struct route *route, const struct audio_config *config,
+static int choose_form(const struct route *route, const struct kws_audio_config *config,
 		       struct device_form *form, struct kws_error *error)
 {
-	int format = route->format != CONFIG_FORMAT_AUTO ? route->format : config->format;
+	int format = route->format != KWS_FORMAT_AUTO ? route->format : config->format;
 
-	form->format = format != CONFIG_FORMAT_AUTO ? format : KWS_FORMAT_S16_LE;
+	form->format = format != KWS_FORMAT_AUTO ? format : KWS_FORMAT_S16_LE;
 	form->rate = route->rate ?: config->rate ?: KWS_SAMPLE_RATE;
 	form->channels = route->channels	  ?:
 				 config->channels ?:
-						    audio_config_get_least_channels(config);
+						    kws_audio_config_get_least_channels(config);
 	form->capacity = form->rate / (KWS_SAMPLE_RATE / KWS_STEP_SAMPLES);
 	if (form->channels > KWS_MAX_CHANNELS || form->rate < KWS_MIN_RATE ||
 	    form->rate > KWS_MAX_RATE)
@@ -125,7 +125,7 @@ static int choose_form(const struct route *route, const struct audio_config *con
 	return 0;
 }
 
-void *feed_open(const struct route *route, const struct audio_config *config,
+void *feed_open(const struct route *route, const struct kws_audio_config *config,
 		struct device_form *form, struct kws_error *error)
 {
 	size_t path_size = strlen(route->path) + 1;

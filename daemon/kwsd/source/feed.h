@@ -9,7 +9,7 @@
 extern const struct device_kind feed_kind;
 
 /* Open the file that @route ends in, and fill in all of @form but its name. */
-void *feed_open(const struct route *route, const struct audio_config *config,
+void *feed_open(const struct route *route, const struct kws_audio_config *config,
 		struct device_form *form, struct kws_error *error);
 
 #endif

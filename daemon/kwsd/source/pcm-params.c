@@ -22,24 +22,24 @@ static int choose_format(snd_pcm_t *pcm, snd_pcm_hw_params_t *params, struct dev
 			 int wanted, struct kws_error *error)
 {
 	/* libkws lists S16_LE first, which is what a device that takes anything is fed with. */
-	for (int format = 0; config_format_name(format); format++) {
-		snd_pcm_format_t alsa = snd_pcm_format_value(config_format_name(format));
+	for (int format = 0; kws_format_get_name(format); format++) {
+		snd_pcm_format_t alsa = snd_pcm_format_value(kws_format_get_name(format));
 
-		if ((wanted == CONFIG_FORMAT_AUTO || wanted == format) &&
+		if ((wanted == KWS_FORMAT_AUTO || wanted == format) &&
 		    snd_pcm_hw_params_set_format(pcm, params, alsa) == 0) {
 			form->format = format;
 			return 0;
 		}
 	}
-	if (wanted != CONFIG_FORMAT_AUTO)
+	if (wanted != KWS_FORMAT_AUTO)
 		return kws_fail(error, EINVAL, "it does not offer format = %s",
-				config_format_name(wanted));
+				kws_format_get_name(wanted));
 	return kws_fail(error, EINVAL,
 			"it offers no format that kwsd reads; use plughw: with format = S16_LE");
 }
 
 static int choose_channels(snd_pcm_t *pcm, snd_pcm_hw_params_t *params, struct device_form *form,
-			   const struct audio_config *config, bool is_server,
+			   const struct kws_audio_config *config, bool is_server,
 			   struct kws_error *error)
 {
 	unsigned int least = 0, most = 0, all;
@@ -47,7 +47,7 @@ static int choose_channels(snd_pcm_t *pcm, snd_pcm_hw_params_t *params, struct d
 	snd_pcm_hw_params_get_channels_min(params, &least);
 	snd_pcm_hw_params_get_channels_max(params, &most);
 	all = is_server ? MIN(most, SERVER_CHANNELS) : most <= MOST_REAL_CHANNELS ? most : 1;
-	form->channels = config->channels ?: MAX(audio_config_get_least_channels(config), all);
+	form->channels = config->channels ?: MAX(kws_audio_config_get_least_channels(config), all);
 	if (snd_pcm_hw_params_set_channels_min(pcm, params, &form->channels) == 0 &&
 	    snd_pcm_hw_params_set_channels_first(pcm, params, &form->channels) == 0 &&
 	    (!config->channels || form->channels == config->channels))
@@ -117,7 +117,7 @@ static int set_wake_up(snd_pcm_t *pcm, snd_pcm_uframes_t frames, struct kws_erro
 	return r < 0 ? kws_fail(error, -r, "cannot set the software parameters: %m") : 0;
 }
 
-int pcm_negotiate(snd_pcm_t *pcm, const struct audio_config *config, bool is_server,
+int pcm_negotiate(snd_pcm_t *pcm, const struct kws_audio_config *config, bool is_server,
 		  struct device_form *form, struct kws_error *error)
 {
 	snd_pcm_hw_params_t *params;

@@ -7,7 +7,7 @@
 #include "source/device.h"
 
 /* Agree on the format, channels, rate and capacity in @form, and leave @pcm prepared. */
-int pcm_negotiate(snd_pcm_t *pcm, const struct audio_config *config, bool is_server,
+int pcm_negotiate(snd_pcm_t *pcm, const struct kws_audio_config *config, bool is_server,
 		  struct device_form *form, struct kws_error *error);
 
 #endif

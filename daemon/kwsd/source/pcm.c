@@ -186,12 +186,12 @@ static void instruct_pipewire(bool names_source, bool all_channels)
 }
 
 static int open_handle(struct pcm *pcm, snd_config_t *top, const char *name,
-		       const struct audio_config *config, struct kws_error *error)
+		       const struct kws_audio_config *config, struct kws_error *error)
 {
 	/* The conditioner converts better than a plug would, which also mixes channels blindly. */
 	int mode = SND_PCM_NONBLOCK | (config->rate ? 0 : SND_PCM_NO_AUTO_RESAMPLE) |
 		   (config->channels ? 0 : SND_PCM_NO_AUTO_CHANNELS) |
-		   (config->format == CONFIG_FORMAT_AUTO ? SND_PCM_NO_AUTO_FORMAT : 0);
+		   (config->format == KWS_FORMAT_AUTO ? SND_PCM_NO_AUTO_FORMAT : 0);
 	int r;
 
 	alsa_errors_clear();
@@ -247,7 +247,7 @@ static int find_descriptors(struct pcm *pcm, struct kws_error *error)
 	return 0;
 }
 
-static int set_up(struct pcm *pcm, const struct route *route, const struct audio_config *config,
+static int set_up(struct pcm *pcm, const struct route *route, const struct kws_audio_config *config,
 		  struct device_form *form, struct kws_error *error)
 {
 	int r;
@@ -286,7 +286,7 @@ static int set_up(struct pcm *pcm, const struct route *route, const struct audio
 	return find_descriptors(pcm, error);
 }
 
-void *pcm_open(const struct route *route, const struct audio_config *config,
+void *pcm_open(const struct route *route, const struct kws_audio_config *config,
 	       struct device_form *form, struct kws_error *error)
 {
 	struct pcm *pcm = kws_alloc(1, sizeof(*pcm), error);

@@ -18,7 +18,7 @@ void pcm_prepare_environment(void);
  * Open and start the PCM that @form names, and fill in the rest of @form. With device = auto the
  * name may change. The error is EINVAL if the device cannot meet @config.
  */
-void *pcm_open(const struct route *route, const struct audio_config *config,
+void *pcm_open(const struct route *route, const struct kws_audio_config *config,
 	       struct device_form *form, struct kws_error *error);
 
 #endif

@@ -25,7 +25,7 @@
 
 struct reader {
 	struct reader *older;
-	struct audio_config config;
+	struct kws_audio_config config;
 	int news_fd, stop_fd;
 
 	bool full, stopped, finished, has_server;
@@ -207,7 +207,7 @@ static int start(struct reader *reader)
 	return 0;
 }
 
-struct reader *reader_new(const struct audio_config *config, struct kws_error *error)
+struct reader *reader_new(const struct kws_audio_config *config, struct kws_error *error)
 {
 	struct reader *reader = kws_alloc(1, sizeof(*reader), error);
 	int r;

@@ -28,7 +28,7 @@ struct news {
 struct reader;
 
 /* It starts once every earlier reader of the same device has finished. */
-struct reader *reader_new(const struct audio_config *config, struct kws_error *error);
+struct reader *reader_new(const struct kws_audio_config *config, struct kws_error *error);
 /* This does not wait: the thread closes the device, and frees the rest, when it can. */
 void reader_free(struct reader *reader);
 

@@ -17,7 +17,7 @@ DEFINE_CLEANUP(snd_config_t *, snd_config_delete)
 /* Only the name is looked up. Expanding its definition would fail for a card that is absent. */
 static bool is_defined(snd_config_t *top, const char *device)
 {
-	char key[CONFIG_DEVICE_SIZE + 4];
+	char key[KWS_DEVICE_SIZE + 4];
 	int length;
 
 	if (strncmp(device, "plug:", 5) == 0 && !strpbrk(device, "={'\""))
@@ -73,8 +73,8 @@ static bool take_form(struct route *route, snd_config_t *slave)
 
 	take_count(slave, "rate", &route->rate);
 	take_count(slave, "channels", &route->channels);
-	for (int format = 0; config_format_name(format); format++) {
-		if (snd_pcm_format_value(config_format_name(format)) == alsa) {
+	for (int format = 0; kws_format_get_name(format); format++) {
+		if (snd_pcm_format_value(kws_format_get_name(format)) == alsa) {
 			route->format = format;
 			return true;
 		}
@@ -139,7 +139,7 @@ int route_find(struct route *route, const char *device, struct kws_error *error)
 	snd_config_update_t *update = NULL;
 	int r;
 
-	*route = (struct route){ .path = "/dev/null", .format = CONFIG_FORMAT_AUTO };
+	*route = (struct route){ .path = "/dev/null", .format = KWS_FORMAT_AUTO };
 	alsa_errors_clear();
 	r = snd_config_update_r(&route->top, &update, NULL);
 	if (update)

@@ -5,7 +5,7 @@
 
 #include <alsa/asoundlib.h>
 
-#include "config.h"
+#include "runtime/config.h"
 
 enum route_end {
 	ROUTE_OTHER, /* a card, or a plugin that kwsd knows nothing of */
@@ -20,7 +20,7 @@ struct route {
 	/* ROUTE_SERVER: whether it asks for one source, and not for the server's default. */
 	bool names_source;
 
-	/* ROUTE_FILE: the file, and what a plug says of its form, as in struct audio_config. */
+	/* ROUTE_FILE: the file, and what a plug says of its form, as in struct kws_audio_config. */
 	char path[PATH_MAX];
 	unsigned int rate, channels;
 	int format;

@@ -5,14 +5,14 @@
 
 #include <systemd/sd-event.h>
 
-#include "config.h"
+#include "runtime/config.h"
 #include "source/health.h"
 #include "status.h"
 #include "uapi/retrosoc_apu.h"
 
 struct source_settings {
 	const struct source_kind *kind;
-	struct audio_config audio;	/* for source_capture */
+	struct kws_audio_config audio;	/* for source_capture */
 	struct retrosoc_apu_listen apu; /* for source_apu_listen */
 };
 
@@ -35,7 +35,7 @@ struct source_hooks {
 	void (*on_idle)(void *userdata);
 	void (*on_gap)(enum source_gap gap, void *userdata);
 	/* The device cannot meet @config. Returns whether that has been replaced. */
-	bool (*on_refusal)(struct audio_config *config, const struct kws_error *error,
+	bool (*on_refusal)(struct kws_audio_config *config, const struct kws_error *error,
 			   void *userdata);
 	/* A source that hands on no audio has heard the class @index itself. */
 	void (*on_hit)(unsigned int index, double confidence, uint64_t sample, void *userdata);

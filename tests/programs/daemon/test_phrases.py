@@ -55,6 +55,16 @@ def test_phrases_alone_give_the_events_of_detect(rig, microphone, spoken):
     assert properties["Models"] == ["phonemes"] == [events[0]["model"]]
 
 
+def test_detect_with_the_configuration_gives_the_daemons_events(rig, microphone, word, spoken):
+    config = f"model = auto, wake-words\nkeywords = {LIGHTS}, {MUSIC}\nconfirmer = none\ngain = 3\n"
+    client = rig.start(config=f"{config}debounce = 1\n[thresholds]\n{MUSIC} = 1")
+    with microphone.undisturbed():
+        microphone.play(np.concatenate([sentence(MUSIC), spoken, sentence(LIGHTS)]))
+        events = client.take_events()
+    assert {word, LIGHTS, MUSIC} & {event["keyword"] for event in events} == {word, LIGHTS}
+    assert essence(events) == essence(detect(microphone.heard(), "--config", rig.config))
+
+
 THREE = ["hey oven", "lights on", "stop timer"]
 
 

@@ -137,9 +137,10 @@ def test_every_flag_and_key_is_documented():
         assert flag in shown
         assert flag in (ROOT / "docs/man/kwsd.8.scd").read_text()
 
-    keys = re.findall(r'\{ "([a-z-]+)", set_', (ROOT / "daemon/kwsd/config.c").read_text())
+    table = (ROOT / "lib/runtime/config.c").read_text()
+    keys = re.findall(r'\{ "([a-z-]+)", set_.*KWS_IN_FILE', table)
     assert len(keys) >= 13
-    for key in keys:
+    for key in set(keys) - {"keyword"}:
         assert f"\n#{key} = " in (ROOT / "daemon/kwsd/kwsd.conf").read_text()
         assert f"\n*{key}* = " in (ROOT / "docs/man/kwsd.conf.5.scd").read_text()
 

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-"""The configuration, flags, models and reloads. tests/unit/daemon has the parser's details."""
+"""The configuration, flags, models and reloads. tests/unit/runtime has the parser's details."""
 
 import os
 import re

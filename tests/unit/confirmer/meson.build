@@ -1,4 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
+unit_tests += {'confirmer-queue': files('test-queue.c')}
+
 # The test program is also the process that the client starts.
 test('confirmer-client', executable('test-confirmer-client', 'test-client.c',
-                                    dependencies: [unit_support, confirmer_client]), timeout: 240)
+                                    dependencies: unit_support), timeout: 240)

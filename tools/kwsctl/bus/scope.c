@@ -5,8 +5,7 @@
 #include <string.h>
 
 #include "client.h"
-#include "detector/detector.h"
-#include "kwsctl/models.h"
+#include "runtime/runtime.h"
 #include "util/error.h"
 
 #define STEPS_A_WINDOW (KWS_WINDOW_SAMPLES / KWS_STEP_SAMPLES)
@@ -21,7 +20,7 @@ struct trace {
 };
 
 struct scope {
-	struct models models;
+	struct kws_runtime *runtime;
 	struct kws_detector *detector;
 	const struct kws_keywords *keywords;
 	struct trace *traces; /* one for each keyword */
@@ -58,36 +57,56 @@ static void ignore_event(const struct kws_event *event, void *userdata)
 {
 }
 
+static const char *get_text(const json_t *array, size_t index)
+{
+	return json_string_value(json_array_get(array, index)) ?: "";
+}
+
+/* Only kwsd decides, so nothing is confirmed or skipped here. */
+static struct kws_runtime *new_runtime(const json_t *status, struct kws_error *error)
+{
+	CLEANUP(kws_config_free) struct kws_config *config = kws_config_new(error);
+	const char *verifier = json_member_text(status, "verifier");
+	const json_t *models = json_object_get(status, "models");
+
+	if (!config ||
+	    kws_config_set(config, "verifier", *verifier ? verifier : "none", error) < 0 ||
+	    kws_config_set(config, "confirmer", "none", error) < 0)
+		return NULL;
+	for (size_t i = 0; i < json_array_size(models); i++) {
+		if (kws_config_set(config, "model", get_text(models, i), error) < 0)
+			return NULL;
+	}
+	config->skip_quiet = false;
+	return kws_runtime_new(TAKE(config), KWS_PACE_RECORDED, error);
+}
+
 struct scope *scope_new(const json_t *status, struct kws_error *error)
 {
 	CLEANUP(scope_free) struct scope *scope = kws_alloc(1, sizeof(*scope), error);
-	const json_t *names = json_object_get(status, "models");
 	const json_t *phrases = json_object_get(status, "phrase_texts");
 
 	if (!scope)
 		return NULL;
-	scope->models.names[0] = json_member_text(status, "model");
-	scope->models.count = MIN(json_array_size(names), KWS_MAX_MODELS);
-	for (unsigned int i = 0; i < scope->models.count; i++)
-		scope->models.names[i] = json_string_value(json_array_get(names, i));
-	scope->models.phrase_count = MIN(json_array_size(phrases), KWS_MAX_PHRASES);
-	for (unsigned int i = 0; i < scope->models.phrase_count; i++)
-		scope->models.phrases[i] = json_string_value(json_array_get(phrases, i));
-	scope->models.verifier_name = json_member_text(status, "verifier");
-	if (models_open(&scope->models, error) < 0)
+	scope->runtime = new_runtime(status, error);
+	if (!scope->runtime)
 		return NULL;
-
-	/* Only kwsd decides. */
-	scope->detector = models_new_detector(&scope->models, ignore_event, NULL, error);
+	scope->detector = kws_runtime_new_detector(scope->runtime, ignore_event, NULL, error);
 	if (!scope->detector)
 		return NULL;
-	kws_detector_set_skip(scope->detector, false);
+	for (size_t i = 0; i < json_array_size(phrases); i++) {
+		if (kws_detector_add_phrase(scope->detector, get_text(phrases, i), error) < 0)
+			return NULL;
+	}
+	kws_detector_set_threshold(scope->detector, NULL, 1, NULL);
 	kws_detector_set_observer(scope->detector, on_scores, scope);
-	scope->keywords = kws_detector_get_keywords(scope->detector);
+	scope->keywords = kws_runtime_get_keywords(scope->detector);
 	for (unsigned int i = 0; i < scope->keywords->count; i++) {
-		struct kws_keyword *keyword = scope->keywords->entries[i];
+		const struct kws_keyword *keyword = scope->keywords->entries[i];
 
-		keyword->threshold = keyword->phrase ? LEAST_PHRASE_SCORE : 1;
+		if (keyword->phrase)
+			kws_detector_set_threshold(scope->detector, keyword->name,
+						   LEAST_PHRASE_SCORE, NULL);
 	}
 	scope->traces = kws_alloc(scope->keywords->count, sizeof(*scope->traces), error);
 	return scope->traces ? TAKE(scope) : NULL;
@@ -99,7 +118,7 @@ void scope_free(struct scope *scope)
 		return;
 	free(scope->traces);
 	kws_detector_free(scope->detector);
-	models_close(&scope->models);
+	kws_runtime_free(scope->runtime);
 	free(scope);
 }
 

@@ -192,6 +192,10 @@ static void print_counters(const json_t *counters)
 	if (has_apu() || count(counters, "apu_windows"))
 		printf("%.0f on the APU, ", count(counters, "apu_windows"));
 	printf("%.0f verified\n", count(counters, "verified_windows"));
+	if (count(counters, "scored_matches") || count(counters, "unscored_matches"))
+		printf("%-10s %.0f scored by the confirmer, %.0f judged without it\n",
+		       "Matches:", count(counters, "scored_matches"),
+		       count(counters, "unscored_matches"));
 }
 
 static void print_status(const json_t *status)

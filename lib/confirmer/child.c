@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-#include "daemon/confirmer/child.h"
+#include "confirmer/child.h"
 
+#include <assert.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <signal.h>
@@ -9,7 +10,7 @@
 #include <sys/socket.h>
 #include <sys/wait.h>
 
-#include "daemon/confirmer/protocol.h"
+#include "confirmer/protocol.h"
 #include "util/error.h"
 
 #define PROGRAM "kwsd-confirmer"
@@ -50,15 +51,15 @@ static int spawn(pid_t *pid, const char *program, const char *folder, int socket
 	return r;
 }
 
-int confirmer_child_start(struct confirmer_child *child, const char *program, const char *folder,
-			  struct kws_error *error)
+int kws_child_start(struct kws_child *child, const char *program, const char *folder,
+		    struct kws_error *error)
 {
 	int room = sizeof(struct confirmer_request), pair[2], r;
 	char path[PATH_MAX];
 
-	if (child->pid && waitpid(child->pid, NULL, WNOHANG) == 0)
+	assert(child->fd < 0);
+	if (child->killed_count == ARRAY_SIZE(child->killed))
 		return kws_fail(error, EBUSY, PROGRAM " was killed, and has not ended yet");
-	child->pid = 0;
 
 	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, pair) < 0)
 		return kws_fail(error, errno, "cannot start " PROGRAM ": %m");
@@ -72,20 +73,26 @@ int confirmer_child_start(struct confirmer_child *child, const char *program, co
 		return 0;
 	}
 
-	child->pid = 0;
 	close(pair[0]);
 	if (r == ENOENT)
 		return kws_fail(error, r, "the program " PROGRAM " is not installed");
 	return kws_fail(error, r, "cannot start " PROGRAM ": %m");
 }
 
-void confirmer_child_stop(struct confirmer_child *child, bool wait)
+void kws_child_stop(struct kws_child *child)
 {
-	if (child->fd >= 0) {
-		kill(child->pid, SIGKILL);
-		close(child->fd);
-		child->fd = -1;
+	if (child->fd < 0)
+		return;
+	kill(child->pid, SIGKILL);
+	close(child->fd);
+	child->fd = -1;
+	child->killed[child->killed_count++] = child->pid;
+}
+
+void kws_child_reap(struct kws_child *child, bool wait)
+{
+	for (unsigned int i = child->killed_count; i--;) {
+		if (TEMP_FAILURE_RETRY(waitpid(child->killed[i], NULL, wait ? 0 : WNOHANG)) != 0)
+			child->killed[i] = child->killed[--child->killed_count];
 	}
-	if (child->pid && waitpid(child->pid, NULL, wait ? 0 : WNOHANG) != 0)
-		child->pid = 0;
 }

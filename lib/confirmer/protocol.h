@@ -3,10 +3,12 @@
  * What kwsd-confirmer and its client say over a SOCK_SEQPACKET pair, in the host's byte order.
  *
  * The process sends one reply when it has loaded its model or failed to, and then one for each
- * request. The two sides come from packages of their own, so the first reply's version is checked.
+ * request. The code ESTALE says that its model has changed on the disk, and is its last reply.
+ *
+ * The two sides come from packages of their own, so the first reply's version is checked.
  */
-#ifndef CONFIRMER_PROTOCOL_H
-#define CONFIRMER_PROTOCOL_H
+#ifndef KWS_CONFIRMER_PROTOCOL_H
+#define KWS_CONFIRMER_PROTOCOL_H
 
 #include "kws.h"
 

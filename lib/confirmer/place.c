@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-#include "daemon/confirmer/place.h"
+#include "confirmer/place.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -22,7 +22,7 @@ static bool is_under(char folder[PATH_MAX], const char *base, size_t length, con
 	       access(folder, F_OK) == 0;
 }
 
-bool confirmer_find_model(char folder[PATH_MAX])
+bool kws_confirmer_find_model(char folder[PATH_MAX])
 {
 	const char *own = variable("XDG_DATA_HOME", NULL), *home = variable("HOME", "");
 	const char *list = variable("XDG_DATA_DIRS", "/usr/local/share:/usr/share");

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-#include "playback.h"
+#include "common/recording/decode.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -51,33 +51,29 @@ static void show_progress(const struct recording_info *info, int64_t position, d
 }
 
 static struct kws_conditioner *new_conditioner(const struct recording_info *info,
-					       const struct playback *playback,
+					       const struct decoding *decoding,
 					       struct kws_error *error)
 {
-	CLEANUP(kws_conditioner_free)
-	struct kws_conditioner *conditioner =
-		kws_conditioner_new(KWS_FORMAT_FLOAT, info->rate, info->channels,
-				    playback->on_audio, playback->userdata, error);
+	CLEANUP(kws_conditioner_free) struct kws_conditioner *conditioner = NULL;
 
-	if (!conditioner ||
-	    kws_conditioner_set_channel(conditioner, playback->channel, error) < 0 ||
-	    kws_conditioner_set_gain(conditioner, playback->gain, error) < 0)
-		return NULL;
-	if (playback->on_channels &&
-	    (kws_conditioner_keep_channels(conditioner, playback->reference, error) < 0 ||
-	     playback->on_channels(info->channels, playback->reference, playback->userdata, error) <
-		     0))
+	if (!decoding->audio)
+		return kws_conditioner_new(KWS_FORMAT_FLOAT, info->rate, info->channels,
+					   decoding->on_audio, decoding->userdata, error);
+	conditioner = kws_audio_config_new_conditioner(
+		decoding->audio, KWS_FORMAT_FLOAT, info->rate, info->channels, decoding->on_audio,
+		decoding->userdata, error);
+	if (!conditioner || decoding->on_channels(info->channels, decoding->userdata, error) < 0)
 		return NULL;
 	return TAKE(conditioner);
 }
 
-static void pass_verbatim(const struct playback *playback, float *frames, size_t count)
+static void pass_verbatim(const struct decoding *decoding, float *frames, size_t count)
 {
 	int16_t samples[PIECE_SAMPLES];
 
 	kws_samples_decode(KWS_FORMAT_FLOAT, frames, sizeof(float), count, frames);
 	kws_samples_narrow(frames, count, 1, samples);
-	playback->on_audio(samples, count, playback->userdata);
+	decoding->on_audio(samples, count, decoding->userdata);
 }
 
 static size_t count_off_scale(const float *samples, size_t count, double decibels)
@@ -90,13 +86,14 @@ static size_t count_off_scale(const float *samples, size_t count, double decibel
 	return found;
 }
 
-static int play(const char *path, const struct playback *playback, struct kws_error *error)
+static int decode(const char *path, const struct decoding *decoding, struct kws_error *error)
 {
 	struct recording_info info;
 	CLEANUP(recording_free)
-	struct recording *recording = recording_open(path, &playback->pcm, &info, error);
+	struct recording *recording = recording_open(path, &decoding->pcm, &info, error);
 	CLEANUP(kws_conditioner_free) struct kws_conditioner *conditioner = NULL;
 	double progress_due = now() + PROGRESS_INTERVAL;
+	double gain = decoding->audio ? decoding->audio->gain : 0;
 	bool terminal = isatty(STDERR_FILENO);
 	int64_t position = 0, off_scale = 0;
 	float frames[PIECE_SAMPLES];
@@ -104,8 +101,8 @@ static int play(const char *path, const struct playback *playback, struct kws_er
 
 	if (!recording)
 		return -EINVAL;
-	if (!playback->verbatim || info.rate != KWS_SAMPLE_RATE || info.channels != 1) {
-		conditioner = new_conditioner(&info, playback, error);
+	if (decoding->audio || info.rate != KWS_SAMPLE_RATE || info.channels != 1) {
+		conditioner = new_conditioner(&info, decoding, error);
 		if (!conditioner)
 			return -EINVAL;
 	}
@@ -114,11 +111,11 @@ static int play(const char *path, const struct playback *playback, struct kws_er
 	piece = MIN(PIECE_SAMPLES / info.channels, info.rate / 10);
 	while ((count = recording_read(recording, frames, piece, error)) > 0) {
 		position += count;
-		off_scale += count_off_scale(frames, (size_t)count * info.channels, playback->gain);
+		off_scale += count_off_scale(frames, (size_t)count * info.channels, gain);
 		if (conditioner)
 			kws_conditioner_feed(conditioner, frames, count);
 		else
-			pass_verbatim(playback, frames, count);
+			pass_verbatim(decoding, frames, count);
 		if (terminal)
 			show_progress(&info, position, &progress_due);
 	}
@@ -132,9 +129,9 @@ static int play(const char *path, const struct playback *playback, struct kws_er
 	return count;
 }
 
-int play_recording(const char *path, const struct playback *playback, struct kws_error *error)
+int decode_recording(const char *path, const struct decoding *decoding, struct kws_error *error)
 {
-	int r = play(path, playback, error);
+	int r = decode(path, decoding, error);
 
 	if (r < 0)
 		kws_error_prefix(error, "%s", strcmp(path, "-") == 0 ? "standard input" : path);
@@ -162,14 +159,12 @@ static void gather_second(const int16_t *samples, size_t count, void *userdata)
 	}
 }
 
-int play_seconds(const char *path, const struct headerless *pcm, second_fn on_second,
-		 void *userdata, struct kws_error *error)
+int decode_seconds(const char *path, const struct headerless *pcm, second_fn on_second,
+		   void *userdata, struct kws_error *error)
 {
 	struct seconds seconds = { .on_second = on_second, .userdata = userdata };
-	struct playback playback = {
-		.pcm = *pcm, .verbatim = true, .on_audio = gather_second, .userdata = &seconds
-	};
-	int r = play_recording(path, &playback, error);
+	struct decoding decoding = { .pcm = *pcm, .on_audio = gather_second, .userdata = &seconds };
+	int r = decode_recording(path, &decoding, error);
 
 	if (r == 0 && seconds.used)
 		on_second(seconds.window, userdata);

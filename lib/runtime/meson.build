@@ -1,0 +1,13 @@
+# SPDX-License-Identifier: GPL-2.0-only OR MIT
+kws_sources += files(
+  'config.c',
+  'confirming.c',
+  'flags.c',
+  'models.c',
+  'rating.c',
+  'runtime.c',
+  'tuning.c',
+)
+kws_sources += custom_target(output: 'common-phrases.h', capture: true,
+  command: ['awk', '-F\t', '{ printf "{ %c%s%c, %d },", 34, $1, 34, $2; print "" }',
+            files('../../models/common-phrases.tsv')])

@@ -1,2 +1,0 @@
-# SPDX-License-Identifier: GPL-2.0-only OR MIT
-unit_tests += {'config': files('test-config.c', '../../../daemon/kwsd/config.c')}
