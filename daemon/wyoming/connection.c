@@ -140,6 +140,14 @@ void connection_fail(struct connection *connection, const struct kws_error *erro
 	update_interest(connection);
 }
 
+void connection_reload(struct connection *connection)
+{
+	struct kws_error error;
+
+	if (connection->session && session_reload(connection->session, &error) < 0)
+		connection_fail(connection, &error);
+}
+
 static bool send_some(struct connection *connection)
 {
 	struct outbox *outbox = &connection->outbox;

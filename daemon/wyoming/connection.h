@@ -21,5 +21,7 @@ bool connection_dispatch(struct connection *connection, uint32_t events);
 bool connection_check_time(struct connection *connection, uint64_t now);
 /* Call after the runtime's dispatch, which may have given it events or ended its wait. */
 void connection_take_answers(struct connection *connection);
+/* Let go of the service's earlier catalog. Call connection_take_answers() afterwards. */
+void connection_reload(struct connection *connection);
 
 #endif

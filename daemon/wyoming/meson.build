@@ -4,6 +4,7 @@ wyoming_session_sources = files(
   'catalog.c',
   'framing.c',
   'intake.c',
+  'names.c',
   'outbox.c',
   'selection.c',
   'session.c',

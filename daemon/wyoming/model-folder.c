@@ -7,42 +7,60 @@
 #include <string.h>
 
 #include "daemon/kwsd/log.h"
+#include "model/manifest.h"
+#include "model/stem.h"
 #include "util/error.h"
+#include "util/file.h"
+#include "util/settings.h"
 
+struct listing {
+	const char *folder;
+	struct dirent **entries;
+	int count;
+	bool *is_covered; /* for each entry: another one stands for it */
+};
+
+static bool matches(const char *pattern, const char *name)
+{
+	return fnmatch(pattern, name, FNM_PERIOD | FNM_CASEFOLD | FNM_EXTMATCH) == 0;
+}
+
+/* openWakeWord's two shared networks often lie beside its heads. */
 static int is_model(const struct dirent *entry)
 {
-	static const char *const patterns[] = { "*.json", "*.tflite", "*.tosa", "*.apum" };
-
-	for (size_t i = 0; i < ARRAY_SIZE(patterns); i++) {
-		if (fnmatch(patterns[i], entry->d_name, FNM_PERIOD | FNM_CASEFOLD) == 0)
-			return true;
-	}
-	return false;
+	return matches("*.@(json|tflite|tosa|apum|onnx)", entry->d_name) &&
+	       !matches("@(embedding_model|melspectrogram).*", entry->d_name);
 }
 
-/* A model with a manifest is added through the manifest. */
-static bool has_manifest(const char *path)
+static void cover(struct listing *listing, const char *name)
 {
-	const char *extension = strrchr(path, '.');
-	char manifest[PATH_MAX + 8];
-
-	snprintf(manifest, sizeof(manifest), "%.*s.json", (int)(extension - path), path);
-	return strcasecmp(extension, ".json") != 0 && access(manifest, F_OK) == 0;
+	for (int i = 0; i < listing->count; i++)
+		listing->is_covered[i] |= strcmp(listing->entries[i]->d_name, name) == 0;
 }
 
-static int add_file(struct kws_flags *flags, const char *folder, const char *name,
-		    struct kws_error *error)
+/* A manifest stands for the model that it names, and a .tflite for its twin in ONNX. */
+static void cover_twin(struct listing *listing, const char *path)
 {
-	CLEANUP(free) char *path = NULL;
-	struct kws_model *model;
+	CLEANUP(free) uint8_t *text = NULL;
+	char twin[PATH_MAX], stem[KWS_STEM_SIZE];
+	size_t size;
 
-	if (asprintf(&path, "%s/%s", folder, name) < 0) {
-		path = NULL;
-		return kws_fail(error, ENOMEM, "%m");
+	if (matches("*.tflite", basename(path))) {
+		kws_path_get_stem(stem, path);
+		snprintf(twin, sizeof(twin), "%s.onnx", stem);
+		cover(listing, twin);
+	} else if (matches("*.json", basename(path)) &&
+		   kws_file_read(path, KWS_SETTINGS_MAX_BYTES, &text, &size, NULL) == 0 &&
+		   kws_manifest_find_model(path, (const char *)text, size, twin, NULL) == 0 &&
+		   !matches("*.json", basename(twin))) {
+		cover(listing, basename(twin));
 	}
-	if (has_manifest(path))
-		return 0;
-	model = kws_model_open(path, error);
+}
+
+static int add_file(struct kws_flags *flags, const char *path, struct kws_error *error)
+{
+	struct kws_model *model = kws_model_open(path, error);
+
 	if (!model) {
 		log_message(LOG_WARNING, "passing over %s", error->message);
 		return 0;
@@ -51,20 +69,43 @@ static int add_file(struct kws_flags *flags, const char *folder, const char *nam
 	return kws_flags_add(flags, kws_option_find("model", KWS_IN_WYOMING), path, error);
 }
 
+static const char *get_path(const struct listing *listing, int index,
+			    char path[PATH_MAX + KWS_STEM_SIZE])
+{
+	snprintf(path, PATH_MAX + KWS_STEM_SIZE, "%s/%s", listing->folder,
+		 listing->entries[index]->d_name);
+	return path;
+}
+
+static int add_files(struct kws_flags *flags, struct listing *listing, struct kws_error *error)
+{
+	CLEANUP(free) bool *is_covered = kws_alloc(listing->count + 1, sizeof(bool), error);
+	char path[PATH_MAX + KWS_STEM_SIZE];
+	int r = is_covered ? 0 : -ENOMEM;
+
+	listing->is_covered = is_covered;
+	for (int i = 0; r == 0 && i < listing->count; i++)
+		cover_twin(listing, get_path(listing, i, path));
+	for (int i = 0; r == 0 && i < listing->count; i++) {
+		if (!is_covered[i])
+			r = add_file(flags, get_path(listing, i, path), error);
+	}
+	return r;
+}
+
 int model_folder_add(struct kws_flags *flags, const char *folder, struct kws_error *error)
 {
-	struct dirent **entries;
-	int count = scandir(folder, &entries, is_model, alphasort), r = 0;
+	struct listing listing = { .folder = folder };
+	int r;
 
-	if (count < 0)
+	listing.count = scandir(folder, &listing.entries, is_model, alphasort);
+	if (listing.count < 0)
 		return kws_fail(error, errno, "%s: %m", folder);
-	if (!count)
+	if (!listing.count)
 		log_message(LOG_WARNING, "%s has no models", folder);
-	for (int i = 0; i < count; i++) {
-		if (r == 0)
-			r = add_file(flags, folder, entries[i]->d_name, error);
-		free(entries[i]);
-	}
-	free(entries);
+	r = add_files(flags, &listing, error);
+	for (int i = 0; i < listing.count; i++)
+		free(listing.entries[i]);
+	free(listing.entries);
 	return r;
 }

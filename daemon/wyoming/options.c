@@ -2,14 +2,18 @@
 #include "daemon/wyoming/options.h"
 
 #include <stdio.h>
+#include <string.h>
 
 #include "daemon/kwsd/log.h"
+#include "model/model.h"
 #include "util/error.h"
 #include "util/settings.h"
+#include "util/text.h"
 #include "daemon/wyoming/model-folder.h"
 #include "daemon/wyoming/sockets.h"
 
 #define DEFAULT_CONFIG KWSD_SYSCONFDIR "/kwsd.conf"
+#define DEFAULT_MODEL "wake-words"
 #define DAY (24 * 60 * 60)
 #define MOST_CONNECTIONS 100000
 
@@ -41,6 +45,9 @@ static const struct option own_flags[] = {
 	{ "zeroconf", optional_argument, NULL, OPTION_ZEROCONF },
 	{ 0 },
 };
+
+/* It stands among the flags for the models that its folder has at each load. */
+static const struct kws_option model_folder = { .name = "custom-model-dir" };
 
 static const char help_start[] =
 	"Usage: kwsd-wyoming [OPTION...]\n"
@@ -152,7 +159,7 @@ void options_parse(struct options *options, int argc, char **argv)
 			settings->refractory_seconds = parse_seconds(flag, typed, 0);
 			break;
 		case OPTION_MODEL_FOLDER:
-			if (model_folder_add(&options->flags, typed, &error) < 0)
+			if (kws_flags_add(&options->flags, &model_folder, typed, &error) < 0)
 				refuse_value(flag, EXIT_FAILURE, &error);
 			break;
 		case OPTION_PRELOAD_MODEL:
@@ -170,12 +177,82 @@ void options_parse(struct options *options, int argc, char **argv)
 		misused("unexpected argument", argv[optind]);
 }
 
+/* Copy the flags, with a folder's models in its place. *@folder is the last, if there is one. */
+static int expand_folders(const struct kws_flags *given, struct kws_flags *flags,
+			  const char **folder, struct kws_error *error)
+{
+	int r = 0;
+
+	*flags = (struct kws_flags){ .program = given->program, .file = given->file };
+	for (size_t i = 0; r >= 0 && i < given->count; i++) {
+		const struct kws_flag *flag = &given->given[i];
+
+		if (flag->option != &model_folder) {
+			r = kws_flags_add(flags, flag->option, flag->value, error);
+			continue;
+		}
+		*folder = flag->value;
+		r = model_folder_add(flags, flag->value, error);
+		if (r < 0)
+			kws_error_prefix(error, "--%s", model_folder.name);
+	}
+	return r;
+}
+
+static bool has_label(const struct kws_model *model, const char *label)
+{
+	for (unsigned int i = 0; i < kws_model_get_class_count(model); i++) {
+		if (kws_text_same_name(kws_model_get_label(model, i), label))
+			return true;
+	}
+	return false;
+}
+
+/*
+ * kwsd's default is the ten commands, but nobody wants "yes" or "stop" to wake an assistant. The
+ * file that the two share may have thresholds for those words.
+ */
+static int use_default_model(struct kws_config *config, struct kws_error *error)
+{
+	CLEANUP(kws_model_free) struct kws_model *commands = kws_model_open(NULL, error);
+	size_t kept = 0;
+
+	if (!commands)
+		return -error->code;
+	for (size_t i = 0; i < config->threshold_count; i++) {
+		if (has_label(commands, config->thresholds[i].keyword))
+			free(config->thresholds[i].keyword);
+		else
+			config->thresholds[kept++] = config->thresholds[i];
+	}
+	config->threshold_count = kept;
+	config->models[0] = strdup(DEFAULT_MODEL);
+	config->model_count = MAX(config->model_count, 1);
+	return config->models[0] ? 0 : kws_fail(error, ENOMEM, "%m");
+}
+
 struct kws_config *options_load_config(const struct options *options, struct kws_error *error)
 {
-	struct kws_config *config = kws_flags_load(&options->flags, DEFAULT_CONFIG, error);
+	__attribute__((cleanup(kws_flags_clear))) struct kws_flags flags = {};
+	CLEANUP(kws_config_free) struct kws_config *config = NULL;
+	const char *folder = NULL;
 
+	if (expand_folders(&options->flags, &flags, &folder, error) < 0)
+		return NULL;
+	config = kws_flags_load(&flags, DEFAULT_CONFIG, error);
+	if (!config)
+		return NULL;
 	/* The file's backend is meant for kwsd. */
-	if (config)
-		config->backend = KWS_BACKEND_CPU;
-	return config;
+	config->backend = KWS_BACKEND_CPU;
+
+	if (config->models[0] || (config->phrase_count && !config->model_count))
+		return TAKE(config);
+	if (folder && !config->model_count) {
+		kws_error_set(error, ENOENT,
+			      "--%s: %s has no model that can run, and nothing else is named",
+			      model_folder.name, folder);
+		return NULL;
+	}
+	/* A verifier has named its keywords, and the default model is only its gate. */
+	return config->verifier || use_default_model(config, error) == 0 ? TAKE(config) : NULL;
 }

@@ -29,8 +29,6 @@ static const char *name_code(int code)
 		return "malformed";
 	case EMSGSIZE:
 		return "too-large";
-	case ENOENT:
-		return "unknown-name";
 	case ETIMEDOUT:
 		return "timeout";
 	default:

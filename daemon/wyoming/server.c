@@ -119,7 +119,7 @@ static int on_ready(sd_event_source *source, int epoll, uint32_t events, void *u
 static void log_confirmer(struct server *server)
 {
 	const struct kws_confirmer_status *status =
-		kws_runtime_get_confirmer(server->service->runtime);
+		kws_runtime_get_confirmer(catalog_get_runtime(server->service->catalog));
 	bool trouble = status->state == KWS_CONFIRMER_SLOW || status->state == KWS_CONFIRMER_FAILED;
 
 	if (status->state != server->logged_state) {
@@ -138,16 +138,29 @@ static void log_confirmer(struct server *server)
 	}
 }
 
-static int on_answers(sd_event_source *source, int fd, uint32_t events, void *userdata)
+static void take_answers(struct server *server)
 {
-	struct server *server = userdata;
 	struct client *client;
 
-	kws_runtime_dispatch(server->service->runtime);
+	kws_runtime_dispatch(catalog_get_runtime(server->service->catalog));
 	log_confirmer(server);
 	LIST_FOREACH(client, &server->clients, link)
 		connection_take_answers(client->connection);
+}
+
+static int on_answers(sd_event_source *source, int fd, uint32_t events, void *server)
+{
+	take_answers(server);
 	return 0;
+}
+
+void server_reload(struct server *server)
+{
+	struct client *client;
+
+	LIST_FOREACH(client, &server->clients, link)
+		connection_reload(client->connection);
+	take_answers(server);
 }
 
 static int on_timer(sd_event_source *source, uint64_t time, void *userdata)
@@ -197,7 +210,8 @@ struct server *server_new(sd_event *loop, const struct service *service,
 		    -errno :
 		    watch_and_own(loop, &server->ready, server->epoll, EPOLLIN, on_ready, server);
 	if (r >= 0)
-		r = sd_event_add_io(loop, &server->answers, kws_runtime_get_fd(service->runtime),
+		r = sd_event_add_io(loop, &server->answers,
+				    kws_runtime_get_fd(catalog_get_runtime(service->catalog)),
 				    EPOLLIN, on_answers, server);
 	for (size_t i = 0; r >= 0 && i < sockets->count; i++)
 		r = sd_event_add_io(loop, &server->listeners[i], sockets->fds[i], EPOLLIN,

@@ -16,4 +16,7 @@ struct server *server_new(sd_event *loop, const struct service *service,
 void server_free(struct server *server);
 DEFINE_CLEANUP(struct server *, server_free)
 
+/* The service has a new catalog. Afterwards no client uses the earlier one. */
+void server_reload(struct server *server);
+
 #endif

@@ -13,8 +13,7 @@ struct service_settings {
 
 struct service {
 	struct service_settings settings;
-	const struct catalog *catalog;
-	struct kws_runtime *runtime;
+	struct catalog *catalog; /* a reload puts another here */
 };
 
 #endif

@@ -26,7 +26,9 @@ struct session {
 	bool payload_is_audio;
 
 	struct selection *selection;
-	char *context; /* as text, which is far smaller than parsed JSON can be */
+	/* Of the latest detect, or NULL. They are text, which is far smaller than parsed JSON can
+	 * be. */
+	char *names, *context;
 
 	struct intake *intake;
 	struct kws_detector *detector;
@@ -35,6 +37,8 @@ struct session {
 	unsigned int channels; /* that the detector takes */
 	bool detected, stopped;
 };
+
+DEFINE_CLEANUP(struct kws_detector *, kws_detector_free)
 
 static void send_with_context(struct session *session, const char *type, json_t *data)
 {
@@ -84,12 +88,13 @@ static int match_channels(struct session *session, struct kws_error *error)
 	return kws_detector_set_channels(session->detector, session->channels, 0, error);
 }
 
-static int start_detector(struct session *session, struct kws_error *error)
+/* It takes @detector, which is NULL if making it has failed. */
+static int use_detector(struct session *session, struct kws_detector *detector,
+			struct kws_error *error)
 {
-	session->detector = kws_runtime_new_partial_detector(
-		session->service->runtime, selection_get_models(session->selection), on_event,
-		session, error);
-	if (!session->detector)
+	kws_detector_free(session->detector);
+	session->detector = detector;
+	if (!detector)
 		return -error->code;
 	session->channels = 1;
 	if (match_channels(session, error) < 0)
@@ -139,7 +144,10 @@ static int handle_chunk(struct session *session, json_t *data, struct kws_error 
 		if (!session->intake)
 			return -ENOMEM;
 	}
-	if (!session->detector && start_detector(session, error) < 0)
+	if (!session->detector &&
+	    use_detector(session,
+			 selection_new_detector(session->selection, on_event, session, error),
+			 error) < 0)
 		return -error->code;
 	session->payload_is_audio = true;
 	if (intake_describe(session->intake, data, error) < 0)
@@ -164,28 +172,53 @@ static int handle_stop(struct session *session, json_t *data, struct kws_error *
 	return 0;
 }
 
+/* A running detector stays if it would listen the same, so that a word in progress is not lost. */
+static int select_names(struct session *session, const json_t *names, struct kws_error *error)
+{
+	const struct catalog *catalog = session->service->catalog;
+	CLEANUP(selection_free) struct selection *selection = selection_new(catalog, names, error);
+	CLEANUP(kws_detector_free) struct kws_detector *fresh = NULL;
+
+	if (!selection)
+		return -error->code;
+	if (session->detector) {
+		fresh = selection_new_detector(selection, on_event, session, error);
+		if (!fresh)
+			return -error->code;
+		if (!kws_runtime_keep(catalog_get_runtime(catalog), session->detector, fresh)) {
+			kws_detector_stop_waiting(session->detector);
+			if (use_detector(session, TAKE(fresh), error) < 0)
+				return -error->code;
+		}
+	}
+	selection_inherit(selection, session->selection);
+	selection_free(session->selection);
+	session->selection = TAKE(selection);
+	return 0;
+}
+
 static int handle_detect(struct session *session, json_t *data, struct kws_error *error)
 {
 	const json_t *names = json_object_get(data, "names"),
 		     *context = json_object_get(data, "context");
-	struct selection *selection = selection_new(session->service->catalog, names, error);
 
-	if (!selection)
+	if (select_names(session, names, error) < 0)
 		return -error->code;
-	if (selection_get_models(selection) != selection_get_models(session->selection))
-		kws_detector_free(TAKE(session->detector));
-	selection_free(session->selection);
-	session->selection = selection;
+	free(session->names);
 	free(session->context);
+	session->names = json_is_array(names) ? json_dumps(names, JSON_COMPACT) : NULL;
 	session->context = json_is_object(context) ? json_dumps(context, JSON_COMPACT) : NULL;
+	return json_is_array(names) && !session->names ? kws_fail(error, ENOMEM, "%m") : 0;
+}
 
-	/* The client may go on, and ask for another. */
-	if (json_array_size(names) && !selection_get_models(selection)) {
-		catalog_explain_absence(session->service->catalog,
-					json_string_value(json_array_get(names, 0)), error);
-		outbox_add_error(session->outbox, error);
-	}
-	return 0;
+int session_reload(struct session *session, struct kws_error *error)
+{
+	json_t *names = session->names ? json_loads(session->names, 0, NULL) : NULL;
+	int r = session->names && !names ? kws_fail(error, ENOMEM, "%m") :
+					   select_names(session, names, error);
+
+	json_decref(names);
+	return r;
 }
 
 static int handle_describe(struct session *session, json_t *data, struct kws_error *error)
@@ -294,6 +327,7 @@ void session_free(struct session *session)
 	drop_stream(session);
 	selection_free(session->selection);
 	framing_free(session->framing);
+	free(session->names);
 	free(session->context);
 	free(session);
 }

@@ -14,6 +14,9 @@ struct session *session_new(const struct service *service, struct outbox *outbox
 			    struct kws_error *error);
 void session_free(struct session *session);
 
+/* Move to the service's new catalog. After a failure the session can only be freed. */
+int session_reload(struct session *session, struct kws_error *error);
+
 /*
  * Consume input for one short step of work, which is one event or a tenth of a second of audio, and
  * return how much. After a failure the session can only be freed.

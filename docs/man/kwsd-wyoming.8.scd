@@ -18,8 +18,9 @@ Home Assistant send it audio, and it answers with the keywords that
 *kwsctl detect* finds in that audio. It uses no microphone, and does not need
 *kwsd*(8). It runs in the foreground on one thread, and logs to standard error.
 
-It takes its models, keywords and thresholds from *kwsd.conf*(5), once, at the
-start. The settings of the microphone and the backend do not apply: it runs on
+It takes its models, keywords and thresholds from *kwsd.conf*(5). If neither a
+model nor a phrase is named, it offers "computer" and "jarvis" of *wake-words*, and
+passes over thresholds for the ten commands. The settings of the microphone and the backend do not apply: it runs on
 the CPU, at no gain. With up to 8 channels, each is judged, as in *kwsctl detect*.
 With more, only the one that sounds most like speech is judged.
 
@@ -57,9 +58,10 @@ IPAddressAllow=192.168.1.10
 	that is too short, or a list, is refused as in *kwsctl*(1).
 
 *--custom-model-dir* _folder_
-	As *--model* for each microWakeWord manifest and each TFLite, TOSA or APUM
-	file in _folder_. One that cannot run here, such as a model of
-	openWakeWord, is passed over with a warning. It may be repeated.
+	As *--model* for each manifest, openWakeWord head and other TFLite, TOSA or
+	APUM file in _folder_, up to 64 models in all. One that cannot run here, such
+	as an ONNX file with no _.tflite_ beside it, is passed over with a warning.
+	It is an error if that leaves no model and no phrase. It may be repeated.
 
 *--trigger-level* _windows_
 	Override the setting *debounce*.
@@ -92,14 +94,23 @@ IPAddressAllow=192.168.1.10
 
 *describe*
 	The reply *info* has the program _kwsd_, with a model for each keyword that
-	can fire.
+	can fire. Its *name* is the keyword. Its *phrase* is spelled as in its
+	manifest, or for a head without one with a capital to each word. Its
+	*languages* are those of its manifest, its typed phrase or its built-in model,
+	and are otherwise empty.
 
 *detect*
 	*names* selects keywords until the next *detect*; without any, all are
-	heard. Letter case does not count, and \_ stands for a space. Only the
-	models that have a selected keyword run. If no name is known, the reply is
-	the error *unknown-name*, and nothing is heard. A *context* comes back in
-	*detection* and *not-detected*.
+	heard. A client gets, and costs, what it would if only its selection were
+	offered. A *context* comes back in *detection* and *not-detected*.
+
+	A name is a keyword, or else the name of a model's file or manifest without
+	its extension. Letter case does not count, and \_ stands for a space. If
+	nothing has that name, a version such as \_v0.1 and punctuation do not count
+	either, and "ok" is "okay".
+
+	An unknown name is logged. If no name is known, one keyword stands in for
+	them under its own name: "okay nabu" if that is offered, or else the first.
 
 *audio-start*, *audio-chunk*
 	Either begins a stream, and *audio-start* drops one that is running. The
@@ -141,6 +152,14 @@ of these codes and a *text* that names the cause, and is disconnected.
 
 *busy*
 	There are *--max-connections* already, 1,024 by default, or memory is short.
+
+# SIGNALS
+
+*SIGHUP*, which *systemctl reload* sends, reads the configuration, the models and
+their folders again. Clients stay connected, and their names are looked up again.
+A running stream is not disturbed unless what it listens for has changed, and then
+it loses only a word that is being said. If anything is wrong, the log has the
+cause and the service goes on as it was.
 
 # EXIT STATUS
 

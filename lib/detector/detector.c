@@ -340,3 +340,40 @@ int kws_detector_dispatch(struct kws_detector *self, bool wait, struct kws_error
 	kws_array_advance(self->array);
 	return r;
 }
+
+void *kws_detector_get_free_hook_userdata(const struct kws_detector *self)
+{
+	return self->free_userdata;
+}
+
+static bool is_same_keyword(const struct kws_keyword *a, const struct kws_keyword *b)
+{
+	if (strcmp(a->name, b->name) != 0 || a->model != b->model || a->class != b->class ||
+	    a->threshold != b->threshold || a->debounce != b->debounce || a->release != b->release)
+		return false;
+	if (!a->phrase || !b->phrase)
+		return a->phrase == b->phrase;
+	return a->phrase->language == b->phrase->language &&
+	       kws_phrase_sounds_like(a->phrase, b->phrase);
+}
+
+bool kws_detector_listens_like(const struct kws_detector *a, const struct kws_detector *b)
+{
+	const struct kws_setup *one = &a->setup, *other = &b->setup;
+
+	if (one->model_count != other->model_count ||
+	    one->keywords.count != other->keywords.count ||
+	    one->scoring.skip != other->scoring.skip || a->word_model != b->word_model ||
+	    a->gates_only_on_apu != b->gates_only_on_apu)
+		return false;
+	for (unsigned int i = 0; i < one->model_count; i++) {
+		if (one->pairs[i].model != other->pairs[i].model ||
+		    one->pairs[i].verifier != other->pairs[i].verifier)
+			return false;
+	}
+	for (unsigned int i = 0; i < one->keywords.count; i++) {
+		if (!is_same_keyword(one->keywords.entries[i], other->keywords.entries[i]))
+			return false;
+	}
+	return true;
+}

@@ -17,6 +17,10 @@ void kws_detector_reset_settings(struct kws_detector *detector);
 /* Call @on_free when the detector is freed. */
 void kws_detector_set_free_hook(struct kws_detector *detector, void (*on_free)(void *userdata),
 				void *userdata);
+void *kws_detector_get_free_hook_userdata(const struct kws_detector *detector);
+
+/* Whether the two have the very same models, and equal keywords and settings. */
+bool kws_detector_listens_like(const struct kws_detector *a, const struct kws_detector *b);
 
 /*
  * Run the first model's gate only on an APU. While none is attached the gate is off, and events

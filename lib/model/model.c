@@ -135,7 +135,10 @@ struct kws_model *kws_model_load(const struct kws_model_source *source, struct k
 	if (!model)
 		return NULL;
 	model->name = strdup(source->name);
-	if (model->name)
+	model->path = strdup(source->is_manifest ? source->card_name :
+			     source->path	 ?:
+						   source->name);
+	if (model->name && model->path)
 		r = (is_head ? kws_model_load_head : load_graph)(model, source, error);
 	else
 		r = kws_fail(error, ENOMEM, "%m");
@@ -163,6 +166,7 @@ void kws_model_free(struct kws_model *model)
 	kws_embedding_unref(model->embedding);
 	kws_card_clear(&model->card);
 	kws_graph_clear(&model->graph);
+	free(model->path);
 	free(model->name);
 	free(model);
 }

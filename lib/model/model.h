@@ -27,6 +27,7 @@ enum kws_file_format {
 
 struct kws_model {
 	char *name;
+	char *path; /* of its manifest, or else of its file; the name, for one that ships */
 	uint8_t digest[SHA256_DIGEST_LENGTH]; /* of the file, the card and the embedding */
 	enum kws_file_format format;
 	bool is_mlperf; /* it has the weights of the APU model, in any format */

@@ -76,7 +76,7 @@ int kws_model_load_head(struct kws_model *model, const struct kws_model_source *
 		return kws_fail(error, ENOENT, "an openWakeWord head needs its embedding");
 	model->rows = model->head->input.count / KWS_EMBEDDING_COLUMNS;
 	model->activation_bytes = model->head->memory_count * sizeof(float);
-	return init_card(&model->card, source->path ?: source->name, error);
+	return init_card(&model->card, model->path, error);
 }
 
 int kws_model_finish_head(struct kws_model *model, struct kws_error *error)

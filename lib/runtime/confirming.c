@@ -74,6 +74,15 @@ int kws_confirming_add(struct kws_confirming *self, struct kws_detector *detecto
 	return 0;
 }
 
+void kws_confirming_take_over(struct kws_confirming *self, struct kws_detector *detector)
+{
+	struct kws_served_detector *served = kws_detector_get_free_hook_userdata(detector);
+
+	LIST_REMOVE(served, link);
+	served->confirming = self;
+	LIST_INSERT_HEAD(&self->detectors, served, link);
+}
+
 static bool has_use_for_confirmer(const struct kws_confirming *self)
 {
 	const struct kws_served_detector *served;

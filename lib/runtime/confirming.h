@@ -21,6 +21,9 @@ struct kws_confirming {
 int kws_confirming_add(struct kws_confirming *confirming, struct kws_detector *detector,
 		       struct kws_error *error);
 
+/* Serve a @detector that was added to another with the same confirmer, or to this one. */
+void kws_confirming_take_over(struct kws_confirming *confirming, struct kws_detector *detector);
+
 /* As the runtime's calls of these names. @model is as for kws_confirmer_run(). */
 void kws_confirming_dispatch(struct kws_confirming *confirming, const char *model);
 int kws_confirming_wait(struct kws_confirming *confirming, const char *model,

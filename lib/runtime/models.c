@@ -7,6 +7,7 @@
 #include <sys/utsname.h>
 
 #include "detector/detector.h"
+#include "model/open-wake-word.h"
 #include "model/shipped.h"
 #include "util/error.h"
 
@@ -61,6 +62,8 @@ const struct kws_model *kws_model_set_take(struct kws_model_set *set, const char
 		shared = kws_alloc(1, sizeof(*shared), error);
 		if (!shared)
 			return NULL;
+		for (unsigned int i = 0; loaded && i < set->shared_count; i++)
+			kws_model_share_embedding(loaded, set->shared[i]->model);
 		shared->model = TAKE(loaded);
 	}
 	assert(set->shared_count < ARRAY_SIZE(set->shared));

@@ -6,6 +6,7 @@
 #include "runtime/runtime.h"
 
 #include <assert.h>
+#include <string.h>
 
 #include "detector/detector.h"
 #include "model/model.h"
@@ -13,8 +14,6 @@
 #include "runtime/models.h"
 #include "runtime/tuning.h"
 #include "util/error.h"
-
-#define ALL_MODELS UINT64_MAX
 
 struct kws_runtime {
 	struct kws_config *config;
@@ -85,9 +84,10 @@ void kws_runtime_free(struct kws_runtime *self)
 }
 
 static int add_models(const struct kws_runtime *self, struct kws_detector *detector,
-		      uint64_t models, struct kws_error *error)
+		      const struct kws_part *part, struct kws_error *error)
 {
 	const struct kws_model_set *set = &self->set;
+	uint64_t models = part ? part->models : UINT64_MAX;
 	int r = 0;
 
 	kws_detector_lend_word_model(detector, set->word_model);
@@ -100,12 +100,16 @@ static int add_models(const struct kws_runtime *self, struct kws_detector *detec
 		return r;
 	if (set->gates_only_on_apu && models & 1)
 		kws_detector_gate_only_on_apu(detector);
-	if (self->config->phrase_count && models >> kws_model_set_find_phoneme_model(set) & 1)
-		return kws_tuning_add_phrases(self->config, detector, error);
-	return 0;
+	for (size_t i = 0; r >= 0 && i < self->config->phrase_count; i++) {
+		if (!part || part->phrases[i / 64] >> i % 64 & 1)
+			r = kws_detector_add_parsed_phrase(detector, self->config->phrases[i],
+							   error);
+	}
+	return r;
 }
 
-struct kws_detector *kws_runtime_new_partial_detector(struct kws_runtime *self, uint64_t models,
+struct kws_detector *kws_runtime_new_partial_detector(struct kws_runtime *self,
+						      const struct kws_part *part,
 						      kws_event_fn on_event, void *userdata,
 						      struct kws_error *error)
 {
@@ -119,8 +123,8 @@ struct kws_detector *kws_runtime_new_partial_detector(struct kws_runtime *self, 
 		return NULL;
 	}
 	detector = kws_detector_new(NULL, NULL, on_event, userdata, error);
-	if (!detector || add_models(self, detector, models, error) < 0 ||
-	    kws_tuning_apply(config, detector, models != ALL_MODELS, error) < 0)
+	if (!detector || add_models(self, detector, part, error) < 0 ||
+	    kws_tuning_apply(config, detector, part != NULL, error) < 0)
 		return NULL;
 
 	/* In a file, a phrase that is too short is only off, so that a stored one still starts. */
@@ -136,7 +140,7 @@ struct kws_detector *kws_runtime_new_partial_detector(struct kws_runtime *self, 
 struct kws_detector *kws_runtime_new_detector(struct kws_runtime *self, kws_event_fn on_event,
 					      void *userdata, struct kws_error *error)
 {
-	return kws_runtime_new_partial_detector(self, ALL_MODELS, on_event, userdata, error);
+	return kws_runtime_new_partial_detector(self, NULL, on_event, userdata, error);
 }
 
 static void feed_detector(const int16_t *frames, size_t count, void *detector)
@@ -234,11 +238,24 @@ bool kws_runtime_is_gate_off(const struct kws_detector *detector)
 	return kws_detector_is_gate_off(detector);
 }
 
-uint64_t kws_runtime_get_model_bit(const struct kws_runtime *self,
-				   const struct kws_keyword *keyword)
+void kws_runtime_add_to_part(const struct kws_runtime *self, const struct kws_keyword *keyword,
+			     struct kws_part *part)
 {
 	unsigned int model =
 		keyword->is_typed ? kws_model_set_find_phoneme_model(&self->set) : keyword->model;
 
-	return UINT64_C(1) << model;
+	part->models |= UINT64_C(1) << model;
+	for (size_t i = 0; keyword->is_typed && i < self->config->phrase_count; i++) {
+		if (strcmp(self->config->phrases[i]->name, keyword->name) == 0)
+			part->phrases[i / 64] |= UINT64_C(1) << i % 64;
+	}
+}
+
+bool kws_runtime_keep(struct kws_runtime *self, struct kws_detector *detector,
+		      const struct kws_detector *fresh)
+{
+	if (!kws_detector_listens_like(detector, fresh))
+		return false;
+	kws_confirming_take_over(&self->confirming, detector);
+	return true;
 }

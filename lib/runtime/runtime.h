@@ -23,13 +23,25 @@ const struct kws_keywords *kws_runtime_get_keywords(struct kws_detector *detecto
 /* Whether the first model is a gate that runs only on an APU, and none is attached. */
 bool kws_runtime_is_gate_off(const struct kws_detector *detector);
 
-/* The bit of the model that a partial detector needs for a @keyword of a whole one. */
-uint64_t kws_runtime_get_model_bit(const struct kws_runtime *runtime,
-				   const struct kws_keyword *keyword);
-/* A detector of only the @models whose bit is set. The others' thresholds are passed over. */
-struct kws_detector *kws_runtime_new_partial_detector(struct kws_runtime *runtime, uint64_t models,
+/* Some of the configured models and phrases, as a bit for each. Starts as zeros. */
+struct kws_part {
+	uint64_t models, phrases[KWS_MAX_PHRASES / 64];
+};
+
+/* Add what a partial detector needs for a @keyword of a whole one. */
+void kws_runtime_add_to_part(const struct kws_runtime *runtime, const struct kws_keyword *keyword,
+			     struct kws_part *part);
+/* A detector of only a @part, or with NULL of all. The others' thresholds are passed over. */
+struct kws_detector *kws_runtime_new_partial_detector(struct kws_runtime *runtime,
+						      const struct kws_part *part,
 						      kws_event_fn on_event, void *userdata,
 						      struct kws_error *error);
+/*
+ * If @detector listens just as this runtime's @fresh one does, return true. It then belongs to this
+ * runtime, even if it came from one that this has renewed, and no word in progress is lost.
+ */
+bool kws_runtime_keep(struct kws_runtime *runtime, struct kws_detector *detector,
+		      const struct kws_detector *fresh);
 
 /*
  * As kws_runtime_new(), for a reload. It shares the confirmer, the descriptor and the unchanged

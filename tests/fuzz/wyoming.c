@@ -11,6 +11,7 @@ static const struct service *get_service(void)
 {
 	static struct service service;
 	static struct kws_config *config;
+	struct kws_runtime *runtime;
 	struct kws_error error;
 
 	if (!config) {
@@ -18,9 +19,9 @@ static const struct service *get_service(void)
 		REQUIRE(config && kws_config_set(config, "model", "commands", &error) == 0 &&
 			kws_config_set(config, "model", "wake-words", &error) == 0);
 		REQUIRE(kws_config_set(config, "confirmer", "none", &error) == 0);
-		service.runtime = kws_runtime_new(config, KWS_PACE_LIVE, &error);
-		REQUIRE(service.runtime);
-		service.catalog = catalog_new(service.runtime, &error);
+		runtime = kws_runtime_new(config, KWS_PACE_LIVE, &error);
+		REQUIRE(runtime);
+		service.catalog = catalog_new(runtime, &error);
 		REQUIRE(service.catalog);
 	}
 	return &service;

@@ -2,14 +2,26 @@
 """Home Assistant's own setup dialogue, wake-word menu and detection, against kwsd-wyoming."""
 
 import asyncio
+from pathlib import Path
 
+import numpy as np
+import pymicro_wakeword
+import pyopen_wakeword
 from homeassistant import auth, bootstrap, config_entries, const, core, loader
 from homeassistant.components import wake_word
 from homeassistant.setup import async_setup_component
 from serving.rig import Server
-from support import speech, to_s16
+from serving.test_protocol import read_aloud
 
-WORDS = ["left", "off"]
+# A typed phrase, a microWakeWord model and an openWakeWord model, as the menu must spell them.
+WORDS = ["good morning house", "Okay Nabu", "Hey Jarvis"]
+FLAGS = [
+    f"--keyword={WORDS[0]}",
+    f"--model={Path(pymicro_wakeword.__file__).parent}/models/okay_nabu.json",
+    f"--model={Path(pyopen_wakeword.__file__).parent}/models/hey_jarvis.tflite",
+]
+# What pipelines that were made for the other services have stored.
+STORED = {"ok_nabu": "Okay Nabu", "hey_jarvis_v0.1": "Hey Jarvis"}
 
 
 async def start(folder):
@@ -39,23 +51,25 @@ async def check(server):
     assert added["result"].state is config_entries.ConfigEntryState.LOADED
 
     entity = wake_word.async_get_wake_word_detection_entity(hass, "wake_word.kwsd")
-    menu = [word.name for word in await entity.get_supported_wake_words()]
+    menu = {word.phrase: word.id for word in await entity.get_supported_wake_words()}
     print(f"Home Assistant {const.__version__} added '{added['title']}', and offers {menu}")
-    assert set(WORDS) <= set(menu)
+    assert set(menu) == set(WORDS)
 
-    audio = to_s16(speech(*WORDS)).tobytes()
-    for chosen in (None, *WORDS):
+    takes = [read_aloud(word) for word in WORDS]
+    audio = np.concatenate(takes).tobytes()
+    # A second of silence follows each word.
+    ends = dict(zip(WORDS, np.cumsum([len(take) for take in takes]) // 16 - 1000, strict=True))
+    for chosen, word in ({None: WORDS[0]} | {menu[w]: w for w in WORDS} | STORED).items():
         result = await entity.async_process_audio_stream(microphone(audio), chosen)
         print(
             f"Asked for {chosen}, it woke on '{result.wake_word_phrase}' at {result.timestamp} ms"
         )
-        expected = WORDS.index(chosen or WORDS[0])
-        end_ms = len(speech(*WORDS[: expected + 1])) // 16 - 1500
-        assert result.wake_word_id == WORDS[expected]
-        assert abs(result.timestamp - end_ms) < 700
+        assert result.wake_word_id == (chosen or menu[word])
+        assert chosen in STORED or result.wake_word_phrase == word
+        assert abs(result.timestamp - ends[word]) < 700
     await hass.async_stop(force=True)
 
 
 if __name__ == "__main__":
-    with Server(uri=None) as running:
+    with Server(*FLAGS, uri=None) as running:
         asyncio.run(check(running))

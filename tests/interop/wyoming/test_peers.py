@@ -90,10 +90,12 @@ def test_the_real_client(said, uri):
         assert uri or re.findall(r"listening on (.*)", server.log()) == ["tcp://127.0.0.1:10400"]
         requests = [Describe(), *stream(audio), Detect(["okay_nabu"]), *stream(audio)]
         requests += [Detect(["nothing"], {"id": 1}), *stream(audio)]
-        info, *found, error, end = asyncio.run(exchange(server.uri, *requests))
-    assert {"left", "okay nabu"} < {model.phrase for model in info.wake[0].models}
-    assert found == [*events, Detection("okay_nabu", events[1].timestamp)]
-    assert (error.code, end) == ("unknown-name", NotDetected({"id": 1}))
+        info, *found = asyncio.run(exchange(server.uri, *requests))
+    assert {"left", "Okay Nabu"} < {model.phrase for model in info.wake[0].models}
+    asked, stand_in = found[len(events) :]
+    assert found[: len(events)] == events
+    assert asked == Detection("okay_nabu", events[1].timestamp)
+    assert (stand_in.name, stand_in.context) == ("okay nabu", {"id": 1})
 
 
 def test_two_instances_behind_the_documented_haproxy(said, tmp_path):

@@ -7,6 +7,8 @@ and run the same three models. Streams a core are seconds of audio for a second 
 
 import asyncio
 import contextlib
+import functools
+import itertools
 import socket
 import subprocess
 import sys
@@ -27,6 +29,11 @@ FOLDER = Path(pymicro_wakeword.__file__).parent / "models"
 MODELS = [FOLDER / f"{name}.json" for name in ("alexa", "hey_jarvis", "okay_nabu")]
 TALK = "Alexa. Turn on the light in the kitchen, and tell me what the weather is like today."
 SECONDS = 6
+SELECTED = "turn on the light"
+VERBS = ("start", "stop", "open", "close", "check", "lock", "reset", "show")
+PLACES = ("upstairs", "downstairs", "garden", "bedroom", "office", "basement", "hallway", "attic")
+THINGS = ("timer", "garage", "window", "heating", "camera", "music", "curtains", "printer")
+OFFERED = [SELECTED, *map(" ".join, itertools.product(VERBS, PLACES, THINGS))][:512]
 
 
 class Peer(AsyncEventHandler):
@@ -64,8 +71,8 @@ def start_peer():
 
 
 @contextlib.contextmanager
-def start_ours():
-    with Server(*(f"--model={path}" for path in MODELS)) as server:
+def start_ours(*flags):
+    with Server(*flags) as server:
         yield server.process.pid, server.port
 
 
@@ -76,11 +83,13 @@ def usage(pid):
     return sum(int(path.read_text().split()[0]) for path in tasks) / 1e9, int(dirty) * 1.024
 
 
-def play(stack, port, count, chunks):
+def play(stack, port, count, chunks, names):
     connections = (socket.create_connection(("127.0.0.1", port)) for _ in range(count))
     clients = [stack.enter_context(contextlib.closing(Client(each))) for each in connections]
     for client in clients:
         client.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        if names:
+            client.send(event("detect", names=names))
     for chunk in chunks:
         for client in clients:
             client.send(chunk)
@@ -91,7 +100,7 @@ def play(stack, port, count, chunks):
     assert all(client.exchange() for client in clients[:-1]), "a stream missed its word"
 
 
-def measure(start, count, chunk_ms):
+def measure(start, count, chunk_ms, names=()):
     """Streams a core, and KB a stream. A first stream takes what is paid only once."""
     audio = read_aloud(TALK)[: RATE * SECONDS].tobytes()
     chunks = [
@@ -99,16 +108,29 @@ def measure(start, count, chunk_ms):
         for at in range(0, len(audio), 32 * chunk_ms)
     ]
     with start() as (pid, port), contextlib.ExitStack() as stack:
-        play(stack, port, 1, chunks)
+        play(stack, port, 1, chunks, names)
         cpu_before, memory_before = usage(pid)
-        play(stack, port, count, chunks)
+        play(stack, port, count, chunks, names)
         cpu, memory = usage(pid)
     return count * len(audio) / 2 / RATE / (cpu - cpu_before), (memory - memory_before) / count
 
 
+def compare_offers(figures):
+    def streams(offered):
+        flags = [f"--keyword={phrase}" for phrase in OFFERED[:offered]]
+        return measure(functools.partial(start_ours, *flags), 30, 64, [SELECTED])[0]
+
+    one, many = zip(*((streams(1), streams(len(OFFERED))) for _ in range(5)), strict=True)
+    figures.heading("Wyoming, one typed phrase selected: live streams that one core holds")
+    one = figures.spread("typed_streams", "One phrase offered", one)
+    many = figures.spread("typed_512_streams", "512 phrases offered", many)
+    figures.target("typed_512_ratio", "CPU with 512 offered / with one", one / many, most=1.1)
+
+
 def main():
     """A satellite sends chunks of 64 ms, and Home Assistant of 10 ms."""
-    servers = {"kwsd-wyoming": start_ours, "pymicro-wakeword": start_peer}
+    ours = functools.partial(start_ours, *(f"--model={path}" for path in MODELS))
+    servers = {"kwsd-wyoming": ours, "pymicro-wakeword": start_peer}
     cases = [(name, 30, chunk_ms) for chunk_ms in (64, 10) for name in servers]
     cases.append(("kwsd-wyoming", 300, 64))
     runs = [{case: measure(servers[case[0]], *case[1:]) for case in cases} for _ in range(3)]
@@ -135,6 +157,7 @@ def main():
     few, *_, many = rows("kb", 1)
     figures.target("stream_kb", "kwsd-wyoming", many, most=300)
     figures.row("tenfold_memory", "Memory for 300 / for 30", 10 * many / few)
+    compare_offers(figures)
     figures.finish()
 
 

@@ -5,6 +5,7 @@ import contextlib
 import json
 import os
 import re
+import signal
 import socket
 import subprocess
 import tempfile
@@ -95,6 +96,14 @@ class Server(contextlib.ExitStack):
                 return found
             assert running and time.monotonic() < end, self.log()
             time.sleep(0.005)
+
+    def reload(self, config=None):
+        """Returns the line that says how it went."""
+        if config is not None:
+            (self.folder / "kwsd.conf").write_text(config)
+        earlier = re.escape(self.log())
+        self.process.send_signal(signal.SIGHUP)
+        return self.wait_for_log(rf"\A{earlier}(?s:.*?)((not )?reloaded.*)\n")[1]
 
     @property
     def port(self):

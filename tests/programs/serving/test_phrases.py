@@ -62,8 +62,8 @@ def test_short_phrases_of_the_file_are_off_or_heard_by_commands():
         assert [found["name"] for found in client.exchange(audio)] == ["left", "off"]
         replies = client.exchange(event("detect", names=["off"]), audio)
         assert [found["name"] for found in replies] == ["off"]
-        (error,) = client.exchange(event("detect", names=["egg"]))
-        assert "too short" in error["text"]
+        assert client.exchange(event("detect", names=["egg"])) == []
+        assert "wake word, but the phrase 'egg' is too short" in server.log()
     with Server(config="keywords = egg") as server:
         assert names(server) == []
         assert server.connect().exchange(event("detect"), audio) == [{"type": "not-detected"}]

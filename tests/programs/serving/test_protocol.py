@@ -147,13 +147,6 @@ def test_names_may_change_in_mid_stream(server):
     assert replies == events[2:]
 
 
-def test_an_unknown_name_is_an_error_and_hears_nothing(server):
-    audio, _ = recording()
-    error, end = server.connect().exchange(event("detect", names=["ok\nnabu"]), stream(audio))
-    assert (error["code"], end) == ("unknown-name", NOT_DETECTED)
-    assert r"'ok\x0anabu'" in error["text"]
-
-
 def test_data_in_the_header_and_unknown_events(server):
     header = {
         "type": "ping",
@@ -193,7 +186,7 @@ def test_interleaved_clients_share_nothing(server):
 def test_refractory_seconds():
     samples = to_s16(speech("off", "off", "left", "off"))
     first, _, *rest = detect(samples)
-    with Server("--refractory-seconds", "4") as server:
+    with Server("--model", "commands", "--refractory-seconds", "4") as server:
         assert server.connect().exchange(stream(samples.tobytes()) * 2) == [first, *rest] * 2
 
 

@@ -39,7 +39,7 @@ def names(server):
         ("--config /no/such", 1, "/no/such: No such file"),
         ("--threshold 1", 1, "no keyword can fire"),
         ("--trigger-level x", 1, "--trigger-level: "),
-        ("--zeroconf kitchen", 1, "--zeroconf needs an address that other machines reach"),
+        ("--model commands --zeroconf kitchen", 1, "--zeroconf needs an address that other machines reach"),
         ("--idle-timeout 0", 2, "--idle-timeout: '0' is not a number from 1 to 86400"),
         ("--idle-timeout 1,000", 2, "'1,000' may mark thousands or decimals"),
         ("--refractory-seconds 0,500 --threshold 1", 1, "no keyword can fire"),
@@ -70,7 +70,7 @@ def test_a_unix_socket_replaces_only_a_dead_one(server):
         dead.bind(str(path))
     with Server(uri=f"unix://{path}") as local:
         assert "in use" in refusal("--uri", local.uri)[1]
-        assert "yes" in names(local)
+        assert "jarvis" in names(local)
     assert not path.exists()
 
 
@@ -85,7 +85,7 @@ def test_socket_activation(server):
     activate = ["systemd-socket-activate", *(f"--listen={path}" for path in paths)]
     isolate = [f"--setenv={name}" for name in ("XDG_DATA_DIRS", "KWSD_FIRMWARE_DIR")]
     audio, events = recording()
-    with Server(uri=None, wrapper=activate + isolate) as activated:
+    with Server("--model", "commands", uri=None, wrapper=activate + isolate) as activated:
         activated.wait_for_log("Listening on .*second")
         for path in paths:
             activated.uri = f"unix://{path}"

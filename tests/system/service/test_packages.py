@@ -58,6 +58,9 @@ def test_the_sandboxes_let_wyoming_serve_and_the_confirmer_run(guest):
     niceness = "for pid in $(pidof kwsd-confirmer); do cut -d' ' -f19 /proc/$pid/stat; done"
     eventually(lambda: guest.out(niceness).split() == ["10", "10"], "both confirmers")
 
+    guest.run("systemctl reload kwsd-wyoming")
+    eventually(lambda: "reloaded the" in guest.out("journalctl -u kwsd-wyoming"), "the reload")
+
 
 def test_the_service_finds_the_confirmers_model_where_root_downloads_it(guest):
     guest.restart("keywords = hey oven\n")
