@@ -26,7 +26,6 @@ FILES = """
     share/bash-completion/completions/apuctl share/bash-completion/completions/kwsctl
     share/bash-completion/completions/kwsd
     share/dbus-1/interfaces/org.kwsd.Spotter1.xml
-    share/dbus-1/system-services/org.kwsd.Spotter1.service
     share/dbus-1/system.d/org.kwsd.Spotter1.conf
     share/kwsd/models/commands.ini share/kwsd/models/commands.tflite
     share/kwsd/models/wake-words.ini share/kwsd/models/wake-words.tflite
@@ -62,6 +61,10 @@ def install(tmp_path_factory):
 
 def test_every_file_is_in_its_place(install):
     assert [name for name in FILES.split() if not install.path(name).is_file()] == []
+
+
+def test_the_bus_cannot_start_a_stopped_service(install):
+    assert list(install.path("share/dbus-1").rglob("*.service")) == []
 
 
 def test_nothing_lies_outside_the_prefix(install):

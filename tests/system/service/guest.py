@@ -101,7 +101,7 @@ class Guest:
         return self.out(f"systemctl show --value --property={name} kwsd")
 
     def status(self):
-        """`kwsctl status`, which does not activate the service; empty if that is not running."""
+        """`kwsctl status`; empty if the service is not running."""
         return json.loads(self.run("kwsctl status --json", status=None).out or "{}")
 
     def counter(self, name):

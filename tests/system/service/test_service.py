@@ -172,15 +172,15 @@ def test_a_backend_that_cannot_be_had_says_why(firmware, guest):
     guest.wait_for_microphone()
 
 
-def test_the_bus_starts_the_service_unless_it_is_disabled(guest):
-    ask = as_user("outsider", f"busctl --timeout=200 get-property {OBJECT} Backend")
+def test_a_stopped_service_stays_stopped_whoever_calls(guest):
+    ask = f"busctl --timeout=200 get-property {OBJECT} Backend"
     guest.run("systemctl stop kwsd")
-    assert guest.out(ask) == 's "cpu"'
-
-    guest.run("systemctl disable --now kwsd")
-    guest.run(ask, status=1)
+    for command in (as_user("outsider", ask), ask):
+        guest.run(command, status=1)
     assert guest.unit("ActiveState") == "inactive"
-    guest.run("systemctl enable --now kwsd")
+
+    guest.run("systemctl start kwsd")
+    assert guest.out(as_user("outsider", ask)) == 's "cpu"'
 
 
 def test_systemd_finds_no_fault_in_the_units(guest):

@@ -119,9 +119,6 @@ static int call(sd_bus *bus, const char *interface, const char *method, sd_bus_m
 	int r = sd_bus_message_new_method_call(bus, &message, KWSD_BUS_NAME, KWSD_BUS_PATH,
 					       interface, method);
 
-	/* Looking at a kwsd that has just been stopped must not start it again. */
-	if (r >= 0)
-		r = sd_bus_message_set_auto_start(message, false);
 	if (r >= 0)
 		r = sd_bus_message_appendv(message, types, arguments);
 	if (r >= 0)
