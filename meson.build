@@ -38,7 +38,8 @@ kwsctl = executable('kwsctl', kwsctl_sources,
 if get_option('daemon')
   subdir('daemon/kwsd')
   kwsd = executable('kwsd', kwsd_sources, include_directories: kwsd_includes,
-    dependencies: [libkws, alsa, libnl, libsystemd, dependency('threads')],
+    dependencies: [libkws, alsa, libnl, libsystemd, dependency('dl'), dependency('threads')],
+    link_args: '-Wl,--export-dynamic-symbol=pa_stream_connect_record',
     install: true)
   subdir('daemon/wyoming')
   executable('kwsd-wyoming', wyoming_sources, dependencies: wyoming_dependencies, install: true)

@@ -24,6 +24,7 @@ kwsd_sources = files(
   'source/health.c',
   'source/pcm.c',
   'source/pcm-params.c',
+  'source/pulse.c',
   'source/reader.c',
   'source/route.c',
   'spotter.c',

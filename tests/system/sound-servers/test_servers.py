@@ -149,3 +149,22 @@ def test_a_source_that_is_named_is_the_only_one_heard(rig, server):
 
     client = rig.start("--device", server.device(server.source))
     assert hear(server, client, short(WORD)) == [WORD]
+
+
+def test_pulseaudio_does_not_replace_a_named_source_that_vanishes(rig):
+    def plug_in():
+        return server.ask("pactl", "load-module", "module-null-sink", "sink_name=usb").strip()
+
+    server = PulseAudio(rig)
+    server.start()
+    module = plug_in()
+    client = rig.start("--device", server.device("usb.monitor"))
+    wait_for_audio(client)
+    server.ask("pactl", "unload-module", module)
+    assert "sound server has no such source" in client.wait_for_state("absent")["Advice"]
+    before = client.counters()["samples"]
+    server.play(short(WORD))
+    assert (client.counters()["samples"], client.take_words()) == (before, [])
+
+    plug_in()
+    client.wait_for_state("listening")
