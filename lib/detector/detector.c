@@ -35,7 +35,6 @@ struct kws_detector *kws_detector_new(const struct kws_model *model,
 	if (!self)
 		return NULL;
 	self->setup.scoring = (struct kws_scoring){ .skip = true, .cpu_gate = true };
-	self->word_lane = -1;
 	self->on_event = on_event;
 	self->userdata = userdata;
 	self->confirmation.on_event = publish;

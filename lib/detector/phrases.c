@@ -89,28 +89,38 @@ static bool is_word(const struct kws_phrase *phrase, const char *word)
 	return words && kws_text_same_name(words, word) && is_said_as(phrase, word);
 }
 
-static bool is_class_taken(const struct kws_detector *self, unsigned int class)
+/* The class of the word model that stands for @phrase, or -1. */
+static int find_class(const struct kws_model *model, const struct kws_phrase *phrase)
 {
-	for (unsigned int i = 0; i < self->setup.keywords.count; i++) {
-		const struct kws_keyword *keyword = self->setup.keywords.entries[i];
-
-		if ((int)keyword->model == self->word_lane && keyword->class == class)
-			return true;
-	}
-	return false;
-}
-
-/* The free class of the word model that stands for @phrase, or -1. */
-static int find_class(const struct kws_detector *self, const struct kws_phrase *phrase)
-{
-	const struct kws_model *model = self->word_model;
-
 	for (unsigned int i = 0; i < kws_model_get_class_count(model); i++) {
 		if (kws_model_is_keyword(model, i) &&
 		    is_word(phrase, kws_model_get_label(model, i)))
-			return is_class_taken(self, i) ? -1 : (int)i;
+			return i;
 	}
 	return -1;
+}
+
+/*
+ * The number of a lane of the word model that has no keyword for @class. A second spelling of a
+ * word needs a lane of its own, since it has its own threshold and is owed its own events.
+ */
+static int need_word_lane(struct kws_detector *self, unsigned int class, struct kws_error *error)
+{
+	uint64_t free_lanes = self->word_lanes;
+	int r;
+
+	for (unsigned int i = 0; i < self->setup.keywords.count; i++) {
+		const struct kws_keyword *keyword = self->setup.keywords.entries[i];
+
+		if (keyword->class == class)
+			free_lanes &= ~(UINT64_C(1) << keyword->model);
+	}
+	if (free_lanes)
+		return __builtin_ctzll(free_lanes);
+	r = kws_detector_add_word_lane(self, self->word_model, error);
+	if (r >= 0)
+		self->word_lanes |= UINT64_C(1) << r;
+	return r;
 }
 
 /* Make @entry a word of the word model, if that has its phrase. */
@@ -118,26 +128,22 @@ static int try_word_model(struct kws_detector *self, struct kws_keyword *entry,
 			  struct kws_error *error)
 {
 	struct kws_error failure;
-	int class;
+	int class, lane;
 
 	if (!self->word_model)
 		self->word_model = self->own_word_model = kws_model_open(KWS_WORD_MODEL, &failure);
 	if (!self->word_model)
 		return kws_fail(error, failure.code, "%s", failure.message);
-	class = find_class(self, entry->phrase);
+	class = find_class(self->word_model, entry->phrase);
 	if (class < 0)
 		return 0;
-	if (self->word_lane < 0) {
-		int r = kws_detector_add_word_lane(self, self->word_model, error);
-
-		if (r < 0)
-			return r;
-		self->word_lane = r;
-	}
+	lane = need_word_lane(self, class, error);
+	if (lane < 0)
+		return lane;
 
 	*entry = (struct kws_keyword){
 		.name = entry->name,
-		.model = self->word_lane,
+		.model = lane,
 		.class = class,
 		.ceiling = kws_model_get_ceiling(self->word_model),
 		.is_typed = true,

@@ -23,7 +23,7 @@ struct kws_detector {
 	/* KWS_WORD_MODEL, for phrases that are its words. NULL until one needs it. */
 	const struct kws_model *word_model;
 	struct kws_model *own_word_model; /* the same, unless it was lent */
-	int word_lane;			  /* its number among the setup's models, or -1 */
+	uint64_t word_lanes;		  /* a bit for each model of the setup that is this one */
 	unsigned int phrase_count;
 	unsigned int release; /* of every keyword, or 0 while each has its card's */
 	struct kws_confirmation confirmation;

@@ -67,6 +67,12 @@ def test_most_words_are_heard_straight_after_a_phrase(detect, given):
     assert count() < len(takes) / 2 < count("--keyword", phrase)
 
 
+def test_two_spellings_of_a_word_each_fire_at_their_own_threshold(detect):
+    flags = ("--keyword", "left", "--keyword", "Left!")
+    assert detect(speech("left"), *flags) == [("left", "commands"), ("Left!", "commands")]
+    assert detect(speech("left"), *flags, "--threshold", "left=1") == [("Left!", "commands")]
+
+
 def test_a_word_that_a_given_model_has_fires_once(detect):
     heard = detect(speech("left"), "--model", "commands", "--keyword", "left")
     assert heard == [("left", "commands")]
