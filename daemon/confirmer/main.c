@@ -11,6 +11,7 @@
 #include "confirmer/place.h"
 #include "confirmer/protocol.h"
 #include "daemon/confirmer/scorer.h"
+#include "daemon/confirmer/whisper/tensors.h"
 #include "util/error.h"
 
 static struct scorer *open_scorer(const char *folder, struct kws_error *error)
@@ -30,18 +31,24 @@ static bool send_reply(int code, double score, const char *text)
 	return send(STDIN_FILENO, &reply, sizeof(reply), MSG_NOSIGNAL) >= 0;
 }
 
-static bool answer(struct scorer *scorer, struct confirmer_request *request, size_t size)
+/* Returns whether to go on. The weights are mapped, so they change when their file does. */
+static bool answer(struct scorer *scorer, const char *folder, struct confirmer_request *request,
+		   size_t size)
 {
 	const size_t header = offsetof(struct confirmer_request, samples);
+	const struct tensors *weights = scorer_get_model(scorer)->tensors;
 	struct kws_error error = {};
 	double score = 0;
 
 	if (size < header || size > sizeof(*request) ||
 	    !memchr(request->readings, '\0', sizeof(request->readings)))
 		kws_error_set(&error, EMSGSIZE, "a request is a phrase and at most 4 s of audio");
-	else
+	else if (!tensors_have_changed(weights))
 		scorer_score(scorer, request, (size - header) / sizeof(int16_t), &score, &error);
-	return send_reply(error.code, score, error.message);
+	if (tensors_have_changed(weights))
+		kws_error_set(&error, ESTALE,
+			      "%s/model.safetensors has changed since it was loaded", folder);
+	return send_reply(error.code, score, error.message) && error.code != ESTALE;
 }
 
 static int run_serve(const struct command *command, int argc, char **argv)
@@ -67,7 +74,7 @@ static int run_serve(const struct command *command, int argc, char **argv)
 
 	do
 		size = recv(STDIN_FILENO, &request, sizeof(request), MSG_TRUNC);
-	while (size > 0 && answer(scorer, &request, size));
+	while (size > 0 && answer(scorer, argv[optind], &request, size));
 	return EXIT_SUCCESS;
 }
 

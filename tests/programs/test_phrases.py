@@ -231,6 +231,11 @@ def test_keyword_judges_a_phrase():
     assert b"HH EY AH V AH N" in kwsctl("keyword", "?", "hey oven", status=1).stdout
 
 
+def test_keyword_does_not_advise_installing_a_confirmer():
+    for line in json_lines("keyword", "go", "of course", "jarvis", "hey oven", "Hey, chatterbox!"):
+        assert "confirmer" not in line["advice"]
+
+
 def test_keyword_names_the_phrases_that_collide():
     texts = ("lights on", "stop timer", "lights off", "Stop timer!", "set timer", "play some music")
     assert [line["collides_with"] for line in json_lines("keyword", *texts[:4], texts[5])] == [

@@ -18,6 +18,9 @@
 #define MAX_WIDTH 1280
 #define MAX_POSITIONS 4096
 #define MAX_TOKENS 65536
+/* A vocabulary ends with "transcribe", three other tokens, "no timestamps" and the timestamps. */
+#define TIMESTAMP_TOKENS 1501
+#define ENGLISH_ONLY_TOKENS 51864
 
 enum file {
 	CONFIG,
@@ -103,12 +106,35 @@ static bool is_token(const struct whisper *whisper, const json_t *value)
 	return json_is_integer(value) && (uint64_t)json_integer_value(value) < whisper->token_count;
 }
 
+/* For a config.json that leaves the prompt to others. English is the first of the languages. */
+static int derive_prompt(struct whisper *whisper, const json_t *config, struct kws_error *error)
+{
+	json_int_t start = json_integer_value(json_object_get(config, "decoder_start_token_id"));
+	json_int_t no_timestamps = (json_int_t)whisper->token_count - TIMESTAMP_TOKENS - 1;
+	json_int_t transcribe = no_timestamps - 4;
+
+	if (start <= 0 || start + 1 >= transcribe)
+		return kws_fail(
+			error, EBADMSG,
+			"forced_decoder_ids must list the prompt, since the tokens are not laid out as Whisper's");
+	whisper->prompt[whisper->prompt_length++] = start;
+	if (whisper->token_count != ENGLISH_ONLY_TOKENS) {
+		whisper->prompt[whisper->prompt_length++] = start + 1;
+		whisper->prompt[whisper->prompt_length++] = transcribe;
+	}
+	whisper->prompt[whisper->prompt_length++] = no_timestamps;
+	return 0;
+}
+
 static int read_prompt(struct whisper *whisper, const json_t *config, struct kws_error *error)
 {
 	const json_t *forced = json_object_get(config, "forced_decoder_ids");
 
+	/* A first token of null leaves the language open. */
+	if (!json_array_size(forced) || json_is_null(json_array_get(json_array_get(forced, 0), 1)))
+		return derive_prompt(whisper, config, error);
 	whisper->prompt_length = 1 + json_array_size(forced);
-	if (whisper->prompt_length < 2 || whisper->prompt_length > MAX_PROMPT_TOKENS)
+	if (whisper->prompt_length > MAX_PROMPT_TOKENS)
 		return kws_fail(error, EBADMSG, "forced_decoder_ids must list 1 to %d tokens",
 				MAX_PROMPT_TOKENS - 1);
 	for (size_t i = 0; i < whisper->prompt_length; i++) {
@@ -125,7 +151,9 @@ static int read_prompt(struct whisper *whisper, const json_t *config, struct kws
 
 static int take_config(struct loader *loader, json_t *config, struct kws_error *error)
 {
-	return read_sizes(loader, config, error) ?: read_prompt(loader->whisper, config, error);
+	int r = read_sizes(loader, config, error);
+
+	return r < 0 ? r : read_prompt(loader->whisper, config, error);
 }
 
 static int take_vocabulary(struct loader *loader, json_t *vocabulary, struct kws_error *error)
@@ -168,7 +196,9 @@ static int load_json(struct loader *loader, const char *folder, const char *name
 	if (!root)
 		r = kws_fail(error, EBADMSG, "damaged at line %d: %s", why.line, why.text);
 	else
-		r = check_sum(loader, file, data, size, error) ?: take(loader, root, error);
+		r = check_sum(loader, file, data, size, error);
+	if (r == 0)
+		r = take(loader, root, error);
 	if (r < 0)
 		kws_error_prefix(error, "%s", path);
 	return r;

@@ -38,7 +38,7 @@ struct stack {
 	struct weights norm;
 };
 
-/* Every pointer leads into the mapping, to as many numbers as the sizes here say. */
+/* Every pointer leads into @tensors, to as many numbers as the sizes here say. */
 struct whisper {
 	const char *name;
 

@@ -14,8 +14,14 @@ void tensors_free(struct tensors *tensors);
 
 const void *tensors_get_file(const struct tensors *tensors, size_t *size);
 
-/* The float32 tensor of this name and shape, whose dimensions end with a 0. */
-const float *tensors_find(const struct tensors *tensors, const char *name, const size_t *shape,
+/* Whether the file has been written to, or removed, since it was opened. */
+bool tensors_have_changed(const struct tensors *tensors);
+
+/*
+ * The tensor of this name and shape, whose dimensions end with a 0. One of 16 bits is widened into
+ * a copy, which lasts as long as @tensors.
+ */
+const float *tensors_find(struct tensors *tensors, const char *name, const size_t *shape,
 			  struct kws_error *error);
 
 #endif

@@ -10,7 +10,7 @@
 
 /* Keeps the first failure, so that the lookups read as a list. */
 struct binder {
-	const struct tensors *tensors;
+	struct tensors *tensors;
 	size_t width;
 	char scope[64];
 	struct kws_error error;

@@ -127,6 +127,52 @@ def test_it_is_confined_to_one_nice_thread_with_mapped_weights(confirmer, model)
     assert str(model / "model.safetensors") in (process / "maps").read_text()
 
 
+def score_with(folder):
+    with Confirmer(folder, PROGRAM) as confirmer:
+        return confirmer.score("hey oven", said())
+
+
+def test_weights_of_16_bits_score_as_their_values_do(tmp_path):
+    def as_bfloat(header):
+        for entry in header.values():
+            entry["dtype"] = "BF16"
+
+    # Among these are subnormal halves.
+    weights = small.WEIGHTS | {"encoder.conv1.bias": small.WEIGHTS["encoder.conv1.bias"] / 1e4}
+    halves = {name: values.astype("<f2") for name, values in weights.items()}
+    widened = {name: values.astype("<f4") for name, values in halves.items()}
+    expected = score_with(small.write(tmp_path, widened))
+    assert score_with(small.write(tmp_path, halves)) == expected
+
+    tops = {name: (values.view("<u4") >> 16).astype("<u2") for name, values in weights.items()}
+    widened = {name: (values.astype("<u4") << 16).view("<f4") for name, values in tops.items()}
+    other = score_with(small.write(tmp_path, widened))
+    assert score_with(small.write(tmp_path, tops, edit_header=as_bfloat)) == other != expected
+
+
+@pytest.mark.parametrize(
+    ("size", "prompt"),
+    [
+        (51864, [50257, 50362]),
+        (51865, [50258, 50259, 50359, 50363]),
+        (51866, [50258, 50259, 50360, 50364]),
+    ],
+    ids=["english", "multilingual", "large-v3"],
+)
+def test_without_forced_tokens_the_prompt_is_the_published_one(tmp_path, size, prompt):
+    embeddings = np.random.default_rng(3).normal(0, 0.3, (size, small.WIDTH)).astype("<f4")
+    weights = small.WEIGHTS | {"decoder.embed_tokens.weight": embeddings}
+
+    def score(forced):
+        changes = {"vocab_size": size, "decoder_start_token_id": prompt[0]}
+        config = small.CONFIG | changes | {"forced_decoder_ids": forced}
+        return score_with(small.write(tmp_path, weights, config))
+
+    assert (
+        score(None) == score([[1, None]]) == score(list(enumerate(prompt))[1:]) != score([[1, 9]])
+    )
+
+
 def changed(name, values):
     return lambda folder: small.write(folder, small.WEIGHTS | {name: values})
 
@@ -164,7 +210,8 @@ def rewritten(name, change):
         (configured(forced_decoder_ids=None), "forced_decoder_ids must list"),
         (configured(decoder_start_token_id=-1), "decoder_start_token_id is not within"),
         (configured(vocab_size=9, decoder_start_token_id=1, forced_decoder_ids=[[1, 2]]), "'*' is"),
-        (changed("encoder.conv1.bias", np.zeros(20, "<f2")), "is F16; only F32"),
+        (changed("encoder.conv1.bias", np.zeros(20, "<f8")), "is F64; only F32, F16 and BF16"),
+        (changed("encoder.conv1.bias", np.full(20, np.inf, "<f2")), "gives no number"),
         (changed("encoder.conv1.bias", np.full(20, np.nan, "<f4")), "gives no number"),
         (moved([-80, 0]), "offsets of model.encoder.conv1.bias are damaged"),
         (moved([1, 81]), "are damaged"),

@@ -11,7 +11,7 @@ import pytest
 from confirming import small
 from support import speech, to_s16
 
-from .rig import Server, event, stream
+from .rig import MONO, Server, event, stream
 from .test_protocol import detect, read_aloud, run_detect
 from .test_starting import names, refusal
 
@@ -114,6 +114,17 @@ def test_without_an_answer_the_first_stage_decides(whisper):
         os.kill(confirmer_of(server), signal.SIGKILL)
         server.wait_for_log("(?s)confirmer failed.*confirmer ready")
         assert waiting.exchange(stream(said().tobytes())) == [{"type": "not-detected"}]
+
+
+def test_a_stream_goes_on_while_its_match_waits(whisper):
+    (found,) = detect(said(), *borderline(), "--confirmer", "none")
+    samples = said()[: 16 * (found["timestamp"] + 1000)]
+    with Server(*borderline(), "--confirmer", whisper) as server:
+        os.kill(confirmer_of(server), signal.SIGSTOP)
+        client = server.connect()
+        # Had it waited for the score, it would report the phrase before it met the bad chunk.
+        client.send(event("audio-chunk", samples.tobytes(), **MONO) + event("audio-chunk", width=9))
+        assert "width must be" in client.read()["text"]
 
 
 def test_a_model_that_is_downloaded_later_serves_the_next_stream():
