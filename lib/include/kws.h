@@ -65,9 +65,9 @@ struct kws_model;
 
 /*
  * Load a model that ships ("commands", "wake-words", "phonemes"), an APUM, TFLite or TOSA file with
- * the card beside it, or a microWakeWord manifest (.json). Any other bare name, such as
- * "okay_nabu", is looked up in the folders of models. NULL means "commands". A file called like a
- * shipped model needs a slash in its path.
+ * the card beside it, an openWakeWord head, or a manifest (.json). Any other bare name, such as
+ * "okay_nabu", is looked up in the folders of models, as is an embedding that is not beside its
+ * head. NULL means "commands". A file called like a shipped model needs a slash in its path.
  */
 struct kws_model *kws_model_open(const char *name, struct kws_error *error);
 void kws_model_free(struct kws_model *model);
@@ -376,8 +376,8 @@ int kws_detector_set_threshold(struct kws_detector *detector, const char *keywor
 /* That of the first model with this keyword; negative if none has it. */
 double kws_detector_get_threshold(const struct kws_detector *detector, const char *keyword);
 /*
- * These two set every windowed model that the detector has. A release is from 1 to 255 windows. A
- * debounce is from 1 to 5, since a word does not stay in view for longer.
+ * These two set every windowed model, and the first also every openWakeWord head. A release is from
+ * 1 to 255 windows. A debounce is from 1 to 5, since a word does not stay in view for longer.
  */
 int kws_detector_set_debounce(struct kws_detector *detector, unsigned int windows,
 			      struct kws_error *error);
@@ -397,7 +397,7 @@ struct kws_scores {
 	/* Samples of this stream that the model had heard, with any silence after its end. */
 	uint64_t position;
 	const int8_t *values; /* as from kws_network_run(); the verifier's, if there is one */
-	unsigned int count;
+	unsigned int count;   /* an openWakeWord head adds a finer byte for each class */
 	enum kws_backend backend;
 	bool gate_shut; /* the verifier ran only for the observer, and nothing can fire */
 };
