@@ -46,8 +46,8 @@ if get_option('daemon')
 endif
 
 if libseccomp.found()
-  executable('kwsd-confirmer', confirmer_sources,
-    dependencies: [confirmer_scorer, tool_common, libseccomp], install: true)
+  executable('kwsd-confirmer', confirmer_sources, dependencies: confirmer_dependencies,
+    install: true)
 endif
 
 if get_option('apuctl')
@@ -55,7 +55,7 @@ if get_option('apuctl')
   apuctl = executable('apuctl', apuctl_sources, dependencies: [tool_common, libnl], install: true)
 endif
 
-foreach folder : ['docs/man', 'daemon/dbus', 'systemd', 'udev', 'tools/completion']
+foreach folder : ['lib/python', 'docs/man', 'daemon/dbus', 'systemd', 'udev', 'tools/completion']
   subdir(folder)
 endforeach
 

@@ -20,5 +20,6 @@ confirmer_scorer = declare_dependency(
   dependencies: [libkws, jansson],
 )
 confirmer_sources = files('confine.c', 'main.c')
+confirmer_dependencies = [confirmer_scorer, tool_common, libseccomp]
 
 install_data('kwsd-confirmer-download', install_dir: get_option('bindir'))

@@ -18,6 +18,15 @@
 
 DEFINE_CLEANUP(struct kws_conditioner *, kws_conditioner_free)
 
+struct decoder {
+	const char *path;
+	const struct decoding *decoding;
+	struct recording *recording;
+	struct recording_info info;
+	struct kws_conditioner *conditioner; /* NULL if the samples pass as they are */
+	int64_t position, off_scale;
+};
+
 static bool progress_shown;
 
 void clear_progress(void)
@@ -86,55 +95,99 @@ static size_t count_off_scale(const float *samples, size_t count, double decibel
 	return found;
 }
 
-static int decode(const char *path, const struct decoding *decoding, struct kws_error *error)
+static void name_recording(const char *path, struct kws_error *error)
 {
-	struct recording_info info;
-	CLEANUP(recording_free)
-	struct recording *recording = recording_open(path, &decoding->pcm, &info, error);
-	CLEANUP(kws_conditioner_free) struct kws_conditioner *conditioner = NULL;
-	double progress_due = now() + PROGRESS_INTERVAL;
-	double gain = decoding->audio ? decoding->audio->gain : 0;
-	bool terminal = isatty(STDERR_FILENO);
-	int64_t position = 0, off_scale = 0;
+	kws_error_prefix(error, "%s", strcmp(path, "-") == 0 ? "standard input" : path);
+}
+
+static bool open_recording(struct decoder *decoder, struct kws_error *error)
+{
+	const struct decoding *decoding = decoder->decoding;
+	struct recording_info *info = &decoder->info;
+
+	decoder->recording = recording_open(decoder->path, &decoding->pcm, info, error);
+	if (!decoder->recording)
+		return false;
+	if (!decoding->audio && info->rate == KWS_SAMPLE_RATE && info->channels == 1)
+		return true;
+	decoder->conditioner = new_conditioner(info, decoding, error);
+	return decoder->conditioner;
+}
+
+struct decoder *decoder_new(const char *path, const struct decoding *decoding,
+			    struct kws_error *error)
+{
+	CLEANUP(decoder_free) struct decoder *decoder = kws_alloc(1, sizeof(*decoder), error);
+
+	if (!decoder)
+		return NULL;
+	decoder->path = path;
+	decoder->decoding = decoding;
+	if (open_recording(decoder, error))
+		return TAKE(decoder);
+	name_recording(path, error);
+	return NULL;
+}
+
+void decoder_free(struct decoder *decoder)
+{
+	if (!decoder)
+		return;
+	kws_conditioner_free(decoder->conditioner);
+	if (decoder->recording)
+		recording_free(decoder->recording);
+	free(decoder);
+}
+
+/* @result is that of the last read. */
+static int end_recording(struct decoder *decoder, int result, struct kws_error *error)
+{
+	if (decoder->conditioner)
+		kws_conditioner_flush(decoder->conditioner);
+	if (result == 0 && decoder->off_scale > GLITCH_SAMPLES)
+		result = kws_fail(error, ERANGE,
+				  "its floats go far beyond the full scale of 1, and were clipped; "
+				  "they may be integers that were not scaled");
+	if (result < 0)
+		name_recording(decoder->path, error);
+	return result;
+}
+
+int decoder_step(struct decoder *decoder, struct kws_error *error)
+{
+	const struct decoding *decoding = decoder->decoding;
+	const struct recording_info *info = &decoder->info;
+	/* No more at a time, so that a live pipe's events are not held back. */
+	int piece = MIN(PIECE_SAMPLES / info->channels, info->rate / 10);
 	float frames[PIECE_SAMPLES];
-	int piece, count;
+	int count = recording_read(decoder->recording, frames, piece, error);
 
-	if (!recording)
-		return -EINVAL;
-	if (decoding->audio || info.rate != KWS_SAMPLE_RATE || info.channels != 1) {
-		conditioner = new_conditioner(&info, decoding, error);
-		if (!conditioner)
-			return -EINVAL;
-	}
-
-	/* At most a step at a time, so that a live pipe's events are not held back. */
-	piece = MIN(PIECE_SAMPLES / info.channels, info.rate / 10);
-	while ((count = recording_read(recording, frames, piece, error)) > 0) {
-		position += count;
-		off_scale += count_off_scale(frames, (size_t)count * info.channels, gain);
-		if (conditioner)
-			kws_conditioner_feed(conditioner, frames, count);
-		else
-			pass_verbatim(decoding, frames, count);
-		if (terminal)
-			show_progress(&info, position, &progress_due);
-	}
-	if (conditioner)
-		kws_conditioner_flush(conditioner);
-	clear_progress();
-	if (count == 0 && off_scale > GLITCH_SAMPLES)
-		return kws_fail(error, ERANGE,
-				"its floats go far beyond the full scale of 1, and were clipped; "
-				"they may be integers that were not scaled");
-	return count;
+	if (count <= 0)
+		return end_recording(decoder, count, error);
+	decoder->position += count;
+	decoder->off_scale += count_off_scale(frames, (size_t)count * info->channels,
+					      decoding->audio ? decoding->audio->gain : 0);
+	if (decoder->conditioner)
+		kws_conditioner_feed(decoder->conditioner, frames, count);
+	else
+		pass_verbatim(decoding, frames, count);
+	return 1;
 }
 
 int decode_recording(const char *path, const struct decoding *decoding, struct kws_error *error)
 {
-	int r = decode(path, decoding, error);
+	CLEANUP(decoder_free) struct decoder *decoder = decoder_new(path, decoding, error);
+	double progress_due = now() + PROGRESS_INTERVAL;
+	bool terminal = isatty(STDERR_FILENO);
+	int r;
 
-	if (r < 0)
-		kws_error_prefix(error, "%s", strcmp(path, "-") == 0 ? "standard input" : path);
+	if (!decoder)
+		return -EINVAL;
+	while ((r = decoder_step(decoder, error)) > 0) {
+		if (terminal)
+			show_progress(&decoder->info, decoder->position, &progress_due);
+	}
+	clear_progress();
 	return r;
 }
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
-/* A recording to 16 kHz samples, with progress on a terminal. */
+/* A recording to 16 kHz samples. */
 #ifndef TOOL_RECORDING_DECODE_H
 #define TOOL_RECORDING_DECODE_H
 
@@ -18,6 +18,17 @@ struct decoding {
 	void *userdata;
 };
 
+struct decoder;
+
+/* Errors here and below name the path. @path and @decoding must outlive the decoder. */
+struct decoder *decoder_new(const char *path, const struct decoding *decoding,
+			    struct kws_error *error);
+void decoder_free(struct decoder *decoder);
+DEFINE_CLEANUP(struct decoder *, decoder_free)
+/* Hand on up to a tenth of a second. Returns 1 if more may follow, and 0 at the end. */
+int decoder_step(struct decoder *decoder, struct kws_error *error);
+
+/* All steps, with progress on a terminal. */
 int decode_recording(const char *path, const struct decoding *decoding, struct kws_error *error);
 
 typedef void (*second_fn)(const int16_t window[KWS_WINDOW_SAMPLES], void *userdata);
