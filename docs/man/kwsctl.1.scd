@@ -77,6 +77,14 @@ are given all three of these options.
 
 # OPTIONS OF DETECT
 
+The options that are named after a key of *kwsd.conf*(5) override it, and take *auto*
+wherever it does.
+
+*--config* _file_
+	Start from these settings of *kwsd*(8), so that the events are those that it would
+	give. *device*, *rate*, *format* and *channels* describe the microphone, and do
+	not apply. No file is read by default.
+
 *--model* _model_
 	A model to listen with. It may be repeated, for up to 64. Each gives the
 	events that it would give alone, also for a keyword that another has.

@@ -19,7 +19,7 @@ kwsd-confirmer, kwsd-confirmer-download - confirm keywords with Whisper
 A small phoneme model listens for typed phrases, and finds matches.
 *kwsd-confirmer* scores the doubtful ones with OpenAI's Whisper, so that fewer
 phrases are missed and fewer fire wrongly. It also scores the near misses of other models, for keywords
-of more than one syllable. *kwsd*(8), *kwsctl detect* and *kwsd-wyoming*(8) start it
+of more than one syllable. *kwsd*(8), *kwsctl detect*, *kwsd-wyoming*(8) and libkws start it
 themselves once a model is installed:
 
 ```
@@ -60,10 +60,11 @@ are shared between processes and can be dropped from memory.
 
 # MODELS
 
-A model is a folder with _config.json_, _vocab.json_ and _model.safetensors_ in
-float32, as the publisher ships them. Other sizes of Whisper load if they are in
-float32 and their _config.json_ has *forced_decoder_ids*. Only tiny and base are tested. Whisper is not part of kwsd, and its
-model cards state its licence.
+A model is a folder with _config.json_, _vocab.json_ and _model.safetensors_, as the
+publisher ships them. Other sizes of Whisper load too, but only tiny and base are
+tested. Weights of 16 bits (F16 or BF16) are widened when they are loaded. They then
+take twice the file's size in memory, which is not shared. Whisper is not part of
+kwsd, and its model cards state its licence.
 
 A file that is missing, cut short or inconsistent is refused by name. If
 _config.json_ is the published one of tiny or base, any changed byte in the other
@@ -100,9 +101,9 @@ scores of silence are kept for 1,024 phrases.
 
 # STATES
 
-The program that runs the confirmer never waits for it on live audio. A
-match that gets no score, or finds the queue full, is judged by its own
-confidence.
+The program that runs the confirmer never waits for it on live audio, and asks only
+what can be answered within 1.5 s. When streams compete, the one whose last turn was
+longest ago comes first. Any other match is judged at once by its own confidence.
 
 *off*
 	The setting is *none*.
@@ -121,8 +122,9 @@ confidence.
 	The last match had no score within 1.5 s. A recording has no such limit.
 
 *failed*
-	The model is damaged, or the process has ended or was silent for 2 minutes.
-	It is started again after 1 s, doubling up to 60 s.
+	The model is missing, is damaged or has changed on the disk, or the process has
+	ended or was silent for 2 minutes. It is started again after 1 s, doubling up to
+	60 s, and at each reload.
 
 # FILES
 

@@ -30,7 +30,9 @@ detection for each time that they are said.
 All clients share one *kwsd-confirmer*(8). Its state is in
 the log and in *systemctl status*. If its model is missing, damaged or unreadable,
 the service runs without it. Only a missing or damaged model that *--confirmer*
-names stops the start.
+names stops the start. When it has too much to do, the streams take turns, and the
+log counts the matches that were judged without it. No stream waits for it, unless
+its audio comes faster than real time.
 
 The protocol has no authentication and no encryption, so only this machine is
 served by default. To serve another on a network that you trust, run *systemctl edit

@@ -86,8 +86,8 @@ says what to do. If the bus goes away, *kwsd* keeps listening and reconnects.
 While there is a phrase, or a model's keyword of more than one syllable, *kwsd*
 runs *kwsd-confirmer*(8) as its child, and passes it each doubtful match. It goes
 on listening meanwhile. If the confirmer is
-absent, has failed, has 16 matches waiting or takes more than 1.5 s, each match
-is judged by its own confidence. *kwsctl status* shows its state.
+absent, has failed or cannot answer within 1.5 s, the match is judged by its own
+confidence. *kwsctl status* shows its state, and counts the matches of both kinds.
 
 # SIGNALS
 
