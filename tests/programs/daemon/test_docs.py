@@ -116,7 +116,7 @@ def test_commands(request, page, rig, home, microphone):
             say_until_it_acts(rig, microphone, start(rig, line), verb[2])
             continue
         shell = start(rig, line)
-        if line.startswith("docs/examples/utterance.py"):
+        if line.startswith("examples/utterance.py"):
             saved, word = home / line.split()[-1], clip(line.split()[1])
             wait_for(lambda s=saved, w=word: microphone.play(w) < 0 or s.exists(), line)
             continue
