@@ -24,6 +24,7 @@ struct spellings {
 
 struct baseline {
 	struct spelling spelling; /* in lower case */
+	unsigned int language;
 	double score;
 };
 
@@ -32,6 +33,7 @@ struct scorer {
 	struct mel *mel;
 	struct transformer *transformer;
 	struct matrix silence, heard;
+	unsigned int language; /* of the present request */
 
 	/* The audio behind @heard. Phrases that sound alike often match the same audio. */
 	int16_t samples[CONFIRMER_MAX_SAMPLES];
@@ -58,8 +60,8 @@ static void add_spelling(struct spellings *spellings, const struct spelling *spe
 
 static void force(struct scorer *scorer, struct matrix heard, struct spellings *spellings)
 {
-	transformer_force(scorer->transformer, heard, spellings->list, spellings->count,
-			  spellings->predictions);
+	transformer_force(scorer->transformer, heard, scorer->language, spellings->list,
+			  spellings->count, spellings->predictions);
 }
 
 static double get_log_probability(const struct spellings *spellings, size_t index)
@@ -127,12 +129,13 @@ static double score_silence(struct scorer *scorer, struct spellings spellings)
 
 	for (size_t i = 0; i < MIN(scorer->baselines_made, MAX_BASELINES); i++) {
 		baseline = &scorer->baselines[i];
-		if (memcmp(&baseline->spelling, spellings.list, sizeof(baseline->spelling)) == 0)
+		if (baseline->language == scorer->language &&
+		    memcmp(&baseline->spelling, spellings.list, sizeof(baseline->spelling)) == 0)
 			return baseline->score;
 	}
 	force(scorer, scorer->silence, &spellings);
 	baseline = &scorer->baselines[scorer->baselines_made++ % MAX_BASELINES];
-	*baseline = (struct baseline){ spellings.list[0], add_up(&spellings) };
+	*baseline = (struct baseline){ spellings.list[0], scorer->language, add_up(&spellings) };
 	return baseline->score;
 }
 
@@ -191,6 +194,9 @@ int scorer_score(struct scorer *scorer, struct confirmer_request *request, size_
 	struct spellings own = { 0 };
 	size_t likeliest;
 
+	if (!whisper_has_language(scorer->whisper, request->language))
+		return kws_fail(error, EINVAL, "the model knows only English");
+	scorer->language = request->language;
 	for (enum letter_case letter_case = 0; letter_case < LETTER_CASES; letter_case++) {
 		struct spelling spelling;
 		int r = spelling_make(&spelling, scorer->whisper, phrase, letter_case, error);

@@ -91,7 +91,7 @@
 
     <!--
       AddKeyword:
-      @phrase: English text of up to 127 bytes and 3 s, or TEXT=PHONEMES in ARPAbet.
+      @phrase: Text of up to 127 bytes and 3 s, or TEXT=PHONEMES in ARPAbet or IPA. It is English, unless it starts with a code such as [de].
       @keyword: The keyword that its events will have.
 
       Listen for a phrase until RemoveKeyword, or until the caller's connection closes. It outlasts

@@ -98,8 +98,9 @@ static void release(struct claims *claims, struct claim **link)
 
 char *phrase_spell_out(const struct kws_phrase *phrase)
 {
-	char text[sizeof(phrase->name) + KWS_MAX_PRONUNCIATIONS * (3 * KWS_MAX_PHONEMES + 3)];
-	char *end = stpcpy(text, phrase->name);
+	char text[sizeof("[de] ") + sizeof(phrase->name) +
+		  KWS_MAX_PRONUNCIATIONS * (3 * KWS_MAX_PHONEMES + 3)];
+	char *end = text + sprintf(text, "[%s] %s", phrase->language->code, phrase->name);
 
 	for (unsigned int i = 0; i < phrase->sounds.count; i++) {
 		end = stpcpy(end, i ? " | " : "=");

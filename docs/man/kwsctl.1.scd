@@ -21,7 +21,7 @@ _model_ is *commands* (the default), *wake-words*, a microWakeWord manifest
 it. Any other name, such as *okay_nabu*, is looked up in *KWS_MODEL_PATH*,
 _~/.local/share/kwsd/models_, _/etc/kwsd/models_ and _/usr/share/kwsd/models_.
 
-_phrase_ is English text that takes up to 3 s to say, such as *"hey oven"*. It
+_phrase_ is text, in English unless it starts with a code such as *[de]*, that takes up to 3 s to say, such as *"hey oven"*. It
 is read as *kwsd.conf*(5) describes. *"mycroft=M AY K R AO F T"* gives its sounds
 in ARPAbet, with *|* between pronunciations.
 
@@ -89,6 +89,9 @@ wherever it does.
 	A model to listen with. It may be repeated, for up to 64. Each gives the
 	events that it would give alone, also for a keyword that another has.
 
+*--language* _code_
+	The language of the *--keyword* flags that follow; see *kwsd.conf*(5).
+
 *--keyword* _phrase_
 	A phrase to listen for, typed as text. It may be repeated, for up to 512.
 	Without *--model*, only the phrases listen.
@@ -136,10 +139,10 @@ wherever it does.
 
 # COMMANDS FOR PHRASES AND MODELS
 
-*keyword* [*--json*] _phrase_...
+*keyword* [*--json*] [*--language* _code_] _phrase_...
 	Show how each phrase is pronounced, and how good a keyword it is. The JSON
 	fields are *keyword*, *phonemes* (a list of pronunciations), *quality*
-	(*good*, *fair*, *too short* or *too common*), *threshold*, *false_an_hour*
+	(*good*, *fair*, *too short*, *too common* or *not English*), *threshold*, *false_an_hour*
 	(the false events to expect in an hour of talk), *said_an_hour* (how often
 	talk holds the phrase itself), *advice* and *collides_with* (those of the other
 	phrases that differ from it in two phonemes or fewer). For a phrase that is too

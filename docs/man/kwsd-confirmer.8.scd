@@ -74,7 +74,7 @@ files is refused too. Downloading again repairs them.
 
 The audio is scaled to a peak of 0.3 and padded to 4 s, and Whisper's encoder
 runs on those 4 s only. Nothing is decoded. Each reading is forced as the start
-of an English transcript. The phrase is the words that the search used, so "$5"
+of a transcript in its language. The phrase is the words that the search used, so "$5"
 is "five dollars", and Whisper may write no digit unless a reading has one.
 
 The phrase is forced in lower case, with a first capital and in title case, and

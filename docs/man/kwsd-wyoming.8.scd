@@ -55,8 +55,8 @@ IPAddressAllow=192.168.1.10
 *--config* _file_
 	Read _file_ in place of _/etc/kwsd.conf_, which may be missing.
 
-*--model* _model_, *--keyword* _phrase_, *--confirmer* _folder_|none, *--verifier* _model_, *--threshold* _value_
-	Override the setting of that name. The first two may be repeated. A phrase
+*--model* _model_, *--language* _code_, *--keyword* _phrase_, *--confirmer* _folder_|none, *--verifier* _model_, *--threshold* _value_
+	Override the setting of that name. The first three may be repeated. A phrase
 	that is too short, or a list, is refused as in *kwsctl*(1).
 
 *--custom-model-dir* _folder_

@@ -38,6 +38,10 @@ says what to do. If the bus goes away, *kwsd* keeps listening and reconnects.
 *--reference-channel* _number_|*none*
 	The channel that carries what the device plays, so that its echo is cancelled.
 
+*--language* _code_
+	The language of the *--keyword* flags that follow; see *kwsd.conf*(5). Whatever
+	the file says, they are English at first.
+
 *--keyword* _phrase_
 	A phrase to listen for; one that is too short and has no threshold is refused,
 	and so is a list, as *kwsctl*(1) describes. It may be repeated,

@@ -64,12 +64,17 @@ With the apu-listen backend, *rate* (16000, 48000 or 96000; auto is 48000) and
 
 # DETECTION
 
+*language* = en|de|es|fr|it|nl|pt
+	The language of the *keywords* on the lines after it. The default is en. It may
+	be given several times, and a phrase may name its own, as in [de] Licht an. Any
+	but English needs *espeak-ng*(1), unless a phrase comes with its sounds.
+
 *keywords* = _phrase_[, _phrase_]...|none
-	English phrases to listen for, of up to 3 s and 127 bytes each. Punctuation
+	Phrases to listen for, of up to 3 s and 127 bytes each. Punctuation
 	does not matter, nor does letter case, except that capitals part words, as in
 	FireTV, and may be spelt, as in "call IT". An event has the phrase as it is typed.
 	_phrase_=_phonemes_ gives the sounds in ARPAbet, as in
-	mycroft=M AY K R AO F T, with | between pronunciations. *kwsctl keyword*
+	mycroft=M AY K R AO F T, or in IPA between slashes, with | between pronunciations. *kwsctl keyword*
 	shows how good a phrase is. The default is none.
 
 	A phrase can be too short to be told from other talk. If it is a word of the

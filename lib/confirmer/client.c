@@ -20,6 +20,7 @@
 #include "confirmer/place.h"
 #include "confirmer/protocol.h"
 #include "confirmer/queue.h"
+#include "phrase/language.h"
 #include "util/error.h"
 
 #define FIRST_BACKOFF_MS 1000
@@ -299,10 +300,12 @@ void kws_confirmer_dispatch(struct kws_confirmer *self)
 
 static void write_request(struct request *request, const struct kws_candidate *candidate)
 {
+	const struct kws_language *language = kws_language_find(candidate->language ?: "en", NULL);
 	size_t kept = MIN(candidate->count, CONFIRMER_MAX_SAMPLES);
 	struct confirmer_request *message = &request->message;
 
 	strncpy(message->readings, candidate->readings, sizeof(message->readings) - 1);
+	message->language = language ? language->whisper_number : 0;
 	message->follows_pause = candidate->follows_pause;
 	memcpy(message->samples, candidate->samples + candidate->count - kept,
 	       kept * sizeof(int16_t));

@@ -19,7 +19,8 @@
 struct confirmer_request {
 	/* As in struct kws_candidate. */
 	char readings[KWS_MAX_READINGS_SIZE];
-	uint16_t follows_pause;
+	uint8_t follows_pause;
+	uint8_t language; /* how far its token lies after that of English */
 	int16_t samples[CONFIRMER_MAX_SAMPLES];
 };
 

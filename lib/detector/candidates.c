@@ -110,10 +110,12 @@ static void ask(struct kws_detector *self, const struct kws_finding *finding)
 		.phrase = finding->event.keyword,
 		.readings = readings,
 		.follows_pause = kws_follows_pause(finding),
+		.language = kws_english->code,
 	};
 
 	/* A model's window has sound around its word already. */
 	if (finding->keyword->phrase) {
+		candidate.language = finding->keyword->phrase->language->code;
 		start -= CLAMP(finding->pause_before, LEAST_BEFORE_MATCH, MOST_BEFORE_MATCH);
 		end += AFTER_MATCH;
 	}

@@ -251,7 +251,9 @@ int kws_detector_add_model(struct kws_detector *detector, const struct kws_model
 			   const struct kws_model *verifier, struct kws_error *error);
 
 /*
- * Listen for an English phrase too, from now on. @phrase is text, such as "hey oven", or text with
+ * Listen for a phrase too, from now on. It is English, unless it starts with a code such as "[de]";
+ * espeak-ng is then run for its sounds.
+ * @phrase is text, such as "hey oven", or text with
  * its sounds in ARPAbet, such as "mycroft=M AY K R AO F T"; a '|' parts several pronunciations. Its
  * events have the text as their keyword. Adding the same phrase again changes nothing.
  *
@@ -294,7 +296,8 @@ struct kws_candidate {
 	 * like it.
 	 */
 	const char *readings;
-	bool follows_pause; /* so the sound is not cut out of running talk */
+	bool follows_pause;   /* so the sound is not cut out of running talk */
+	const char *language; /* of the readings, such as "en" */
 };
 
 /* Return true if kws_detector_confirm() will be called for it, which the callback may do itself. */
@@ -461,6 +464,7 @@ int kws_config_read(struct kws_config *config, const char *path, struct kws_erro
 /*
  * Override one key, as the flag of that name does. The error does not name the key.
  *
+ * "language" applies to the keywords that are set after it, and to the phrases that are rated.
  * "model" and "keyword" take one item a call, and their first call replaces the list of a file.
  * "threshold" also takes "KEYWORD=VALUE". "confirmer-program" is the path of kwsd-confirmer, which
  * is otherwise looked for beside the running program and then in PATH.
@@ -555,8 +559,8 @@ const struct kws_confirmer_status *kws_runtime_get_confirmer(const struct kws_ru
 struct kws_rating {
 	const char *keyword;
 	const char *const *phonemes; /* each pronunciation in ARPAbet, and then NULL */
-	const char *quality;	     /* "good", "fair", "too common" or "too short" */
-	const char *advice;	     /* empty for a good one */
+	const char *quality; /* "good", "fair", "too common", "too short" or "not English" */
+	const char *advice;  /* empty for a good one */
 	/* The usual one or, if it is too short, the highest at which it is heard in a sentence. */
 	double threshold;
 	double false_an_hour;	   /* false events in an hour of talk, at that threshold */

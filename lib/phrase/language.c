@@ -8,44 +8,50 @@
 #include "util/text.h"
 
 static const struct kws_language languages[] = {
-	{ "en", "English", { NULL }, "" },
+	{ "en", "English", 0, { NULL }, "" },
 	{ "de",
 	  "German",
+	  2,
 	  { "de" },
-	  " abend anmachen auf aus ausmachen ausschalten bitte danke das dem der ein eine"
-	  " einschalten fenster fernseher guten hallo haus heizung ich im ist kaffee kuche kueche"
-	  " lampe lauter leiser licht mach mein meine mir morgen musik nacht nicht offne rollladen"
-	  " runter schalte schlafzimmer schliesse spiele stopp tuer tur und wecker wetter wie"
+	  " abend anmachen auf aus ausmachen ausschalten bitte danke das der ein eine"
+	  " einschalten fenster fernseher guten hallo haus heizung ich ist kaffee kuche kueche"
+	  " lampe lauter leiser licht mein meine mir morgen musik nacht nicht offne rollladen"
+	  " runter schalte schlafzimmer schliesse spiele stopp tuer tur und wecker wie"
 	  " wohnzimmer zimmer zu " },
 	{ "es",
 	  "Spanish",
+	  3,
 	  { "es", "es-419" },
 	  " abre apaga apagar asistente ayuda baja buenas buenos cierra cocina computadora dias"
-	  " dormitorio enciende encender escucha favor gracias hola luces luz musica noches oiga"
+	  " dormitorio enciende encender escucha gracias hola luces luz musica noches oiga"
 	  " ordenador oye pon por prende puerta que sube temporizador tiempo una ventana volumen " },
 	{ "fr",
 	  "French",
+	  6,
 	  { "fr" },
-	  " allume allumer arrete baisse bonjour bonne bonsoir chambre coucou dans dis ecoute est"
+	  " allume allumer arrete baisse bonjour bonne bonsoir chambre coucou dans ecoute"
 	  " eteindre eteins fenetre ferme joue le les lumiere lumieres maison merci minuteur moi"
 	  " musique nuit ordinateur ouvre porte quelle salut s'il une volets vous " },
 	{ "it",
 	  "Italian",
+	  15,
 	  { "it" },
 	  " abbassa accendi aiuto alza apri ascolta buona buonanotte buonasera buongiorno che chiudi"
 	  " ciao cucina della ehi ferma finestra gli grazie il luci senti soggiorno spegni sveglia"
 	  " tapparelle " },
 	{ "nl",
 	  "Dutch",
+	  12,
 	  { "nl" },
-	  " aan alsjeblieft bedankt deur dicht doe een goedemorgen goedenavond het hoi huis ik keuken"
+	  " aan alsjeblieft bedankt deur dicht een goedemorgen goedenavond het hoi huis ik keuken"
 	  " lampen luister mijn muziek niet slaapkamer speel uit verwarming welterusten woonkamer"
 	  " zachter zet " },
 	{ "pt",
 	  "Portuguese",
+	  8,
 	  { "pt-br", "pt" },
-	  " abra acenda acende acender ajuda apague assistente bom computador cozinha desliga"
-	  " desligar desligue escuta fecha feche janela liga ligar ligue luzes nao noite obrigado oi"
+	  " acenda acende acender ajuda apague assistente bom computador cozinha desliga"
+	  " desligar desligue escuta fecha feche janela liga ligar ligue luzes nao noite obrigado"
 	  " ola voce " },
 };
 
@@ -84,9 +90,21 @@ static unsigned int count_telltales(const struct kws_language *language, const c
 	return count;
 }
 
-const struct kws_language *kws_language_guess(const char *words)
+/* English has borrowed a few accents, as in "café" and "naïve". */
+static bool has_foreign_letter(const char *text)
 {
-	const struct kws_language *likeliest = kws_english;
+	while (*text) {
+		const uint32_t code = kws_text_take_character(&text);
+
+		if (code >= 0xc0 && code <= 0x17f && code != U'é' && code != U'É' && code != U'ï')
+			return true;
+	}
+	return false;
+}
+
+const struct kws_language *kws_language_guess(const char *text, const char *words)
+{
+	const struct kws_language *likeliest = has_foreign_letter(text) ? NULL : kws_english;
 	unsigned int most = 0;
 
 	for (size_t i = 0; i < ARRAY_SIZE(languages); i++) {

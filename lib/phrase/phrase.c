@@ -13,6 +13,8 @@
 
 /* A phrase of one phoneme would match almost any sentence. */
 #define FEWEST_PHONEMES 2
+#define SMALL_LETTERS "abcdefghijklmnopqrstuvwxyz"
+#define CAPITALS "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
 static int refuse(const char *text, int r, struct kws_error *error)
 {
@@ -25,12 +27,13 @@ static int refuse(const char *text, int r, struct kws_error *error)
 /* The length of the "[de]" or "[pt-BR]" that @text starts with, or 0. */
 static size_t get_tag_length(const char *text)
 {
-	int length = 0;
+	size_t length = strlen("[de");
 
-	sscanf(text, "[%*1[a-z]%*1[a-z]]%n", &length);
-	if (!length)
-		sscanf(text, "[%*1[a-z]%*1[a-z]%*1[-_]%*3[A-Za-z0-9]]%n", &length);
-	return length;
+	if (*text != '[' || strspn(text + 1, SMALL_LETTERS) != 2)
+		return 0;
+	if (text[length] == '-' || text[length] == '_')
+		length += 1 + strspn(text + length + 1, SMALL_LETTERS CAPITALS "0123456789");
+	return text[length] == ']' ? length + 1 : 0;
 }
 
 static const char *skip_spaces(const char *text)
@@ -38,11 +41,12 @@ static const char *skip_spaces(const char *text)
 	return text + strspn(text, " \t\r\n");
 }
 
-static const struct kws_language *read_language(const char *text, struct kws_error *error)
+static const struct kws_language *
+read_language(const char *text, const struct kws_language *otherwise, struct kws_error *error)
 {
 	text = skip_spaces(text);
 	return get_tag_length(text) ? kws_language_find((char[]){ text[1], text[2], 0 }, error) :
-				      kws_english;
+				      otherwise;
 }
 
 int kws_phrase_parse_name(char name[KWS_MAX_PHRASE_BYTES + 1], const char *text,
@@ -126,7 +130,7 @@ static void keep_usual_words(struct kws_phrase *phrase, const char *words)
 	}
 }
 
-static int pronounce_name(struct kws_phrase *phrase, struct kws_error *error)
+static int pronounce_by_lexicon(struct kws_phrase *phrase, struct kws_error *error)
 {
 	struct kws_error failure;
 	CLEANUP(free) char *words = kws_words_split(phrase->name, &failure);
@@ -142,6 +146,7 @@ static int pronounce_by_espeak(struct kws_phrase *phrase, struct kws_error *erro
 	const struct kws_language *language = phrase->language;
 	int r = 0;
 
+	kws_words_join_accents(phrase->words, phrase->name);
 	for (size_t i = 0; i < KWS_MAX_ACCENTS && language->accents[i] && r == 0; i++) {
 		char ipa[KWS_MAX_IPA_SIZE];
 
@@ -151,6 +156,12 @@ static int pronounce_by_espeak(struct kws_phrase *phrase, struct kws_error *erro
 					      true, error);
 	}
 	return r;
+}
+
+static int pronounce_name(struct kws_phrase *phrase, struct kws_error *error)
+{
+	return (phrase->graph.is_foreign ? pronounce_by_espeak : pronounce_by_lexicon)(phrase,
+										       error);
 }
 
 static bool is_ipa(const char *text)
@@ -174,6 +185,7 @@ static int take_given_ipa(struct kws_phrase *phrase, const char *text, struct kw
 		*space = ' ';
 	if (!kws_text_is_printable(copy))
 		return kws_fail(error, EINVAL, "its sounds are not printable UTF-8");
+	kws_words_join_accents(phrase->words, phrase->name);
 	while (r == 0 && (ipa = strsep(&rest, "|"))) {
 		if (phrase->sounds.count == KWS_MAX_PRONUNCIATIONS)
 			return kws_fail(error, E2BIG, "more pronunciations than the limit of %d",
@@ -191,8 +203,7 @@ static int take_given_sounds(struct kws_phrase *phrase, const char *text, struct
 
 	if (r < 0)
 		return r;
-	written.words[0] = '\0';
-	r = phrase->language == kws_english ? pronounce_name(&written, error) : -ENOTSUP;
+	r = pronounce_name(&written, error);
 	if (r == -ENOMEM)
 		return r;
 	if (r == 0 && kws_phrase_sounds_like(phrase, &written)) {
@@ -210,15 +221,13 @@ static int take_given_sounds(struct kws_phrase *phrase, const char *text, struct
 
 static int find_sounds(struct kws_phrase *phrase, const char *given, struct kws_error *error)
 {
-	if (!given && phrase->language == kws_english)
-		return pronounce_name(phrase, error);
-	kws_words_join_accents(phrase->words, phrase->name);
 	if (!given)
-		return pronounce_by_espeak(phrase, error);
+		return pronounce_name(phrase, error);
 	return (is_ipa(given) ? take_given_ipa : take_given_sounds)(phrase, given + 1, error);
 }
 
-int kws_phrase_parse(struct kws_phrase *phrase, const char *text, struct kws_error *error)
+int kws_phrase_parse_in(struct kws_phrase *phrase, const char *text,
+			const struct kws_language *language, struct kws_error *error)
 {
 	const char *given = strchr(text, '=');
 	int r;
@@ -227,7 +236,7 @@ int kws_phrase_parse(struct kws_phrase *phrase, const char *text, struct kws_err
 	r = kws_phrase_parse_name(phrase->name, text, error);
 	if (r < 0)
 		return r;
-	phrase->language = read_language(text, error);
+	phrase->language = read_language(text, language, error);
 	if (!phrase->language)
 		return refuse(phrase->name, -EINVAL, error);
 	phrase->graph.is_foreign = phrase->language != kws_english;
@@ -237,6 +246,11 @@ int kws_phrase_parse(struct kws_phrase *phrase, const char *text, struct kws_err
 			r = kws_fail(error, EINVAL, "it is too short: one sound is in all talk");
 	}
 	return r < 0 ? refuse(phrase->name, r, error) : 0;
+}
+
+int kws_phrase_parse(struct kws_phrase *phrase, const char *text, struct kws_error *error)
+{
+	return kws_phrase_parse_in(phrase, text, kws_english, error);
 }
 
 double kws_phrase_get_clear_rarity(const struct kws_phrase *phrase,

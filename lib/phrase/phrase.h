@@ -32,6 +32,9 @@ static inline size_t kws_phrase_get_size(const struct kws_phrase *phrase)
 
 /* Errors name the phrase. */
 int kws_phrase_parse(struct kws_phrase *phrase, const char *text, struct kws_error *error);
+/* It is in @language, unless it names its own. */
+int kws_phrase_parse_in(struct kws_phrase *phrase, const char *text,
+			const struct kws_language *language, struct kws_error *error);
 
 /* Only the name of @text, which needs no lexicon. */
 int kws_phrase_parse_name(char name[KWS_MAX_PHRASE_BYTES + 1], const char *text,

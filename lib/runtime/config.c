@@ -226,6 +226,32 @@ static void forget_phrases(struct kws_config *config)
 		free(config->phrases[--config->phrase_count]);
 }
 
+static const struct kws_language **get_language(const struct kws_assignment *a)
+{
+	return a->file ? &a->config->file_language : &a->config->override_language;
+}
+
+static int set_language(const struct kws_assignment *a)
+{
+	const struct kws_language *language = kws_language_find(a->value, a->error);
+	struct kws_config *config = a->config;
+
+	if (!language)
+		return -EINVAL;
+	config->language_is_late |= config->phrase_count && language != *get_language(a);
+	*get_language(a) = language;
+	return 0;
+}
+
+int kws_config_check_language(const struct kws_config *config, struct kws_error *error)
+{
+	if (!config->language_is_late)
+		return 0;
+	return kws_fail(
+		error, EINVAL,
+		"a language applies to the phrases after it, and none follows; put it first");
+}
+
 static int add_phrase(const struct kws_assignment *a, const char *text)
 {
 	struct kws_config *config = a->config;
@@ -236,7 +262,7 @@ static int add_phrase(const struct kws_assignment *a, const char *text)
 	if (config->phrase_count == KWS_MAX_PHRASES)
 		return kws_fail(a->error, EDQUOT, "more phrases than the limit of %d",
 				KWS_MAX_PHRASES);
-	r = kws_phrase_parse(&phrase, text, a->error);
+	r = kws_phrase_parse_in(&phrase, text, *get_language(a), a->error);
 	if (r < 0)
 		return r;
 	copy = kws_alloc(1, kws_phrase_get_size(&phrase), a->error);
@@ -252,6 +278,7 @@ static int set_keywords(const struct kws_assignment *a)
 	if (!a->file && !a->config->phrases_overridden)
 		forget_phrases(a->config);
 	a->config->phrases_overridden = !a->file;
+	a->config->language_is_late = false;
 
 	if (!a->file && kws_phrase_check_commas(a->value, a->error) < 0)
 		return -EINVAL;
@@ -370,6 +397,9 @@ const struct kws_option kws_options[] = {
 	{ "rate", set_rate, .places = KWS_IN_FILE },
 	{ "format", set_format, .places = KWS_IN_FILE },
 	{ "channels", set_channels, .places = KWS_IN_FILE },
+	{ "language", set_language, KWS_IN_FILE | KWS_IN_PROGRAMS, "LANG",
+	  "of the phrases that follow: en (at first), de, es,\n"
+	  "fr, it, nl or pt" },
 	{ "keyword", set_keywords, KWS_IN_FILE | KWS_IN_PROGRAMS, "PHRASE",
 	  "a phrase to listen for, or PHRASE=PHONEMES; may be\n"
 	  "repeated; without a model, only phrases are heard" },
@@ -455,11 +485,18 @@ static int on_setting(const struct kws_setting *setting, void *userdata, struct 
 int kws_config_parse(struct kws_config *config, const char *name, const char *text, size_t size,
 		     struct kws_error *error)
 {
+	int r;
+
 	free(config->file);
 	config->file = strdup(name);
 	if (!config->file)
 		return kws_fail(error, ENOMEM, "%m");
-	return kws_settings_parse(name, text, size, on_setting, config, error);
+	r = kws_settings_parse(name, text, size, on_setting, config, error);
+	if (r == 0 && kws_config_check_language(config, error) < 0) {
+		kws_error_prefix(error, "%s", name);
+		return -EINVAL;
+	}
+	return r;
 }
 
 int kws_config_read(struct kws_config *config, const char *path, struct kws_error *error)
@@ -497,6 +534,7 @@ struct kws_config *kws_config_new(struct kws_error *error)
 	config->backend = KWS_BACKEND_AUTO;
 	config->threshold = KWS_THRESHOLD_AUTO;
 	config->skip_quiet = true;
+	config->file_language = config->override_language = kws_english;
 	return config;
 }
 

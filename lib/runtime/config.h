@@ -46,7 +46,10 @@ struct kws_config {
 	/* Each has only kws_phrase_get_size() bytes. */
 	struct kws_phrase *phrases[KWS_MAX_PHRASES];
 	size_t phrase_count;
-	char *confirmer; /* a path, "none", or NULL for the downloaded model */
+	/* Of the phrases that follow: in the file, and among the overrides. */
+	const struct kws_language *file_language, *override_language;
+	bool language_is_late; /* phrases came before the last one, and none after it */
+	char *confirmer;       /* a path, "none", or NULL for the downloaded model */
 	char *confirmer_program;
 	bool models_overridden, phrases_overridden, confirmer_overridden;
 
@@ -90,6 +93,8 @@ const struct kws_option *kws_option_find(const char *name, unsigned int places);
 /* As kws_config_set(). Too many models, phrases or thresholds are EDQUOT. */
 int kws_config_override(struct kws_config *config, const struct kws_option *option,
 			const char *value, struct kws_error *error);
+/* Fails if the last language came after the phrases that it must have been meant for. */
+int kws_config_check_language(const struct kws_config *config, struct kws_error *error);
 /* Take the text of the file @name, in whose folder relative paths start. */
 int kws_config_parse(struct kws_config *config, const char *name, const char *text, size_t size,
 		     struct kws_error *error);

@@ -114,5 +114,5 @@ struct kws_config *kws_flags_load(const struct kws_flags *flags, const char *def
 			return NULL;
 		}
 	}
-	return TAKE(config);
+	return kws_config_check_language(config, error) < 0 ? NULL : TAKE(config);
 }

@@ -28,7 +28,7 @@ struct rated_phrase {
 	struct kws_phrase phrase;
 	const char *phonemes[KWS_MAX_PRONUNCIATIONS + 1];
 	char pronunciations[KWS_MAX_PRONUNCIATIONS][3 * KWS_MAX_PHONEMES];
-	char advice[128];
+	char advice[256];
 };
 
 static int count_in_talk(const char *words)
@@ -40,7 +40,22 @@ static int count_in_talk(const char *words)
 	return 0;
 }
 
-static void judge(struct rated_phrase *rated, const struct kws_model *model)
+/* Returns whether the phrase was read as English, and plainly is not. */
+static bool advise_language(struct rated_phrase *rated, const char *text)
+{
+	const struct kws_phrase *phrase = &rated->phrase;
+	const struct kws_language *language = kws_language_guess(phrase->name, phrase->words);
+
+	if (phrase->language != kws_english || language == kws_english || strchr(text, '='))
+		return false;
+	snprintf(
+		rated->advice, sizeof(rated->advice),
+		"It looks like %s, but was read by English rules, so it will be missed. Name its language, as with --language %s, or say it to 'kwsctl teach'.",
+		language ? language->name : "another language", language ? language->code : "de");
+	return true;
+}
+
+static void judge(struct rated_phrase *rated, const char *text, const struct kws_model *model)
 {
 	const struct kws_phrase *phrase = &rated->phrase;
 	const double rarity = kws_phrase_get_clear_rarity(phrase, model->card.rarity);
@@ -49,8 +64,11 @@ static void judge(struct rated_phrase *rated, const struct kws_model *model)
 	/* Rounded, since users read the threshold and may type it back. */
 	rating->threshold = floor(kws_rarity_to_confidence(MIN(rarity, 0)) * 1000) / 1000;
 	rating->false_an_hour = kws_confidence_get_false_rate(rating->threshold);
-	rating->said_an_hour = count_in_talk(phrase->words);
-	if (rarity < 0) {
+	rating->said_an_hour = phrase->language == kws_english ? count_in_talk(phrase->words) : 0;
+	if (advise_language(rated, text)) {
+		rating->quality = "not English";
+		rating->advice = rated->advice;
+	} else if (rarity < 0) {
 		rating->quality = "too short";
 		rating->advice =
 			"Its sounds are part of many other words, so add a word to it. Otherwise it needs a threshold, unless it is a word of the model 'commands', which then listens for it.";
@@ -75,11 +93,12 @@ struct kws_rating *kws_runtime_rate_phrase(struct kws_runtime *runtime, const ch
 					   struct kws_error *error)
 {
 	const struct kws_model *model = kws_runtime_need_phoneme_model(runtime, error);
+	const struct kws_language *language = kws_runtime_get_config(runtime)->override_language;
 	CLEANUP(free) struct rated_phrase *rated = NULL;
 
 	if (model)
 		rated = kws_alloc(1, sizeof(*rated), error);
-	if (!rated || kws_phrase_parse(&rated->phrase, text, error) < 0)
+	if (!rated || kws_phrase_parse_in(&rated->phrase, text, language, error) < 0)
 		return NULL;
 
 	rated->rating.keyword = rated->phrase.name;
@@ -87,7 +106,7 @@ struct kws_rating *kws_runtime_rate_phrase(struct kws_runtime *runtime, const ch
 	for (unsigned int i = 0; i < rated->phrase.sounds.count; i++)
 		rated->phonemes[i] = kws_pronunciation_format(&rated->phrase.sounds.ways[i],
 							      rated->pronunciations[i]);
-	judge(rated, model);
+	judge(rated, text, model);
 	return &TAKE(rated)->rating;
 }
 

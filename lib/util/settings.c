@@ -87,7 +87,7 @@ static char *bare_value(char *value)
 static bool is_list(const char *key)
 {
 	return kws_setting_is(key, "model") || kws_setting_is(key, "keyword") ||
-	       kws_setting_is(key, "keywords");
+	       kws_setting_is(key, "keywords") || kws_setting_is(key, "language");
 }
 
 static int take_setting(struct parser *parser, const struct kws_setting *setting)

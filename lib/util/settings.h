@@ -24,7 +24,7 @@ typedef int (*kws_setting_fn)(const struct kws_setting *setting, void *userdata,
 
 /*
  * @name is for messages. A key given twice in a section with different values is refused, except
- * for the lists "model", "keyword" and "keywords".
+ * for the lists "model", "keyword" and "keywords", and the "language" between them.
  */
 int kws_settings_parse(const char *name, const char *text, size_t size, kws_setting_fn on_setting,
 		       void *userdata, struct kws_error *error);

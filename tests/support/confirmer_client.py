@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 PROGRAM = Path(__file__).resolve().parents[2] / "build/kwsd-confirmer"
-REQUEST = struct.Struct("512sH")  # and then the samples
+REQUEST = struct.Struct("512sBB")  # and then the samples
 REPLY = struct.Struct("Iid1024s")
 
 
@@ -40,11 +40,15 @@ class Confirmer:
         return score, text
 
     def score(
-        self, readings: str, samples: NDArray[np.int16], follows_pause: bool = False
+        self,
+        readings: str,
+        samples: NDArray[np.int16],
+        follows_pause: bool = False,
+        language: int = 0,
     ) -> float:
         """For up to 4 s at 16 kHz. `readings` is the phrase, and a line for each rival."""
         audio = samples.astype(np.int16, casting="equiv").tobytes()
-        self.socket.send(REQUEST.pack(readings.encode(), follows_pause) + audio)
+        self.socket.send(REQUEST.pack(readings.encode(), follows_pause, language) + audio)
         return self.receive()[0]
 
     def close(self) -> None:

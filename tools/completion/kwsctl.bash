@@ -41,6 +41,7 @@ _kws_offer_values() {
 	apuctl:--bits) values=(16 24) ;;
 	apuctl:--rate) values=(16000 48000 96000) ;;
 	kwsctl:--after) mapfile -t values < <(_kws_list_keywords) ;;
+	*:--language) values=(en de es fr it nl pt) ;;
 	*:--bus) values=(system user) ;;
 	kwsctl:--format) values=(S16_LE S24_3LE S24_LE S32_LE FLOAT_LE U8) ;;
 	*:--frontend) values=(mfcc logmel micro) ;;

@@ -52,18 +52,24 @@ static void print_as_text(const struct kws_rating *rating, json_t *collisions)
 		       json_string_value(json_array_get(collisions, i)));
 }
 
-static struct kws_runtime *new_runtime(struct kws_error *error)
+static struct kws_runtime *new_runtime(const char *language, struct kws_error *error)
 {
 	CLEANUP(kws_config_free) struct kws_config *config = kws_config_new(error);
 
-	if (!config || kws_config_set(config, "model", KWS_PHONEME_MODEL, error) < 0)
+	if (!config || kws_config_set(config, "model", KWS_PHONEME_MODEL, error) < 0 ||
+	    kws_config_set(config, "language", language, error) < 0)
 		return NULL;
 	return kws_runtime_new(TAKE(config), KWS_PACE_RECORDED, error);
 }
 
 static int run(const struct command *command, int argc, char **argv)
 {
-	static const struct option options[] = { { "json", no_argument, NULL, 'j' }, {} };
+	static const struct option options[] = {
+		{ "json", no_argument, NULL, 'j' },
+		{ "language", required_argument, NULL, 'l' },
+		{},
+	};
+	const char *language = "en";
 	CLEANUP(kws_runtime_free) struct kws_runtime *runtime = NULL;
 	CLEANUP(free) struct kws_rating **ratings = NULL;
 	int status = EXIT_SUCCESS;
@@ -71,11 +77,15 @@ static int run(const struct command *command, int argc, char **argv)
 	struct kws_error error;
 	bool json = false;
 
-	while (command_next_option(command, argc, argv, options) >= 0)
-		json = true;
+	for (int option; (option = command_next_option(command, argc, argv, options)) >= 0;) {
+		if (option == 'l')
+			language = optarg;
+		else
+			json = true;
+	}
 	if (optind == argc)
 		return command_misused(command, "expected a phrase");
-	runtime = new_runtime(&error);
+	runtime = new_runtime(language, &error);
 	if (runtime)
 		ratings = kws_alloc(argc - optind, sizeof(void *), &error);
 	if (!ratings)
@@ -102,13 +112,14 @@ static int run(const struct command *command, int argc, char **argv)
 
 const struct command command_keyword = {
 	.name = "keyword",
-	.arguments = "[--json] PHRASE...",
+	.arguments = "[--json] [--language LANG] PHRASE...",
 	.summary = "Show how a typed phrase is pronounced, and how good a keyword it is",
 	.help = "Put a phrase of several words in quotes. PHRASE=PHONEMES gives its sounds in\n"
 		"ARPAbet, as in 'mycroft=M AY K R AO F T', with | between pronunciations.\n"
 		"Of several phrases, it names those that sound so alike that they collide.\n"
 		"\n"
-		"  --json   an object a line: keyword, phonemes, quality, threshold,\n"
-		"           false_an_hour, said_an_hour, advice, collides_with\n",
+		"  --language LANG  of the phrases: en, de, es, fr, it, nl or pt\n"
+		"  --json           an object a line: keyword, phonemes, quality, threshold,\n"
+		"                   false_an_hour, said_an_hour, advice, collides_with\n",
 	.run = run,
 };

@@ -60,4 +60,11 @@ struct whisper *whisper_open(const char *folder, struct kws_error *error);
 void whisper_free(struct whisper *whisper);
 DEFINE_CLEANUP(struct whisper *, whisper_free)
 
+/* @language says how far its token lies after that of English. */
+static inline bool whisper_has_language(const struct whisper *whisper, unsigned int language)
+{
+	return !language || (whisper->prompt_length == MAX_PROMPT_TOKENS &&
+			     whisper->prompt[1] + language < whisper->token_count);
+}
+
 #endif

@@ -217,12 +217,12 @@ static size_t add_column(struct text *text, unsigned int token, unsigned int pos
 	return text->count++;
 }
 
-static void lay_out(struct text *text, const struct whisper *whisper,
+static void lay_out(struct text *text, const struct whisper *whisper, unsigned int language,
 		    const struct spelling *spellings, size_t count)
 {
 	text->prompt_length = whisper->prompt_length;
 	for (size_t i = 0; i < whisper->prompt_length; i++)
-		add_column(text, whisper->prompt[i], i);
+		add_column(text, whisper->prompt[i] + (i == 1 ? language : 0), i);
 
 	for (const struct spelling *spelling = spellings; spelling < spellings + count;
 	     spelling++) {
@@ -290,7 +290,7 @@ static void predict(struct transformer *transformer, struct matrix state, const 
 	}
 }
 
-void transformer_force(struct transformer *transformer, struct matrix heard,
+void transformer_force(struct transformer *transformer, struct matrix heard, unsigned int language,
 		       const struct spelling *spellings, size_t count,
 		       struct prediction predictions[MAX_FORCED_TOKENS])
 {
@@ -298,7 +298,7 @@ void transformer_force(struct transformer *transformer, struct matrix heard,
 	struct text text = {};
 	struct matrix state;
 
-	lay_out(&text, whisper, spellings, count);
+	lay_out(&text, whisper, language, spellings, count);
 	state = zeros(transformer->state, whisper->width, WHOLE_BLOCKS(text.count));
 	for (size_t i = 0; i < text.count; i++) {
 		add_to_column(state, i, whisper->embeddings, text.columns[i].token);

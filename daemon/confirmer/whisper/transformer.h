@@ -29,9 +29,10 @@ struct prediction {
 
 /*
  * Take each spelling as the start of the transcript. @predictions gets their tokens' in order.
+ * @language is one for which whisper_has_language() holds.
  * Unless one has a digit, the model may write none, or its "5" would count against "five".
  */
-void transformer_force(struct transformer *transformer, struct matrix heard,
+void transformer_force(struct transformer *transformer, struct matrix heard, unsigned int language,
 		       const struct spelling *spellings, size_t count,
 		       struct prediction predictions[MAX_FORCED_TOKENS]);
 

@@ -94,6 +94,16 @@ def test_a_likelier_rival_speaks_against_the_phrase(confirmer):
     assert confirmer.score("hey", said(), True) == expected(hey, follows_pause=True)
 
 
+def test_the_language_of_a_phrase_goes_into_the_prompt(confirmer, monkeypatch):
+    english = confirmer.score("hey oven", said())
+    start, language, *rest = small.PROMPT
+    monkeypatch.setattr(small, "PROMPT", [start, language + 2, *rest])
+    german = confirmer.score("hey oven", said(), language=2)
+    assert german == expected.__wrapped__(HEY_OVEN) != english
+    with pytest.raises(OSError, match="only English"):
+        confirmer.score("hey oven", said(), language=15)
+
+
 def test_silence_speaks_for_no_phrase_and_the_level_does_not_count(confirmer):
     assert confirmer.score("oven", NOISE[:0]) == confirmer.score("oven", NOISE * 0) <= 0
     assert confirmer.score("hey oven", said() * 3) == expected(HEY_OVEN)

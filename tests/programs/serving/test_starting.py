@@ -39,7 +39,11 @@ def names(server):
         ("--config /no/such", 1, "/no/such: No such file"),
         ("--threshold 1", 1, "no keyword can fire"),
         ("--trigger-level x", 1, "--trigger-level: "),
-        ("--model commands --zeroconf kitchen", 1, "--zeroconf needs an address that other machines reach"),
+        (
+            "--model commands --zeroconf kitchen",
+            1,
+            "--zeroconf needs an address that other machines reach",
+        ),
         ("--idle-timeout 0", 2, "--idle-timeout: '0' is not a number from 1 to 86400"),
         ("--idle-timeout 1,000", 2, "'1,000' may mark thousands or decimals"),
         ("--refractory-seconds 0,500 --threshold 1", 1, "no keyword can fire"),

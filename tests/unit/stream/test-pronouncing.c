@@ -209,13 +209,19 @@ static void test_sounds_can_be_given_in_ipa(void **state)
 	assert_int_equal(parse("[es] oye casa=/oje kasa/").graph.size.arcs, 2);
 }
 
+static const struct kws_language *guess(const char *text)
+{
+	return kws_language_guess(text, parse(text).words);
+}
+
 static void test_another_language_is_told_from_english(void **state)
 {
-	assert_string_equal(kws_language_guess("oye cocina")->code, "es");
-	assert_string_equal(kws_language_guess("mach das licht an")->code, "de");
-	assert_string_equal(kws_language_guess("allume la lumiere")->code, "fr");
-	assert_string_equal(kws_language_guess("hey oven")->code, "en");
-	assert_string_equal(kws_language_guess("okay nabu")->code, "en");
+	assert_string_equal(guess("oye cocina")->code, "es");
+	assert_string_equal(guess("mach das licht an")->code, "de");
+	assert_string_equal(guess("Allume la lumière")->code, "fr");
+	assert_string_equal(guess("hey oven")->code, "en");
+	assert_string_equal(guess("okay café")->code, "en");
+	assert_null(guess("hej köket"));
 }
 
 static void test_refusals_name_the_phrase_and_the_cause(void **state)
