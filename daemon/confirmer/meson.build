@@ -10,7 +10,7 @@ confirmer_scorer = declare_dependency(
     'scorer.c',
     'whisper/choose.c',
     'whisper/mel.c',
-    'whisper/model.c',
+    'whisper/open.c',
     'whisper/spelling.c',
     'whisper/tensors.c',
     'whisper/transformer.c',

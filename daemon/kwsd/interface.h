@@ -7,9 +7,6 @@
 
 #include "spotter.h"
 
-/* The bus's policy decides who may call. Without the flag sd-bus would admit root alone. */
-#define BY_POLICY SD_BUS_VTABLE_UNPRIVILEGED
-
 int interface_export(sd_bus *connection, struct spotter *spotter);
 
 int interface_emit_event(sd_bus *connection, const struct kws_event *event, uint64_t sequence,

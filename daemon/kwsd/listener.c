@@ -10,7 +10,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "claims.h"
+#include "client-phrases.h"
 #include "log.h"
 #include "loop.h"
 #include "setup.h"
@@ -30,7 +30,7 @@ struct listener {
 	void *source; /* of the setup's kind */
 	struct tap *tap;
 	struct health *health;
-	struct claims *claims;
+	struct client_phrases *client_phrases;
 	sd_event_source *answers;	   /* of the confirmer, which all setups share */
 	struct kws_error logged_confirmer; /* the detail that was logged last */
 
@@ -313,7 +313,7 @@ int listener_reconfigure(struct listener *listener, struct kws_config *config,
 	int r = other ? change_over(listener, &other, error) : -error->code;
 	const struct kws_detector *retired = r < 0 ? NULL : setup_get_detector(other);
 
-	setup_meet_claims(listener->setup, listener->claims);
+	setup_add_client_phrases(listener->setup, listener->client_phrases);
 	dispatch_confirmer(listener);
 	for (size_t i = 0; retired && i < ARRAY_SIZE(listener->earlier_windows); i++)
 		listener->earlier_windows[i] += kws_detector_get_counter(retired, i);
@@ -346,12 +346,12 @@ struct listener *listener_new(sd_event *loop, struct kws_config *config,
 	if (listener->tap)
 		listener->health = health_new(error);
 	if (listener->health)
-		listener->claims = claims_new(error);
-	if (!listener->claims || watch_confirmer(listener, error) < 0) {
+		listener->client_phrases = client_phrases_new(error);
+	if (!listener->client_phrases || watch_confirmer(listener, error) < 0) {
 		listener_free(listener);
 		return NULL;
 	}
-	setup_meet_claims(listener->setup, listener->claims);
+	setup_add_client_phrases(listener->setup, listener->client_phrases);
 	return listener;
 }
 
@@ -364,7 +364,7 @@ void listener_free(struct listener *listener)
 	if (listener->source)
 		close_source(listener, now_usec() + DEVICE_PATIENCE);
 	sd_event_source_disable_unref(listener->answers);
-	claims_free(listener->claims);
+	client_phrases_free(listener->client_phrases);
 	setup_free(listener->setup);
 	tap_free(listener->tap);
 	health_free(listener->health);
@@ -403,7 +403,7 @@ int listener_set_threshold(struct listener *listener, const char *keyword, doubl
 	return r;
 }
 
-static void note_claims(struct listener *listener)
+static void note_phrases(struct listener *listener)
 {
 	dispatch_confirmer(listener);
 	announce(listener, CHANGED_PHRASES);
@@ -412,27 +412,27 @@ static void note_claims(struct listener *listener)
 const char *listener_add_keyword(struct listener *listener, const char *client, const char *phrase,
 				 struct kws_error *error)
 {
-	const char *keyword = claims_add(listener->claims, client, phrase, error);
+	const char *keyword = client_phrases_add(listener->client_phrases, client, phrase, error);
 
 	if (keyword)
-		note_claims(listener);
+		note_phrases(listener);
 	return keyword;
 }
 
 int listener_remove_keyword(struct listener *listener, const char *client, const char *phrase,
 			    struct kws_error *error)
 {
-	int r = claims_remove(listener->claims, client, phrase, error);
+	int r = client_phrases_remove(listener->client_phrases, client, phrase, error);
 
 	if (r >= 0)
-		note_claims(listener);
+		note_phrases(listener);
 	return r;
 }
 
 void listener_drop_client(struct listener *listener, const char *client)
 {
-	if (claims_drop(listener->claims, client))
-		note_claims(listener);
+	if (client_phrases_drop(listener->client_phrases, client))
+		note_phrases(listener);
 }
 
 void listener_catch_up(struct listener *listener)

@@ -35,7 +35,7 @@ int listener_reconfigure(struct listener *listener, struct kws_config *config,
 int listener_set_threshold(struct listener *listener, const char *keyword, double threshold,
 			   struct kws_error *error);
 
-/* As claims_add(), claims_remove() and claims_drop(). */
+/* As client_phrases_add(), client_phrases_remove() and client_phrases_drop(). */
 const char *listener_add_keyword(struct listener *listener, const char *client, const char *phrase,
 				 struct kws_error *error);
 int listener_remove_keyword(struct listener *listener, const char *client, const char *phrase,

@@ -3,7 +3,8 @@ kwsd_includes = include_directories('.')
 kwsd_sources = files(
   'apu-device.c',
   'bus.c',
-  'claims.c',
+  'channel-rings.c',
+  'client-phrases.c',
   'interface.c',
   'listener.c',
   'log.c',
@@ -22,8 +23,8 @@ kwsd_sources = files(
   'source/diagnosis.c',
   'source/feed.c',
   'source/health.c',
-  'source/pcm.c',
   'source/pcm-params.c',
+  'source/pcm.c',
   'source/pulse.c',
   'source/reader.c',
   'source/route.c',
@@ -31,7 +32,6 @@ kwsd_sources = files(
   'status.c',
   'supervision.c',
   'tap.c',
-  'tracks.c',
 )
 
 meson.add_install_script('install-config', files('kwsd.conf'),

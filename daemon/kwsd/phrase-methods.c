@@ -8,8 +8,8 @@
 #include <errno.h>
 #include <string.h>
 
-#include "claims.h"
-#include "interface.h"
+#include "client-phrases.h"
+#include "spotter.h"
 #include "util/text.h"
 
 DEFINE_CLEANUP(sd_bus_message *, sd_bus_message_unref)
@@ -88,7 +88,7 @@ static int on_get_phrases(sd_bus_message *call, void *userdata, sd_bus_error *re
 	if (r >= 0)
 		r = append_phrases(reply, &status.keywords, "configuration");
 	if (r >= 0)
-		r = append_phrases(reply, &status.claimed_keywords, "client");
+		r = append_phrases(reply, &status.client_keywords, "client");
 	if (r >= 0)
 		r = sd_bus_message_close_container(reply);
 	return r < 0 ? r : sd_bus_send(NULL, reply, NULL);

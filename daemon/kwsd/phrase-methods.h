@@ -5,6 +5,9 @@
 
 #include <systemd/sd-bus.h>
 
+/* The bus's policy decides who may call. Without the flag sd-bus would admit root alone. */
+#define BY_POLICY SD_BUS_VTABLE_UNPRIVILEGED
+
 extern const sd_bus_vtable spotter_phrase_methods[];
 
 #endif

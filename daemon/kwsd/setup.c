@@ -108,10 +108,10 @@ void setup_dispatch(struct setup *setup)
 	offload_dispatch(setup->offload);
 }
 
-void setup_meet_claims(struct setup *setup, struct claims *claims)
+void setup_add_client_phrases(struct setup *setup, struct client_phrases *client_phrases)
 {
-	claims_attach(claims, setup->detector, setup->keywords, setup->configured_count,
-		      get_config(setup)->threshold);
+	client_phrases_attach(client_phrases, setup->detector, setup->keywords,
+			      setup->configured_count, get_config(setup)->threshold);
 }
 
 bool setup_has_same_source(const struct setup *a, const struct setup *b)
@@ -212,7 +212,7 @@ void setup_describe(const struct setup *setup, struct status *status)
 	unsigned int count = setup->configured_count;
 
 	status->keywords = (struct kws_keywords){ entries, count };
-	status->claimed_keywords =
+	status->client_keywords =
 		(struct kws_keywords){ entries + count, setup->keywords->count - count };
 	status->confirmer = kws_runtime_get_confirmer(setup->runtime);
 	status->verifier = status->backend_reason = "";

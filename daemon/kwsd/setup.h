@@ -3,7 +3,7 @@
 #ifndef KWSD_SETUP_H
 #define KWSD_SETUP_H
 
-#include "claims.h"
+#include "client-phrases.h"
 #include "offload.h"
 #include "source/source.h"
 
@@ -30,7 +30,7 @@ struct source_settings *setup_get_source(struct setup *setup);
 void setup_dispatch(struct setup *setup);
 
 /* Call on the setup that is in use, whenever that may have changed. */
-void setup_meet_claims(struct setup *setup, struct claims *claims);
+void setup_add_client_phrases(struct setup *setup, struct client_phrases *client_phrases);
 
 /* Whether a source that is open for one serves the other as it is. */
 bool setup_has_same_source(const struct setup *a, const struct setup *b);

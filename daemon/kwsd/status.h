@@ -50,7 +50,7 @@ struct status {
 	const char *verifier;
 	char short_phrases[sizeof(struct kws_error) + 64]; /* one of the warnings, or empty */
 	/* The configured keywords are public, but those that clients added are not. */
-	struct kws_keywords keywords, claimed_keywords;
+	struct kws_keywords keywords, client_keywords;
 	const struct kws_confirmer_status *confirmer;
 	unsigned int audio_readers, event_readers; /* all, and those that started at an event */
 

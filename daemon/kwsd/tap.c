@@ -14,12 +14,12 @@
 #include <sys/socket.h>
 
 #include "loop.h"
-#include "tracks.h"
+#include "channel-rings.h"
 #include "util/error.h"
 
 #define SAMPLE_BYTES sizeof(int16_t)
 /* Room for every event in the stored audio, even if each model fires twice a second. */
-#define MARKS (TRACK_SECONDS * 2 * KWS_MAX_MODELS)
+#define MARKS (RING_SECONDS * 2 * KWS_MAX_MODELS)
 
 /* Positions here count bytes, since a socket may take half a sample. */
 struct reader {
@@ -43,7 +43,7 @@ struct tap {
 	uint64_t marks[MARKS], last_sequence;
 	uint8_t marked_channels[MARKS];
 	uint64_t stream_start, written;
-	struct tracks tracks;
+	struct channel_rings rings;
 	unsigned int event_channel, suggested_channel; /* the first is 0 if there is none */
 };
 
@@ -69,18 +69,19 @@ static void end_stream(struct reader *reader, bool in_order)
 static void send_backlog(struct reader *reader)
 {
 	struct tap *tap = reader->tap;
-	const uint8_t *ring = tracks_get(&tap->tracks, reader->channel ?: tap_get_channel(tap));
+	const uint8_t *ring =
+		channel_rings_get(&tap->rings, reader->channel ?: tap_get_channel(tap));
 
-	if (tap->written - reader->sent > TRACK_BYTES) {
+	if (tap->written - reader->sent > RING_BYTES) {
 		tap->cut_count++;
 		end_stream(reader, false);
 		return;
 	}
 
 	while (reader->sent < tap->written) {
-		size_t at = reader->sent % TRACK_BYTES;
+		size_t at = reader->sent % RING_BYTES;
 		ssize_t sent = send(sd_event_source_get_io_fd(reader->socket), ring + at,
-				    MIN(tap->written - reader->sent, TRACK_BYTES - at),
+				    MIN(tap->written - reader->sent, RING_BYTES - at),
 				    MSG_DONTWAIT | MSG_NOSIGNAL);
 
 		if (sent < 0 && errno != EAGAIN) {
@@ -106,7 +107,7 @@ static int on_socket(sd_event_source *source, int fd, uint32_t ready, void *user
 void tap_write(struct tap *tap, const int16_t *const *channels, unsigned int channel_count,
 	       size_t count)
 {
-	tracks_write(&tap->tracks, tap->written, channels, channel_count, count);
+	channel_rings_write(&tap->rings, tap->written, channels, channel_count, count);
 	tap->written += count * SAMPLE_BYTES;
 	if (tap->event_channel > channel_count ||
 	    (tap->event_channel && !channels[tap->event_channel - 1]))
@@ -147,7 +148,7 @@ void tap_break(struct tap *tap, bool lost)
 	}
 	tap->stream_start = tap->written;
 	tap->event_channel = 0;
-	tracks_clear(&tap->tracks);
+	channel_rings_clear(&tap->rings);
 }
 
 static int find_start(const struct tap *tap, uint64_t sequence, unsigned int lead_ms,
@@ -168,13 +169,13 @@ static int find_start(const struct tap *tap, uint64_t sequence, unsigned int lea
 
 	if (tap->last_sequence - sequence < MARKS && mark > tap->stream_start) {
 		*start = mark - MIN(lead, mark - tap->stream_start);
-		if (tap->written - *start <= TRACK_BYTES)
+		if (tap->written - *start <= RING_BYTES)
 			return 0;
 	}
 	return kws_fail(error, ESTALE,
 			"the audio of event %" PRIu64
 			" is gone: kwsd keeps %d s, and nothing from before a pause or gap",
-			sequence, TRACK_SECONDS);
+			sequence, RING_SECONDS);
 }
 
 static struct reader *find_slot(struct tap *tap, const char *client, struct kws_error *error)

@@ -2,7 +2,7 @@
 /*
  * kwsd-wyoming: wake words for Home Assistant, on one thread.
  *
- *   server -> connection -> session: framing -> intake -> detector -> selection -> outbox
+ *   server -> connection -> session: framing -> audio -> detector -> selection -> outbox
  *
  * It is a program of its own so that kwsd, which has the microphone, needs no network.
  */

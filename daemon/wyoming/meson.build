@@ -1,9 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 # The protocol without its sockets, which is what the fuzzer takes.
 wyoming_session_sources = files(
+  'audio-input.c',
   'catalog.c',
   'framing.c',
-  'intake.c',
   'names.c',
   'outbox.c',
   'selection.c',

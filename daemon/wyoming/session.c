@@ -10,7 +10,7 @@
 #include "daemon/kwsd/log.h"
 #include "util/error.h"
 #include "daemon/wyoming/framing.h"
-#include "daemon/wyoming/intake.h"
+#include "daemon/wyoming/audio-input.h"
 #include "daemon/wyoming/selection.h"
 
 /* A live client sends no more while a match waits, even with some jitter. */
@@ -30,7 +30,7 @@ struct session {
 	 * be. */
 	char *names, *context;
 
-	struct intake *intake;
+	struct audio_input *audio;
 	struct kws_detector *detector;
 	uint64_t position;
 	uint64_t settled_at;   /* the last position at which no match waited */
@@ -53,7 +53,7 @@ static void on_event(const struct kws_event *event, void *userdata)
 	const struct service_settings *settings = &session->service->settings;
 	const char *name = selection_admit(session->selection, event,
 					   settings->refractory_seconds * KWS_SAMPLE_RATE);
-	json_int_t timestamp = intake_get_timestamp(session->intake, event->sample);
+	json_int_t timestamp = audio_input_get_timestamp(session->audio, event->sample);
 
 	if (!name)
 		return;
@@ -82,9 +82,9 @@ static void on_audio(const int16_t *samples, size_t count, void *userdata)
 
 static int match_channels(struct session *session, struct kws_error *error)
 {
-	if (session->channels == intake_get_channels(session->intake))
+	if (session->channels == audio_input_get_channels(session->audio))
 		return 0;
-	session->channels = intake_get_channels(session->intake);
+	session->channels = audio_input_get_channels(session->audio);
 	return kws_detector_set_channels(session->detector, session->channels, 0, error);
 }
 
@@ -106,7 +106,7 @@ static int use_detector(struct session *session, struct kws_detector *detector,
 static void drop_stream(struct session *session)
 {
 	kws_detector_free(TAKE(session->detector));
-	intake_free(TAKE(session->intake));
+	audio_input_free(TAKE(session->audio));
 	session->position = session->settled_at = 0;
 	session->detected = session->stopped = false;
 }
@@ -138,10 +138,10 @@ bool session_holds_event(const struct session *session)
 
 static int handle_chunk(struct session *session, json_t *data, struct kws_error *error)
 {
-	if (!session->intake) {
+	if (!session->audio) {
 		selection_rewind(session->selection);
-		session->intake = intake_new(on_audio, session, error);
-		if (!session->intake)
+		session->audio = audio_input_new(on_audio, session, error);
+		if (!session->audio)
 			return -ENOMEM;
 	}
 	if (!session->detector &&
@@ -150,7 +150,7 @@ static int handle_chunk(struct session *session, json_t *data, struct kws_error 
 			 error) < 0)
 		return -error->code;
 	session->payload_is_audio = true;
-	if (intake_describe(session->intake, data, error) < 0)
+	if (audio_input_describe(session->audio, data, error) < 0)
 		return -error->code;
 	return match_channels(session, error);
 }
@@ -164,7 +164,7 @@ static int handle_start(struct session *session, json_t *data, struct kws_error 
 static int handle_stop(struct session *session, json_t *data, struct kws_error *error)
 {
 	if (session->detector) {
-		intake_flush(session->intake);
+		audio_input_flush(session->audio);
 		kws_detector_finish(session->detector);
 	}
 	session->stopped = true;
@@ -274,7 +274,7 @@ ssize_t session_take(struct session *session, const uint8_t *input, size_t size,
 
 	session->held = (struct piece){};
 	if (session->payload_is_audio && framing_is_in_payload(session->framing))
-		size = MIN(size, intake_get_portion(session->intake));
+		size = MIN(size, audio_input_get_portion(session->audio));
 	if (!piece.type)
 		taken = framing_take(session->framing, input, size, &piece, error);
 	if (must_be_held(session, &piece)) {
@@ -285,7 +285,7 @@ ssize_t session_take(struct session *session, const uint8_t *input, size_t size,
 	if (piece.type)
 		r = handle_event(session, json_string_value(piece.type), piece.data, error);
 	else if (piece.payload && session->payload_is_audio)
-		intake_feed(session->intake, piece.payload, piece.payload_size);
+		audio_input_feed(session->audio, piece.payload, piece.payload_size);
 	if (piece.type || piece.payload)
 		session->progress++;
 	piece_release(&piece);

@@ -129,7 +129,8 @@ int kws_conditioner_keep_channels(struct kws_conditioner *self, unsigned int ref
 	int r = kws_check_channels(self->channel_count, self->follow_speech ? 0 : self->chosen + 1,
 				   reference, error);
 
-	r = r ?: add_resamplers(self, self->channel_count, error);
+	if (r == 0)
+		r = add_resamplers(self, self->channel_count, error);
 	if (r < 0)
 		return r;
 	if (!self->interleaved)

@@ -19,7 +19,6 @@
 #include "confirmer/child.h"
 #include "confirmer/place.h"
 #include "confirmer/protocol.h"
-#include "confirmer/queue.h"
 #include "phrase/language.h"
 #include "util/error.h"
 

@@ -10,21 +10,9 @@
 #ifndef KWS_CONFIRMER_CLIENT_H
 #define KWS_CONFIRMER_CLIENT_H
 
-#include "kws.h"
-#include "util/macros.h"
-
-#define KWS_CONFIRMER_QUEUE_LENGTH 32
+#include "confirmer/queue.h"
 
 struct kws_confirmer;
-
-/* One stream that asks. Its owner embeds it. */
-struct kws_asker {
-	/* @score is for kws_detector_confirm(), and NAN for none. */
-	void (*on_answer)(struct kws_asker *asker, uint64_t id, double score);
-	/* Once a candidate needs no score any more, its answer is NAN. */
-	bool (*is_needed)(struct kws_asker *asker, uint64_t id);
-	uint64_t last_turn; /* the client's; starts as 0 */
-};
 
 /*
  * It starts out idle. A candidate may wait for @timeout_ms or, with 0, while the process lives.

@@ -11,11 +11,22 @@
 #ifndef KWS_CONFIRMER_QUEUE_H
 #define KWS_CONFIRMER_QUEUE_H
 
-#include "confirmer/client.h"
+#include "kws.h"
+#include "util/macros.h"
 
+#define KWS_CONFIRMER_QUEUE_LENGTH 32
 #define KWS_NEVER UINT64_MAX
 /* The deadline of a question that is to be answered without a score at once. */
 #define KWS_PASSED_OVER 0
+
+/* One stream that asks. Its owner embeds it. */
+struct kws_asker {
+	/* @score is for kws_detector_confirm(), and NAN for none. */
+	void (*on_answer)(struct kws_asker *asker, uint64_t id, double score);
+	/* Once a candidate needs no score any more, its answer is NAN. */
+	bool (*is_needed)(struct kws_asker *asker, uint64_t id);
+	uint64_t last_turn; /* the queue's; starts as 0 */
+};
 
 struct kws_question {
 	struct kws_asker *asker; /* NULL in a free place */

@@ -91,12 +91,10 @@ void kws_detector_stop_waiting(struct kws_detector *self)
 
 bool kws_detector_needs_score(const struct kws_detector *self, uint64_t id)
 {
-	struct kws_words given = self->given; /* a copy, since absorbing leaves a mark */
-
 	for (unsigned int i = 0; i < self->confirmation.count; i++) {
 		if (self->confirmation.entries[i].id == id)
-			return !kws_words_absorb(&given,
-						 &self->confirmation.entries[i].finding.event);
+			return !kws_recent_events_have(
+				&self->given, &self->confirmation.entries[i].finding.event);
 	}
 	return false;
 }
@@ -142,6 +140,8 @@ void kws_detector_pass_on(const struct kws_finding *in_array, void *detector)
 	if (!kws_confirmation_has_doubt(&self->confirmation, &finding))
 		kws_confirmation_take(&self->confirmation, &finding, NULL);
 	/* What another channel has given already needs no confirming. */
-	else if (!kws_words_absorb(&self->given, &finding.event))
+	else if (kws_recent_events_have(&self->given, &finding.event))
+		kws_recent_events_note_repeat(&self->given, &finding.event);
+	else
 		ask(self, &finding);
 }

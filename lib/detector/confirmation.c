@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 #include "detector/confirmation.h"
 
+#include <assert.h>
 #include <math.h>
 #include <string.h>
 
@@ -59,6 +60,8 @@ void kws_confirmation_take(struct kws_confirmation *self, const struct kws_findi
 {
 	if (self->count == ARRAY_SIZE(self->entries))
 		kws_confirmation_answer(self, self->entries[0].id, NAN);
+	/* The first entry always waits, so answering it has made room. */
+	assert(self->count < ARRAY_SIZE(self->entries));
 	if (candidate)
 		candidate->id = ++self->last_id;
 	self->entries[self->count++] = (struct kws_waiting){

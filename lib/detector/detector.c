@@ -19,9 +19,11 @@ static void publish(const struct kws_event *event, void *userdata)
 {
 	struct kws_detector *self = userdata;
 
-	if (kws_words_absorb(&self->given, event))
+	if (kws_recent_events_have(&self->given, event)) {
+		kws_recent_events_note_repeat(&self->given, event);
 		return;
-	kws_words_add(&self->given, event);
+	}
+	kws_recent_events_add(&self->given, event);
 	self->setup.scoring.counters[KWS_COUNTER_EVENTS]++;
 	self->on_event(event, self->userdata);
 }

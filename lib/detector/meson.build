@@ -1,4 +1,15 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 kws_sources += files(
-  'answered.c', 'array.c', 'readings.c', 'backend.c', 'candidates.c', 'confirmation.c', 'detector.c', 'ears.c', 'phrases.c', 'queue.c', 'stream.c', 'words.c',
+  'answered.c',
+  'array.c',
+  'backend.c',
+  'candidates.c',
+  'channel-groups.c',
+  'confirmation.c',
+  'detector.c',
+  'phrases.c',
+  'queue.c',
+  'readings.c',
+  'recent-events.c',
+  'stream.c',
 )

@@ -5,7 +5,7 @@
 
 #include "detector/array.h"
 #include "detector/confirmation.h"
-#include "detector/words.h"
+#include "detector/recent-events.h"
 
 struct kws_detector {
 	struct kws_setup setup;
@@ -27,7 +27,7 @@ struct kws_detector {
 	unsigned int phrase_count;
 	unsigned int release; /* of every keyword, or 0 while each has its card's */
 	struct kws_confirmation confirmation;
-	struct kws_words given;
+	struct kws_recent_events given;
 };
 
 /* Listen with the word @model from now on, but for none of its keywords yet. Returns its number. */

@@ -14,12 +14,6 @@
 DEFINE_CLEANUP(struct kws_frontend *, kws_frontend_free)
 DEFINE_CLEANUP(struct kws_network *, kws_network_free)
 
-bool kws_label_is_background(const char *label)
-{
-	return label[0] == '_' || kws_text_same_name(label, "silence") ||
-	       kws_text_same_name(label, "unknown");
-}
-
 /* Whether they are the same but for one letter added, dropped or changed, or two swapped. */
 static bool is_one_slip_from(const char *a, const char *b)
 {

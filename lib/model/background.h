@@ -8,9 +8,6 @@
 
 #include "model/card.h"
 
-/* "silence", "unknown", and whatever starts with '_'. */
-bool kws_label_is_background(const char *label);
-
 int kws_check_background(const struct kws_card *card, struct kws_error *error);
 
 /* Whatever its label, a class that a classifier is sure of in silence is no keyword. */

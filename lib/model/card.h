@@ -6,6 +6,7 @@
 #include "frontend/frontend.h"
 #include "phrase/rarity.h"
 
+#define KWS_DEFAULT_THRESHOLD 0.5
 #define KWS_MAX_LABEL_BYTES 127
 #define KWS_MAX_LANGUAGES_BYTES 255
 /* A word of half a second lies whole in five windows, so a longer run would miss most words. */
@@ -76,6 +77,9 @@ int kws_card_parse(struct kws_card *card, const char *name, const char *text, si
 		   struct kws_error *error);
 
 const char *kws_decoder_get_name(enum kws_decoder_id decoder);
+
+/* "silence", "unknown", and whatever starts with '_'. */
+bool kws_label_is_background(const char *label);
 
 /* Appends a class with a copy of @label, and returns it. */
 struct kws_class *kws_card_add_class(struct kws_card *card, const char *label,

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 kws_sources += files(
   'arena.c',
-  'graph.c',
+  'builder.c',
   'operator.c',
   'operators/integer.c',
   'operators/layout.c',

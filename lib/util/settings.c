@@ -43,16 +43,19 @@ static bool take_line(struct parser *parser)
 
 	while (at < end && *at != '\n' && *at != '\r') {
 		bool no_break = end - at >= 2 && memcmp(at, NO_BREAK_SPACE, 2) == 0;
+		char letter = no_break ? ' ' : *at;
 
 		if (length == KWS_SETTINGS_MAX_LINE)
 			return false;
-		parser->line[length] = no_break ? ' ' : *at;
-		length += length || !strchr(INDENTATION, parser->line[0]);
-		at += 1 + no_break;
+		if (length || !strchr(INDENTATION, letter))
+			parser->line[length++] = letter;
+		at += no_break ? 2 : 1;
 	}
 	parser->line[length] = '\0';
-	at += at < end && *at == '\r';
-	at += at < end && *at == '\n';
+	if (at < end && *at == '\r')
+		at++;
+	if (at < end && *at == '\n')
+		at++;
 	parser->next = at;
 	return true;
 }

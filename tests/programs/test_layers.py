@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-"""Folders depend one way, as docs/architecture.md says."""
+"""Files and folders depend one way, as docs/architecture.md says."""
 
 import ast
 import graphlib
@@ -24,17 +24,32 @@ def folder_of(path):
     return inner if (inner := "/".join(folders[:3])) in STAGES else "/".join(folders[:2])
 
 
+def included_by(source):
+    places = (source.parent, *(ROOT / name for name in ("lib", "lib/include", "tools", "")))
+    places += (ROOT / "daemon/kwsd",) * source.is_relative_to(ROOT / "daemon/kwsd")
+    for name in re.findall(r'(?m)^#\s*include "(.+)"', source.read_text()):
+        yield from [(place / name).resolve() for place in places if (place / name).exists()][:1]
+
+
 @pytest.fixture(scope="module")
 def uses():
     """For each folder, the other folders whose headers it includes."""
     found = defaultdict(set)
     for source in SOURCES:
-        for name in re.findall(r'(?m)^#\s*include "(.+)"', source.read_text()):
-            places = (source.parent, ROOT / "lib", ROOT / "lib/include", ROOT / "tools", ROOT)
-            headers = [place / name for place in places if (place / name).exists()]
-            found[folder_of(source)] |= {*map(folder_of, headers[:1])} - {folder_of(source)}
+        found[folder_of(source)] |= {*map(folder_of, included_by(source))} - {folder_of(source)}
     assert "lib/scorer" in found["lib/detector"]
     return found
+
+
+def test_no_files_include_each_other():
+    """A source and its header count as one. driver/lint checks the module's calls instead."""
+    found = defaultdict(set)
+    for source in SOURCES:
+        if not source.is_relative_to(ROOT / "driver"):
+            own = source.with_suffix("")
+            found[own] |= {header.with_suffix("") for header in included_by(source)} - {own}
+    assert ROOT / "daemon/kwsd/source/pcm" in found[ROOT / "daemon/kwsd/source/capture"]
+    graphlib.TopologicalSorter(found).prepare()
 
 
 def test_no_folders_include_each_other(uses):

@@ -8,7 +8,7 @@ unit_tests += {
   'frontend': files('test-frontend.c'),
   'quiet': files('test-quiet.c'),
   'resampler': files('test-resampler.c'),
-  'words': files('test-words.c'),
+  'recent-events': files('test-recent-events.c'),
   'settings': files('test-settings.c'),
 }
 if get_option('lexicon')

@@ -14,7 +14,6 @@
 #include <string.h>
 #include <sys/wait.h>
 
-#include "common/recording/recording.h"
 #include "util/error.h"
 
 /* An MP3's length includes the encoder's padding: at 8 kHz, up to three frames of 72 ms. */
@@ -156,9 +155,12 @@ static int spawn(struct ffmpeg *self, const struct input *input, int audio, int 
 	if (r)
 		return r;
 	r = posix_spawn_file_actions_adddup2(&actions, input_get_fd(input), STDIN_FILENO);
-	r = r ?: posix_spawn_file_actions_adddup2(&actions, audio, STDOUT_FILENO);
-	r = r ?: posix_spawn_file_actions_adddup2(&actions, log, STDERR_FILENO);
-	r = r ?: posix_spawnp(&self->pid, "ffmpeg", &actions, NULL, (char **)arguments, environ);
+	if (!r)
+		r = posix_spawn_file_actions_adddup2(&actions, audio, STDOUT_FILENO);
+	if (!r)
+		r = posix_spawn_file_actions_adddup2(&actions, log, STDERR_FILENO);
+	if (!r)
+		r = posix_spawnp(&self->pid, "ffmpeg", &actions, NULL, (char **)arguments, environ);
 	posix_spawn_file_actions_destroy(&actions);
 	return r;
 }
@@ -177,7 +179,8 @@ static int start(struct ffmpeg *self, const struct input *input)
 	if (!self->log)
 		close_at(&log[0]);
 
-	r = r ?: pthread_create(&self->thread, NULL, read_log, self);
+	if (!r)
+		r = pthread_create(&self->thread, NULL, read_log, self);
 	self->reading_log = !r;
 	return r;
 }

@@ -10,6 +10,10 @@
 
 #include "kws.h"
 
+/* The messages that all readers of an input share. */
+#define HEADERLESS_HINT "headerless PCM needs --format, --rate and --channels"
+#define TRUNCATED "truncated or damaged: the audio stops after %.2f s"
+
 struct input;
 
 /* @path may be "-" for standard input. The error does not name it. */

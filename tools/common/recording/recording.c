@@ -148,7 +148,7 @@ static int finish(struct recording *self, struct kws_error *error)
 	double seconds = (double)self->position / self->info.rate;
 	const uint8_t *tail;
 	size_t size;
-	int r = 0;
+	int input_result, r = 0;
 
 	/* Its descriptor would keep a writer that has more to give waiting. */
 	if (self->file)
@@ -157,7 +157,10 @@ static int finish(struct recording *self, struct kws_error *error)
 		r = ffmpeg_finish(self->ffmpeg, seconds, error);
 	if (r == 0 && self->wav)
 		r = wav_finish(self->wav, seconds, error);
-	r = input_finish(self->input, &tail, &size, error) ?: r;
+	/* An input that could not be read explains any other failure. */
+	input_result = input_finish(self->input, &tail, &size, error);
+	if (input_result < 0)
+		return input_result;
 	if (r == 0 && (self->damaged || ends_early(self, tail, size)))
 		return kws_fail(error, EIO, TRUNCATED, seconds);
 	return r;

@@ -8,9 +8,6 @@
 
 #include "common/recording/headerless.h"
 
-#define HEADERLESS_HINT "headerless PCM needs --format, --rate and --channels"
-#define TRUNCATED "truncated or damaged: the audio stops after %.2f s"
-
 struct recording;
 
 struct recording_info {

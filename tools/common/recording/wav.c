@@ -8,7 +8,6 @@
 #include <sys/stat.h>
 
 #include "common/recording/input.h"
-#include "common/recording/recording.h"
 #include "util/error.h"
 
 #define CHUNK_HEADER_BYTES 8

@@ -46,9 +46,10 @@ static int export_event(const json_t *event)
 
 	snprintf(confidence, sizeof(confidence), "%.3f", json_member_number(event, "confidence"));
 	snprintf(sequence, sizeof(sequence), "%.0f", json_member_number(event, "sequence"));
-	return setenv("KWS_KEYWORD", json_member_text(event, "keyword"), true) ?:
-		       setenv("KWS_CONFIDENCE", confidence, true)	       ?:
-		       setenv("KWS_SEQUENCE", sequence, true);
+	if (setenv("KWS_KEYWORD", json_member_text(event, "keyword"), true) < 0 ||
+	    setenv("KWS_CONFIDENCE", confidence, true) < 0)
+		return -1;
+	return setenv("KWS_SEQUENCE", sequence, true);
 }
 
 /* Returns a positive errno, as posix_spawn() does. */

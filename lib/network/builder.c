@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* Builds a graph node by node, and has each operator check its node as it is added. */
 #include "network/graph.h"
 
 #include <errno.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-#include "daemon/wyoming/intake.h"
+#include "daemon/wyoming/audio-input.h"
 
 #include <math.h>
 #include <string.h>
@@ -16,7 +16,7 @@ struct format {
 	unsigned int rate, width, channels;
 };
 
-struct intake {
+struct audio_input {
 	kws_audio_fn on_audio;
 	void *userdata;
 	struct format format;
@@ -30,28 +30,28 @@ struct intake {
 	size_t frame_used;
 };
 
-struct intake *intake_new(kws_audio_fn on_audio, void *userdata, struct kws_error *error)
+struct audio_input *audio_input_new(kws_audio_fn on_audio, void *userdata, struct kws_error *error)
 {
-	struct intake *intake = kws_alloc(1, sizeof(*intake), error);
+	struct audio_input *input = kws_alloc(1, sizeof(*input), error);
 
-	if (intake) {
-		intake->on_audio = on_audio;
-		intake->userdata = userdata;
+	if (input) {
+		input->on_audio = on_audio;
+		input->userdata = userdata;
 	}
-	return intake;
+	return input;
 }
 
-void intake_free(struct intake *intake)
+void audio_input_free(struct audio_input *input)
 {
-	if (intake)
-		kws_conditioner_free(intake->conditioner);
-	free(intake);
+	if (input)
+		kws_conditioner_free(input->conditioner);
+	free(input);
 }
 
-static uint64_t position(const struct intake *intake)
+static uint64_t position(const struct audio_input *input)
 {
-	return intake->earlier +
-	       (intake->frames ? intake->frames * KWS_SAMPLE_RATE / intake->format.rate : 0);
+	return input->earlier +
+	       (input->frames ? input->frames * KWS_SAMPLE_RATE / input->format.rate : 0);
 }
 
 /* A key that is left out keeps its value. */
@@ -73,12 +73,12 @@ static unsigned int count_judged(struct format format)
 	return format.channels && format.channels <= MAX_JUDGED_CHANNELS ? format.channels : 1;
 }
 
-unsigned int intake_get_channels(const struct intake *intake)
+unsigned int audio_input_get_channels(const struct audio_input *input)
 {
-	return count_judged(intake->format);
+	return count_judged(input->format);
 }
 
-static int change_format(struct intake *intake, struct format format, struct kws_error *error)
+static int change_format(struct audio_input *input, struct format format, struct kws_error *error)
 {
 	/* As in a WAV file, only single bytes are unsigned. */
 	static const enum kws_sample_format encodings[MAX_WIDTH] = {
@@ -86,7 +86,7 @@ static int change_format(struct intake *intake, struct format format, struct kws
 	};
 	struct kws_conditioner *conditioner =
 		kws_conditioner_new(encodings[format.width - 1], format.rate, format.channels,
-				    intake->on_audio, intake->userdata, error);
+				    input->on_audio, input->userdata, error);
 
 	if (!conditioner)
 		return -error->code;
@@ -95,19 +95,19 @@ static int change_format(struct intake *intake, struct format format, struct kws
 		kws_conditioner_free(conditioner);
 		return -error->code;
 	}
-	intake_flush(intake);
-	kws_conditioner_free(intake->conditioner);
-	intake->conditioner = conditioner;
-	intake->earlier = position(intake);
-	intake->frames = intake->frame_used = 0;
-	intake->format = format;
+	audio_input_flush(input);
+	kws_conditioner_free(input->conditioner);
+	input->conditioner = conditioner;
+	input->earlier = position(input);
+	input->frames = input->frame_used = 0;
+	input->format = format;
 	return 0;
 }
 
-int intake_describe(struct intake *intake, const json_t *data, struct kws_error *error)
+int audio_input_describe(struct audio_input *input, const json_t *data, struct kws_error *error)
 {
 	const json_t *timestamp = json_object_get(data, "timestamp");
-	struct format format = intake->format;
+	struct format format = input->format;
 
 	if (read_count(data, "rate", KWS_MIN_RATE, KWS_MAX_RATE, &format.rate, error) < 0 ||
 	    read_count(data, "width", 1, MAX_WIDTH, &format.width, error) < 0 ||
@@ -115,59 +115,59 @@ int intake_describe(struct intake *intake, const json_t *data, struct kws_error 
 		return -EINVAL;
 
 	if (json_is_number(timestamp) && fabs(json_number_value(timestamp)) < MAX_TIMESTAMP)
-		timeline_mark(&intake->timeline, position(intake),
+		timeline_mark(&input->timeline, position(input),
 			      json_integer_value(timestamp) ?: (int64_t)json_real_value(timestamp));
 	else if (timestamp && !json_is_null(timestamp))
 		return kws_fail(error, EINVAL, "timestamp must be a number of milliseconds");
 
-	if (memcmp(&format, &intake->format, sizeof(format)) == 0)
+	if (memcmp(&format, &input->format, sizeof(format)) == 0)
 		return 0;
-	return change_format(intake, format, error);
+	return change_format(input, format, error);
 }
 
-static size_t frame_size(const struct intake *intake)
+static size_t frame_size(const struct audio_input *input)
 {
-	return intake->format.width * intake->format.channels;
+	return input->format.width * input->format.channels;
 }
 
-size_t intake_get_portion(const struct intake *intake)
+size_t audio_input_get_portion(const struct audio_input *input)
 {
-	return intake->format.rate / 10 * frame_size(intake);
+	return input->format.rate / 10 * frame_size(input);
 }
 
-static void feed_frames(struct intake *intake, const uint8_t *frames, size_t count)
+static void feed_frames(struct audio_input *input, const uint8_t *frames, size_t count)
 {
-	intake->frames += count;
-	kws_conditioner_feed(intake->conditioner, frames, count);
+	input->frames += count;
+	kws_conditioner_feed(input->conditioner, frames, count);
 }
 
-void intake_feed(struct intake *intake, const uint8_t *bytes, size_t size)
+void audio_input_feed(struct audio_input *input, const uint8_t *bytes, size_t size)
 {
-	size_t frame = frame_size(intake);
+	size_t frame = frame_size(input);
 
-	if (intake->frame_used) {
-		size_t part = MIN(size, frame - intake->frame_used);
+	if (input->frame_used) {
+		size_t part = MIN(size, frame - input->frame_used);
 
-		memcpy(intake->frame + intake->frame_used, bytes, part);
-		intake->frame_used += part;
-		if (intake->frame_used < frame)
+		memcpy(input->frame + input->frame_used, bytes, part);
+		input->frame_used += part;
+		if (input->frame_used < frame)
 			return;
-		feed_frames(intake, intake->frame, 1);
+		feed_frames(input, input->frame, 1);
 		bytes += part;
 		size -= part;
 	}
-	feed_frames(intake, bytes, size / frame);
-	intake->frame_used = size % frame;
-	memcpy(intake->frame, bytes + size - intake->frame_used, intake->frame_used);
+	feed_frames(input, bytes, size / frame);
+	input->frame_used = size % frame;
+	memcpy(input->frame, bytes + size - input->frame_used, input->frame_used);
 }
 
-void intake_flush(struct intake *intake)
+void audio_input_flush(struct audio_input *input)
 {
-	if (intake->conditioner)
-		kws_conditioner_flush(intake->conditioner);
+	if (input->conditioner)
+		kws_conditioner_flush(input->conditioner);
 }
 
-int64_t intake_get_timestamp(const struct intake *intake, uint64_t sample)
+int64_t audio_input_get_timestamp(const struct audio_input *input, uint64_t sample)
 {
-	return timeline_get(&intake->timeline, sample);
+	return timeline_get(&input->timeline, sample);
 }

@@ -1,6 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* The table of keywords begins with the configured ones. All that follow them are claimed. */
-#include "claims.h"
+/*
+ * A claim is one client's wish for one keyword. Several may name the same keyword, and its phrase
+ * leaves the detector with the last of them. The table of keywords begins with the configured ones,
+ * which no claim ever removes. All that follow are there for claims.
+ */
+#include "client-phrases.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -18,7 +22,7 @@ struct claim {
 	char *text; /* with its sounds, unless it names a model's word */
 };
 
-struct claims {
+struct client_phrases {
 	struct claim *first;
 	struct kws_detector *detector;
 	const struct kws_keywords *keywords;
@@ -44,56 +48,56 @@ static struct claim **find(struct claim **link, const char *client, const char *
 	return link;
 }
 
-static unsigned int count(struct claims *claims, const char *client)
+static unsigned int count(struct client_phrases *self, const char *client)
 {
 	unsigned int found = 0;
 
-	for (struct claim **link = &claims->first; *(link = find(link, client, NULL));
+	for (struct claim **link = &self->first; *(link = find(link, client, NULL));
 	     link = &(*link)->next)
 		found++;
 	return found;
 }
 
-static bool is_configured(const struct claims *claims, const char *name)
+static bool is_configured(const struct client_phrases *self, const char *name)
 {
-	const struct kws_keywords configured = { claims->keywords->entries,
-						 claims->configured_count };
+	const struct kws_keywords configured = { self->keywords->entries, self->configured_count };
 
 	return kws_keywords_find(&configured, name);
 }
 
-static int meet(struct claims *claims, const char *name, const char *text, struct kws_error *error)
+static int meet(struct client_phrases *self, const char *name, const char *text,
+		struct kws_error *error)
 {
-	const struct kws_keyword *known = kws_keywords_find(claims->keywords, name);
+	const struct kws_keyword *known = kws_keywords_find(self->keywords, name);
 	int r;
 
 	/* Sounds that are given must agree with those of a phrase that is there. */
 	if (known && (!known->phrase || !strchr(text, '=')))
 		return 0;
-	if (!claims->detector)
+	if (!self->detector)
 		return kws_fail(error, ENOTSUP,
 				"there is no keyword '%s', and backend apu-listen takes no phrases",
 				name);
-	r = kws_detector_add_phrase(claims->detector, text, error);
-	if (r >= 0 && !known && claims->threshold != KWS_THRESHOLD_AUTO)
-		return kws_detector_set_threshold(claims->detector, name, claims->threshold, error);
+	r = kws_detector_add_phrase(self->detector, text, error);
+	if (r >= 0 && !known && self->threshold != KWS_THRESHOLD_AUTO)
+		return kws_detector_set_threshold(self->detector, name, self->threshold, error);
 	if (r == -EEXIST)
 		return kws_fail(error, EEXIST, "the phrase '%s' is there already with other sounds",
 				name);
-	if (r == -E2BIG && claims->keywords->count >= KWS_MAX_PHRASES)
+	if (r == -E2BIG && self->keywords->count >= KWS_MAX_PHRASES)
 		return kws_fail(error, EDQUOT, "the phrase '%s' passes the limit of %d phrases",
 				name, KWS_MAX_PHRASES);
 	return r;
 }
 
-static void release(struct claims *claims, struct claim **link)
+static void release(struct client_phrases *self, struct claim **link)
 {
 	CLEANUP(claim_free) struct claim *claim = *link;
 
 	*link = claim->next;
-	if (claims->detector && !is_configured(claims, claim->name) &&
-	    !*find(&claims->first, NULL, claim->name))
-		kws_detector_remove_phrase(claims->detector, claim->name, NULL);
+	if (self->detector && !is_configured(self, claim->name) &&
+	    !*find(&self->first, NULL, claim->name))
+		kws_detector_remove_phrase(self->detector, claim->name, NULL);
 }
 
 char *phrase_spell_out(const struct kws_phrase *phrase)
@@ -125,8 +129,8 @@ static int record(struct claim **link, const char *client, const struct kws_keyw
 	return 0;
 }
 
-const char *claims_add(struct claims *claims, const char *client, const char *text,
-		       struct kws_error *error)
+const char *client_phrases_add(struct client_phrases *self, const char *client, const char *text,
+			       struct kws_error *error)
 {
 	char name[KWS_MAX_PHRASE_BYTES + 1];
 	const struct kws_keyword *keyword;
@@ -136,20 +140,20 @@ const char *claims_add(struct claims *claims, const char *client, const char *te
 
 	if (kws_phrase_parse_name(name, text, error) < 0)
 		return NULL;
-	link = find(&claims->first, client, name);
-	if (!*link &&
-	    (count(claims, client) == CLAIMS_MAX_A_CLIENT || count(claims, NULL) == CLAIMS_MAX)) {
+	link = find(&self->first, client, name);
+	if (!*link && (count(self, client) == MAX_PHRASES_A_CLIENT ||
+		       count(self, NULL) == MAX_CLIENT_PHRASES)) {
 		kws_error_set(error, EDQUOT, "the limit is %d keywords for a client and %d in all",
-			      CLAIMS_MAX_A_CLIENT, CLAIMS_MAX);
+			      MAX_PHRASES_A_CLIENT, MAX_CLIENT_PHRASES);
 		return NULL;
 	}
 
-	was_there = kws_keywords_find(claims->keywords, name);
+	was_there = kws_keywords_find(self->keywords, name);
 	if ((!was_there && kws_phrase_check_commas(text, error) < 0) ||
-	    meet(claims, name, text, error) < 0)
+	    meet(self, name, text, error) < 0)
 		return NULL;
-	keyword = kws_keywords_find(claims->keywords, name);
-	if (kws_keywords_check(claims->keywords, name, &cause) < 0)
+	keyword = kws_keywords_find(self->keywords, name);
+	if (kws_keywords_check(self->keywords, name, &cause) < 0)
 		kws_error_set(error, cause.code, "%s in kwsd.conf, with the phrase under keywords",
 			      cause.message);
 	else if (!*link && record(link, client, keyword) < 0)
@@ -158,12 +162,12 @@ const char *claims_add(struct claims *claims, const char *client, const char *te
 		return keyword->name;
 
 	if (!was_there)
-		kws_detector_remove_phrase(claims->detector, name, NULL);
+		kws_detector_remove_phrase(self->detector, name, NULL);
 	return NULL;
 }
 
-int claims_remove(struct claims *claims, const char *client, const char *text,
-		  struct kws_error *error)
+int client_phrases_remove(struct client_phrases *self, const char *client, const char *text,
+			  struct kws_error *error)
 {
 	char name[KWS_MAX_PHRASE_BYTES + 1];
 	struct claim **link;
@@ -171,37 +175,37 @@ int claims_remove(struct claims *claims, const char *client, const char *text,
 
 	if (r < 0)
 		return r;
-	link = find(&claims->first, client, name);
+	link = find(&self->first, client, name);
 	if (!*link)
 		return kws_fail(error, ENOENT, "this connection has not added '%s'", name);
-	release(claims, link);
+	release(self, link);
 	return 0;
 }
 
-bool claims_drop(struct claims *claims, const char *client)
+bool client_phrases_drop(struct client_phrases *self, const char *client)
 {
-	struct claim **link = &claims->first;
+	struct claim **link = &self->first;
 	bool any = false;
 
 	for (; *(link = find(link, client, NULL)); any = true)
-		release(claims, link);
+		release(self, link);
 	return any;
 }
 
-void claims_attach(struct claims *claims, struct kws_detector *detector,
-		   const struct kws_keywords *keywords, unsigned int configured_count,
-		   double threshold)
+void client_phrases_attach(struct client_phrases *self, struct kws_detector *detector,
+			   const struct kws_keywords *keywords, unsigned int configured_count,
+			   double threshold)
 {
 	unsigned int unmet = 0;
 
-	claims->detector = detector;
-	claims->keywords = keywords;
-	claims->configured_count = configured_count;
-	claims->threshold = threshold;
-	for (const struct claim *claim = claims->first; claim; claim = claim->next) {
-		meet(claims, claim->name, claim->text, NULL);
+	self->detector = detector;
+	self->keywords = keywords;
+	self->configured_count = configured_count;
+	self->threshold = threshold;
+	for (const struct claim *claim = self->first; claim; claim = claim->next) {
+		meet(self, claim->name, claim->text, NULL);
 		/* One that is now too short goes, so that its client notices. */
-		if (detector && !is_configured(claims, claim->name) &&
+		if (detector && !is_configured(self, claim->name) &&
 		    kws_keywords_check(keywords, claim->name, NULL) == -ERANGE)
 			kws_detector_remove_phrase(detector, claim->name, NULL);
 		unmet += !kws_keywords_find(keywords, claim->name);
@@ -213,16 +217,16 @@ void claims_attach(struct claims *claims, struct kws_detector *detector,
 			    unmet);
 }
 
-struct claims *claims_new(struct kws_error *error)
+struct client_phrases *client_phrases_new(struct kws_error *error)
 {
-	return kws_alloc(1, sizeof(struct claims), error);
+	return kws_alloc(1, sizeof(struct client_phrases), error);
 }
 
-void claims_free(struct claims *claims)
+void client_phrases_free(struct client_phrases *self)
 {
-	if (!claims)
+	if (!self)
 		return;
-	claims->detector = NULL;
-	claims_drop(claims, NULL);
-	free(claims);
+	self->detector = NULL;
+	client_phrases_drop(self, NULL);
+	free(self);
 }
