@@ -61,7 +61,7 @@ endforeach
 
 if get_option('tests')
   cmocka = dependency('cmocka')
-  foreach folder : ['unit', 'programs', 'support/emulator', 'interop', 'fuzz']
+  foreach folder : ['unit', 'programs', 'support/emulator', 'interop', 'fuzz', 'measure']
     subdir('tests' / folder)
   endforeach
 endif

@@ -196,7 +196,8 @@ What two models or two spellings of a phrase hear counts once.
 	Wait for _phrase_, and write what is said next as 16 kHz mono WAV. *--after*
 	may be repeated. The recording starts 0.3 s before the event of a phrase, and
 	0.5 s before that of a model's word, so it may hold the keyword's last
-	sounds. It is written when it has ended.
+	sounds. It is written when it has ended. The phoneme model decides what is
+	speech, so a chime is none.
 
 	*--limit* _seconds_ is its greatest length: 15 by default, and up to 600.
 	*--timeout* _seconds_ limits the wait for the phrase. *--json* prints the

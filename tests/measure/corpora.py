@@ -18,6 +18,7 @@ PARTS = ("test", "validation")
 PACKS = {
     "talk": ("speech/test*", "speech/validation*"),
     "noise": ("noise/eval*", "noise/train.*"),
+    "requests": ("orders/validation*", "speech/validation*"),
     "household": ("noise/train-household*", "noise/train-household*"),
     "rooms": ("rooms/eval*", "rooms/train*"),
     "commands": ("mlperf/clips.flac", "commands/validation*"),

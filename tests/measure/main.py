@@ -10,6 +10,7 @@ import channel_tables
 import language_tables
 import model_tables
 import phrase_tables
+import record_tables
 import soundfile
 import word_tables
 from corpora import PARTS
@@ -34,6 +35,7 @@ TABLES = {
     "clips": model_tables.print_clips,
     "echo": channel_tables.print_echo,
     "arrays": channel_tables.print_arrays,
+    "record": record_tables.print_record,
     "peers": word_tables.print_peers,
 }
 
@@ -47,7 +49,7 @@ def parse_arguments():
     option("--part", choices=PARTS, default="test", help="choose settings on 'validation' only")
     option("--talk", **paths, help="speech corpora as published, in place of DATA's talk")
     option("--takes", **paths, help="each with a folder for each word, in place of DATA's takes")
-    option("--music", **paths, help="of audio files, for the table 'false'")
+    option("--music", **paths, help="of audio files, for the tables 'false' and 'record'")
     option("--household", **paths, help="of audio files, in place of DATA's household sounds")
     option("--languages", **paths, help="of speech, each named by its language's code")
     option("--minutes", type=int, default=math.inf, help="hear only so much of each recording")

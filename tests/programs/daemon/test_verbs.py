@@ -6,6 +6,7 @@ import re
 import shlex
 import subprocess
 import threading
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -204,8 +205,14 @@ class Recording:
         with self.microphone.undisturbed():
             keyword_end = self.microphone.play(audio[:cut]) + cut - RATE
             wait_for(lambda: 1 in self.rig.client.take_changes("AudioReaders"), "the recording")
-            self.microphone.play(audio[cut:])
+            for start in range(cut, len(audio), 3 * RATE):
+                wait_for(self.has_caught_up, "kwsctl to read its audio")
+                self.microphone.play(audio[start : start + 3 * RATE])
         return keyword_end, keyword_end + len(after)
+
+    def has_caught_up(self):
+        stat = Path(f"/proc/{self.process.pid}/stat")
+        return self.process.poll() is not None or ") R " not in stat.read_text()
 
     def finish(self, status=0):
         """Why it ended, and the positions that it spans."""
@@ -236,6 +243,29 @@ def test_record_has_all_that_follows_and_ends_in_time(
     why, first, last = recording.finish()
     assert why == "pause"
     assert keyword_end - 0.6 * RATE < first <= keyword_end
+    assert speech_end < last <= speech_end + RATE
+
+
+def notes(seconds):
+    """A tune of pure tones, five a second."""
+    pitches = np.repeat(np.resize([880, 1175, 659, 988], round(5 * seconds)), RATE // 5)
+    return 0.1 * np.sin(2 * np.pi * np.cumsum(pitches) / RATE)
+
+
+@pytest.mark.parametrize("condition", ["chime", "soft", "tune"])
+def test_record_ends_on_speech_and_not_on_level(rig, client, microphone, condition):
+    request = np.concatenate([said(REQUEST), silence(0.3), said("and on Sunday")])
+    before, after = {
+        "chime": (np.concatenate([silence(0.4), notes(0.4), silence(1.5)]), silence(0)),
+        "soft": (silence(0.5), silence(0)),
+        "tune": (silence(0.5), notes(3)),
+    }[condition]
+    sound = np.concatenate([before, request / (8 if condition == "soft" else 1), after])
+    recording = Recording(rig, microphone, LIGHTS)
+    speech_end = recording.play(said(LIGHTS), sound)[1] - len(after)
+
+    why, _, last = recording.finish()
+    assert why == "pause"
     assert speech_end < last <= speech_end + RATE
 
 

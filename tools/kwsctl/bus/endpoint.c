@@ -1,146 +1,195 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * Speech is sound in the voice's band that stands above the noise. The keyword bounds that guess
- * from both sides: sound far under it is never speech, and sound near it is, unless it is steady.
- * Times are in blocks of 10 ms, and levels in dB.
+ * The phoneme model says which frames are speech, so a chime or music is none, and a soft voice is.
+ * Levels serve only to pass over far talk, and to notice a sound that the model, which answers
+ * late, has not judged yet. Times are in samples from the audio's start, and levels in dB.
  */
 #include "endpoint.h"
 
 #include <math.h>
-#include <string.h>
 
+#include "decoder/evidence.h"
+#include "scorer/scorer.h"
 #include "util/error.h"
 
-#define KEPT 400
-#define SMOOTHED 5
-#define FLOOR_BLOCKS 150
+#define MS(ms) ((int64_t)(ms)*KWS_SAMPLES_PER_MS)
+#define FRAME KWS_PHONEME_FRAME_SAMPLES
+#define KEPT_FRAMES 32
 
-#define ABOVE_NOISE 1.5
-#define ABOVE_FLOOR 3
-#define ALWAYS_SPEECH 13
-#define NEVER_SPEECH 22
+/* A pause is so unlikely in a frame that is surely speech. A tone seldom gives two in a run. */
+#define SURE (-2 * KWS_SCORE_OF_A_NAT)
+#define LEAST_SURE_FRAMES 2
+/* Talk that stays so far under the keyword is someone else's. */
+#define FAR_TALK 30
 
-/* A click is shorter, even when it is smoothed. */
-#define SHORTEST_SOUND 7
-#define FINAL_PAUSE 80
-#define LONGEST_WAIT 400
+#define FINAL_PAUSE MS(800)
+#define LONGEST_WAIT MS(4000)
 /* A keyword may ring on after its event. What follows is told from it by a gap, or by lasting. */
-#define KEYWORD_TAIL 45
-#define GAP 15
+#define KEYWORD_TAIL MS(450)
+#define GAP MS(200)
+
+/* A sound sets in if the latest frames rise above a pause that lay well under the keyword. */
+#define ONSET_FRAMES 5
+#define PAUSE_FRAMES 10
+#define ONSET_RISE 6
+#define QUIET_PAUSE 20
 
 struct endpoint {
-	size_t keyword_start, keyword_end, now;
-	double low[2], high[2]; /* the filters' states */
-	double energies[SMOOTHED];
-	float levels[KEPT];
+	struct kws_model *model;
+	struct kws_features *features;
+	struct kws_scoring scoring;
+	struct kws_scorer *scorer;
+	struct kws_weighing weighing;
 
-	double keyword_level, threshold;
-	size_t sound, silence; /* how long each has lasted */
+	int64_t keyword_start, keyword_end, now;
+	double energy, keyword_level;
+	int16_t previous_sample;
+	double levels[KEPT_FRAMES]; /* that of frame n is at n % KEPT_FRAMES */
+
+	/* Of the present run of frames in which speech is likelier than none. */
+	unsigned int sure_frames;
+	bool was_sure, is_near;
+
+	int64_t last_speech;
+	int64_t deadline; /* 0 until a pause has lasted long enough */
 	bool begun;
 };
 
-struct endpoint *endpoint_new(size_t keyword_start, size_t keyword_end, struct kws_error *error)
+struct endpoint *endpoint_new(struct kws_error *error)
 {
-	struct endpoint *self = kws_alloc(1, sizeof(*self), error);
+	CLEANUP(endpoint_free) struct endpoint *self = kws_alloc(1, sizeof(*self), error);
 
-	if (self) {
-		self->keyword_start = keyword_start / ENDPOINT_BLOCK;
-		self->keyword_end = keyword_end / ENDPOINT_BLOCK;
-	}
-	return self;
+	if (!self)
+		return NULL;
+	self->model = kws_model_open(KWS_PHONEME_MODEL, error);
+	self->features = self->model ? kws_features_new(error) : NULL;
+	if (!self->features || kws_history_reserve(kws_features_get_history(self->features),
+						   KWS_WINDOW_SAMPLES, error) < 0)
+		return NULL;
+	kws_weighing_init(&self->weighing, &self->model->card);
+	self->scorer = kws_streaming_scorer.create(self->model, NULL, self->features,
+						   &self->scoring, error);
+	return self->scorer ? TAKE(self) : NULL;
 }
 
-/* Two poles at each end leave about 250 to 3000 Hz. */
-static double measure(struct endpoint *self, const int16_t block[ENDPOINT_BLOCK])
+void endpoint_free(struct endpoint *self)
 {
-	double energy = 0, sum = 1;
+	if (!self)
+		return;
+	if (self->scorer)
+		self->scorer->kind->destroy(self->scorer);
+	kws_features_free(self->features);
+	kws_model_free(self->model);
+	free(self);
+}
+
+void endpoint_set_keyword(struct endpoint *self, size_t start, size_t end)
+{
+	self->keyword_start = start;
+	self->keyword_end = end;
+}
+
+static void measure(struct endpoint *self, const int16_t block[ENDPOINT_BLOCK])
+{
+	double level;
 
 	for (size_t i = 0; i < ENDPOINT_BLOCK; i++) {
-		/* The small offset keeps the states from becoming denormal in silence. */
-		double value = block[i] + 1e-3;
+		/* Pre-emphasis keeps hum out. */
+		double value = block[i] - 0.9 * self->previous_sample;
 
-		for (int pole = 0; pole < 2; pole++) {
-			self->low[pole] += 0.7 * (value - self->low[pole]);
-			value = self->low[pole];
-		}
-		for (int pole = 0; pole < 2; pole++) {
-			self->high[pole] += 0.09 * (value - self->high[pole]);
-			value -= self->high[pole];
-		}
-		energy += value * value;
+		self->energy += value * value;
+		self->previous_sample = block[i];
 	}
-	self->energies[self->now % SMOOTHED] = energy;
-	for (size_t i = 0; i < SMOOTHED; i++)
-		sum += self->energies[i];
-	return 10 * log10(sum);
-}
-
-static int compare_levels(const void *a, const void *b)
-{
-	return (*(const float *)a > *(const float *)b) - (*(const float *)a < *(const float *)b);
-}
-
-/* The level that the noise so far stays under. The more it varies, the wider is the margin. */
-static double measure_noise(const struct endpoint *self)
-{
-	size_t count = MIN(self->now, KEPT);
-	float sorted[KEPT];
-	double spread;
-
-	memcpy(sorted, self->levels, sizeof(sorted));
-	qsort(sorted, count, sizeof(*sorted), compare_levels);
-	spread = sorted[3 * count / 4] - sorted[count / 4];
-	return sorted[3 * count / 4] + spread + ABOVE_NOISE;
-}
-
-/* The quietest recent moment. It follows a steady noise that sets in later, such as a fan. */
-static double measure_floor(const struct endpoint *self)
-{
-	double floor = INFINITY;
-
-	for (size_t age = 0; age < FLOOR_BLOCKS && age + SMOOTHED <= self->now; age++)
-		floor = MIN(floor, self->levels[(self->now - age) % KEPT]);
-	return floor;
-}
-
-static bool is_loud(const struct endpoint *self, double level)
-{
-	double threshold = CLAMP(self->threshold, self->keyword_level - NEVER_SPEECH,
-				 self->keyword_level - ALWAYS_SPEECH);
-
-	return level > threshold && level > measure_floor(self) + ABOVE_FLOOR;
-}
-
-static void follow(struct endpoint *self, bool loud)
-{
-	self->sound = loud ? self->sound + 1 : 0;
-	self->silence++;
-	if (self->sound < SHORTEST_SOUND)
+	self->now += ENDPOINT_BLOCK;
+	if (self->now % FRAME)
 		return;
-	if (self->now > self->keyword_end)
-		self->begun |= self->silence >= GAP + SHORTEST_SOUND ||
-			       self->now > self->keyword_end + KEYWORD_TAIL;
-	self->silence = 0;
+
+	level = 10 * log10(1 + self->energy);
+	self->energy = 0;
+	self->levels[(self->now / FRAME - 1) % KEPT_FRAMES] = level;
+	if (self->now >= self->keyword_start && self->now <= self->keyword_end)
+		self->keyword_level = MAX(self->keyword_level, level);
+}
+
+/* The highest level of the @count frames before @end. */
+static double get_peak(const struct endpoint *self, int64_t end, int count)
+{
+	double peak = 0;
+
+	for (int64_t frame = MAX(end / FRAME - count, 0); frame < end / FRAME; frame++)
+		peak = MAX(peak, self->levels[frame % KEPT_FRAMES]);
+	return peak;
+}
+
+static void note_speech(struct endpoint *self, int64_t end)
+{
+	if (end > self->keyword_end)
+		self->begun |=
+			end - self->last_speech > GAP || end > self->keyword_end + KEYWORD_TAIL;
+	self->last_speech = end;
+	self->deadline = 0;
+}
+
+static void take_frame(struct endpoint *self, const int8_t *logits, int64_t end)
+{
+	struct kws_evidence evidence;
+	bool is_sure;
+
+	kws_weigh(&self->weighing, logits, &evidence);
+	is_sure = evidence.pause < SURE;
+	if (!evidence.is_speech) {
+		self->sure_frames = 0;
+		self->is_near = false;
+	} else {
+		self->sure_frames += is_sure;
+		self->is_near |= get_peak(self, end, 1) > self->keyword_level - FAR_TALK;
+	}
+	if (self->is_near && self->sure_frames >= LEAST_SURE_FRAMES && (is_sure || self->was_sure))
+		note_speech(self, end);
+	self->was_sure = is_sure;
+}
+
+static bool sound_sets_in(const struct endpoint *self)
+{
+	double pause = get_peak(self, self->now - (int64_t)ONSET_FRAMES * FRAME, PAUSE_FRAMES);
+
+	return pause < self->keyword_level - QUIET_PAUSE &&
+	       get_peak(self, self->now, ONSET_FRAMES) > pause + ONSET_RISE;
+}
+
+static enum endpoint_verdict judge(struct endpoint *self)
+{
+	int64_t due =
+		self->begun ? self->last_speech + FINAL_PAUSE : self->keyword_end + LONGEST_WAIT;
+
+	if (self->now < due)
+		return ENDPOINT_GOES_ON;
+	if (!self->deadline) {
+		bool may_be_speech = self->sure_frames || sound_sets_in(self);
+
+		self->deadline = self->now + (may_be_speech ? self->model->card.delay + FRAME : 0);
+	}
+	if (self->now < self->deadline)
+		return ENDPOINT_GOES_ON;
+	return self->begun ? ENDPOINT_ENDED : ENDPOINT_NOTHING_SAID;
 }
 
 enum endpoint_verdict endpoint_add(struct endpoint *self, const int16_t block[ENDPOINT_BLOCK])
 {
-	double level = measure(self, block);
+	const struct kws_card *card = &self->model->card;
+	struct kws_scores scores;
+	bool has_news = false;
 
-	if (self->now == self->keyword_start)
-		self->threshold = measure_noise(self);
-	self->levels[self->now % KEPT] = level;
-	if (self->now >= self->keyword_start && self->now <= self->keyword_end)
-		self->keyword_level = MAX(self->keyword_level, level);
-	if (self->now >= self->keyword_start)
-		follow(self, is_loud(self, level));
-	self->now++;
+	measure(self, block);
+	kws_features_append(self->features, block, ENDPOINT_BLOCK);
+	while (self->scorer->kind->next(self->scorer, &scores)) {
+		const unsigned int count = scores.count / card->frame_scores;
+		int64_t end = (int64_t)scores.position - card->delay - (int64_t)count * FRAME;
 
-	/* A sound that has just set in may yet be speech. */
-	if (self->sound)
-		return ENDPOINT_GOES_ON;
-	if (self->begun)
-		return self->silence >= FINAL_PAUSE ? ENDPOINT_ENDED : ENDPOINT_GOES_ON;
-	return self->now >= self->keyword_end + LONGEST_WAIT ? ENDPOINT_NOTHING_SAID :
-							       ENDPOINT_GOES_ON;
+		for (unsigned int i = 0; i < count; i++)
+			take_frame(self, scores.values + (size_t)i * card->frame_scores,
+				   end += FRAME);
+		has_news = true;
+	}
+	return has_news ? judge(self) : ENDPOINT_GOES_ON;
 }

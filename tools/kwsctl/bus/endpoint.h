@@ -4,6 +4,7 @@
 #define KWSCTL_ENDPOINT_H
 
 #include "kws.h"
+#include "util/macros.h"
 
 #define ENDPOINT_BLOCK (KWS_SAMPLE_RATE / 100)
 
@@ -15,8 +16,12 @@ enum endpoint_verdict {
 
 struct endpoint;
 
-/* The audio before @keyword_start shows the noise, and the keyword the speaker's level. */
-struct endpoint *endpoint_new(size_t keyword_start, size_t keyword_end, struct kws_error *error);
+struct endpoint *endpoint_new(struct kws_error *error);
+void endpoint_free(struct endpoint *endpoint);
+DEFINE_CLEANUP(struct endpoint *, endpoint_free)
+
+/* Call it first. The audio before the keyword prepares the model, and the keyword gives a level. */
+void endpoint_set_keyword(struct endpoint *endpoint, size_t start, size_t end);
 enum endpoint_verdict endpoint_add(struct endpoint *endpoint, const int16_t block[ENDPOINT_BLOCK]);
 
 #endif

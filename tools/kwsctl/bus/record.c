@@ -34,6 +34,7 @@ struct recorder {
 	const char *path;
 	double limit;
 	bool as_json;
+	struct endpoint *endpoint;
 };
 
 struct recording {
@@ -91,11 +92,10 @@ static const char *take_audio(struct recording *recording, int fd, uint64_t posi
 	return "limit";
 }
 
-static int record(struct recording *recording, const json_t *event, sd_bus *bus,
-		  struct kws_error *error)
+static int record(struct recording *recording, struct endpoint *endpoint, const json_t *event,
+		  sd_bus *bus, struct kws_error *error)
 {
 	CLEANUP(sd_bus_message_unref) sd_bus_message *reply = NULL;
-	CLEANUP(free) struct endpoint *endpoint = NULL;
 	bool is_phrase = strcmp(json_member_text(event, "model"), KWS_PHONEME_MODEL) == 0;
 	uint64_t lead = (is_phrase ? PHRASE_LEAD_MS : WORD_LEAD_MS) * SAMPLES_A_MS;
 	uint64_t sequence = json_member_number(event, "sequence"), position;
@@ -111,9 +111,7 @@ static int record(struct recording *recording, const json_t *event, sd_bus *bus,
 	if (r < 0)
 		return kws_fail(error, -r, "cannot read kwsd's audio: %m");
 
-	endpoint = endpoint_new(MAX(start, position) - position, end - position, error);
-	if (!endpoint)
-		return -ENOMEM;
+	endpoint_set_keyword(endpoint, MAX(start, position) - position, end - position);
 	recording->first = end - MIN(lead, end - position);
 	recording->end = take_audio(recording, fd, position, endpoint);
 	return 0;
@@ -177,7 +175,7 @@ static int record_and_save(const struct recorder *recorder, json_t *event, sd_bu
 	uint8_t *wav = kws_alloc(1, HEADER_BYTES + recording.room * sizeof(int16_t), &error);
 
 	recording.wav = wav;
-	if (!wav || record(&recording, event, bus, &error) < 0 ||
+	if (!wav || record(&recording, recorder->endpoint, event, bus, &error) < 0 ||
 	    save(recorder, &recording, &error) < 0)
 		return report_error(&error);
 	if (recorder->as_json)
@@ -224,9 +222,11 @@ static int run_record(const struct command *command, int argc, char **argv)
 		{ 0 },
 	};
 	struct recorder recorder = { .limit = DEFAULT_LIMIT };
+	CLEANUP(endpoint_free) struct endpoint *endpoint = NULL;
 	char *phrases[MAX_PHRASES];
 	struct watch_settings settings = { BUS_EITHER, phrases, .acts = true, .on_event = on_event,
 					   .userdata = &recorder };
+	struct kws_error error;
 	int option;
 
 	while ((option = command_next_option(command, argc, argv, options)) != -1) {
@@ -248,6 +248,9 @@ static int run_record(const struct command *command, int argc, char **argv)
 	if (!settings.keyword_count || optind != argc - 1)
 		return command_misused(command, "expected --after with a phrase, and one file");
 	recorder.path = argv[optind];
+	recorder.endpoint = endpoint = endpoint_new(&error);
+	if (!endpoint)
+		return report_error(&error);
 	return check_output(recorder.path) ?: watch_run(&settings);
 }
 
