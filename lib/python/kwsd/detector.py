@@ -164,6 +164,7 @@ class Detector(_Listener):
             raise ValueError(f"a rate of {rate} with {channels} channels is out of range")
         super().__init__(keywords, settings)
         self._lock = threading.Lock()
+        self._language = settings.get("language")
         self._rate, self._channels, self._byte_format = rate, channels, format
         self._conditioners = self._objects.enter_context(ExitStack())
         self._is_streaming = False
@@ -235,6 +236,8 @@ class Detector(_Listener):
 
     def add_keyword(self, phrase: str, threshold: float | None = None) -> None:
         """Listen for a phrase from now on. One that is too short needs a threshold."""
+        if self._language and not phrase.lstrip().startswith("["):
+            phrase = f"[{self._language}] {phrase}"
         with self._lock, ExitStack() as failure:
             self._check_open()
             rating = _rate(self._runtime, phrase)

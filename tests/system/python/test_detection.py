@@ -142,6 +142,16 @@ def test_keywords_come_and_go(samples):
     assert [event.keyword for event in detector.feed(stereo)] == detector.keywords == PHRASES[1:]
 
 
+def test_the_language_is_that_of_every_phrase():
+    phrase = "Küchenlicht einschalten"
+    (line,) = json_lines("keyword", "--language=de", phrase)
+    assert list(kwsd.rate_phrase(phrase, "de").phonemes) == line["phonemes"]
+    with kwsd.Detector(phrase, language="de", confirmer=False) as detector:
+        # Read as English, it would be refused as the same phrase with other sounds.
+        detector.add_keyword(phrase)
+        assert detector.keywords == [phrase]
+
+
 def test_misuse_raises(samples):
     detector = kwsd.Detector()
     with pytest.raises(TypeError, match="int16"):
