@@ -52,9 +52,9 @@ void kws_questions_note_cost(struct kws_questions *questions, uint64_t cost);
 /* KWS_NEVER if none has a deadline. */
 uint64_t kws_questions_get_deadline(const struct kws_questions *questions);
 
-#define KWS_FOR_EACH_QUESTION(question, questions)                                    \
-	for (typeof(&(questions)->places[0]) question = (questions)->places;          \
-	     question < (questions)->places + KWS_CONFIRMER_QUEUE_LENGTH; question++) \
-		if (question->asker)
+#define KWS_FOR_EACH_QUESTION(question, questions)                                        \
+	for (typeof (&(questions)->places[0])(question) = (questions)->places;            \
+	     (question) < (questions)->places + KWS_CONFIRMER_QUEUE_LENGTH; (question)++) \
+		if ((question)->asker)
 
 #endif
