@@ -46,6 +46,7 @@ fields. Every command takes *--help*.
 	by which it had been said, in seconds and in 16 kHz samples), *start* (the
 	earliest that it can have begun, in seconds), *level* (the loudest 100 ms of
 	the last second, in dBFS), *model*, *channel*, *backend* and *file*.
+	_audio_ may also be a folder; see *SEARCHING MANY RECORDINGS*.
 
 *classify* [*--model* _model_] [*--json*] [*--features*] _file_
 	Judge each consecutive second alone. With *--features*, _file_ holds
@@ -136,6 +137,44 @@ wherever it does.
 	End with a JSON object on standard error that counts *windows*, those
 	*skipped*, those judged by the *cpu* and the *apu*, those *verified*, and
 	*events*.
+
+# SEARCHING MANY RECORDINGS
+
+Given a folder, *detect* hears the files under it that are named like audio or video,
+such as _\*.wav_, _\*.mp3_ or _\*.mkv_, in the order of their names. It passes over
+hidden files and links to folders. A file that cannot be read is reported, the others are
+still heard, and the exit status is 1. A terminal shows how much has been heard.
+
+*--phrases* _file_
+	Take each line as a *--keyword*. Empty lines, and lines that start with *#*, are
+	passed over. The file is UTF-8, of up to 1 MiB.
+
+*--jobs* _number_
+	Hear up to so many recordings at once, from 1 to 64. The default is one for each
+	core. The output does not depend on it. Each job has its own models and its own
+	*kwsd-confirmer*(8), and one recording is never shared between jobs.
+
+*--clips* _folder_
+	Save each hit as 16 kHz mono WAV, with 0.75 s before and after it. The folder is
+	made if it is missing. A clip is named after the number and name of its recording,
+	its start and its keyword, and replaces a file of that name. The JSON gains *clip*.
+
+*--clock*
+	Print times as _hours_:_minutes_:_seconds_.
+
+Each of the following replaces the usual output, as *--json* does.
+
+*--csv*
+	A table with the columns *file*, *clock*, *start*, *time*, *keyword*, *confidence*,
+	*level*, *channel*, *model* and *clip*. Text that a spreadsheet would take for a
+	formula gets an apostrophe in front.
+
+*--labels*
+	A label track of one recording, for Audacity's File > Import > Labels.
+
+*--html*
+	One page that plays the hits. It holds their sound, at about 100 kB each, and needs
+	no other file.
 
 # COMMANDS FOR PHRASES AND MODELS
 

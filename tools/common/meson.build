@@ -6,7 +6,8 @@ tool_base = declare_dependency(
 )
 tool_common = declare_dependency(
   link_with: static_library('tool',
-    'command.c', 'output.c', 'recording/decode.c', 'recording/ending.c', 'recording/ffmpeg.c',
+    'command.c', 'markup.c', 'output.c', 'wav-file.c',
+    'recording/decode.c', 'recording/ending.c', 'recording/ffmpeg.c',
     'recording/headerless.c', 'recording/input.c', 'recording/recording.c', 'recording/wav.c',
     dependencies: tool_base,
     gnu_symbol_visibility: 'hidden',

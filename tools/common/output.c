@@ -45,3 +45,12 @@ json_t *json_text(const char *text)
 
 	return json_string(text) ?: json_string(kws_text_escape(escaped, sizeof(escaped), text));
 }
+
+char *format_clock(char text[CLOCK_SIZE], uint64_t sample)
+{
+	const unsigned long long tenths = (sample * 10 + KWS_SAMPLE_RATE / 2) / KWS_SAMPLE_RATE;
+
+	snprintf(text, CLOCK_SIZE, "%llu:%02llu:%02llu.%llu", tenths / 36000, tenths / 600 % 60,
+		 tenths / 10 % 60, tenths % 10);
+	return text;
+}

@@ -18,4 +18,8 @@ void print_json(json_t *object);
 /* A JSON string from any bytes, such as a path. */
 json_t *json_text(const char *text);
 
+#define CLOCK_SIZE 32
+/* A position in 16 kHz samples, as in "1:02:03.4". Returns @text. */
+char *format_clock(char text[CLOCK_SIZE], uint64_t sample);
+
 #endif

@@ -14,6 +14,7 @@ kwsctl_sources = vela_reader_sources + files(
   'model/vela/print.c',
 )
 
+subdir('search')
 if get_option('daemon')
   subdir('bus')
 endif

@@ -44,18 +44,12 @@ static double now(void)
 	return time.tv_sec + time.tv_nsec / 1e9;
 }
 
-static void show_progress(const struct recording_info *info, int64_t position, double *due)
+void show_progress(long long seconds, double share)
 {
-	long long seconds = position / info->rate;
-
-	if (now() < *due)
-		return;
-	*due = now() + PROGRESS_INTERVAL;
-
 	clear_progress();
 	fprintf(stderr, "%lld:%02lld:%02lld", seconds / 3600, seconds / 60 % 60, seconds % 60);
-	if (position < info->length)
-		fprintf(stderr, "  %.0f%%", 100.0 * position / info->length);
+	if (!isnan(share))
+		fprintf(stderr, "  %.0f%%", 100 * share);
 	progress_shown = true;
 }
 
@@ -174,6 +168,13 @@ int decoder_step(struct decoder *decoder, struct kws_error *error)
 	return 1;
 }
 
+double decoder_get_share(const struct decoder *decoder)
+{
+	const int64_t length = decoder->info.length;
+
+	return length && decoder->position <= length ? (double)decoder->position / length : NAN;
+}
+
 int decode_recording(const char *path, const struct decoding *decoding, struct kws_error *error)
 {
 	CLEANUP(decoder_free) struct decoder *decoder = decoder_new(path, decoding, error);
@@ -184,8 +185,10 @@ int decode_recording(const char *path, const struct decoding *decoding, struct k
 	if (!decoder)
 		return -EINVAL;
 	while ((r = decoder_step(decoder, error)) > 0) {
-		if (terminal)
-			show_progress(&decoder->info, decoder->position, &progress_due);
+		if (!terminal || now() < progress_due)
+			continue;
+		progress_due = now() + PROGRESS_INTERVAL;
+		show_progress(decoder->position / decoder->info.rate, decoder_get_share(decoder));
 	}
 	clear_progress();
 	return r;

@@ -27,6 +27,8 @@ void decoder_free(struct decoder *decoder);
 DEFINE_CLEANUP(struct decoder *, decoder_free)
 /* Hand on up to a tenth of a second. Returns 1 if more may follow, and 0 at the end. */
 int decoder_step(struct decoder *decoder, struct kws_error *error);
+/* How much of the recording has been read, from 0 to 1; NAN if its length is unknown. */
+double decoder_get_share(const struct decoder *decoder);
 
 /* All steps, with progress on a terminal. */
 int decode_recording(const char *path, const struct decoding *decoding, struct kws_error *error);
@@ -37,6 +39,8 @@ typedef void (*second_fn)(const int16_t window[KWS_WINDOW_SAMPLES], void *userda
 int decode_seconds(const char *path, const struct headerless *pcm, second_fn on_second,
 		   void *userdata, struct kws_error *error);
 
+/* Write over the line of progress on standard error. @share may be NAN. */
+void show_progress(long long seconds, double share);
 /* Call before printing while a recording is decoded. */
 void clear_progress(void);
 

@@ -6,6 +6,8 @@
 #include "common/recording/recording.h"
 
 #include <fcntl.h>
+#include <poll.h>
+#include <pthread.h>
 #include <string.h>
 
 #include "audio/samples.h"
@@ -39,10 +41,28 @@ static bool needs_ffmpeg(const struct input *input)
 	return !is_wav(input);
 }
 
+/* libsndfile keeps the cause of a failed open in a global, so threads take turns. */
+static SNDFILE *open_sndfile(int fd, SF_INFO *info, struct kws_error *cause)
+{
+	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+	SNDFILE *file;
+
+	/* Nobody should wait for another's FFmpeg to start. */
+	poll(&(struct pollfd){ .fd = fd, .events = POLLIN }, 1, -1);
+	pthread_mutex_lock(&lock);
+	/* A copy, since some versions close the descriptor on failure whatever they are told. */
+	file = sf_open_fd(fcntl(fd, F_DUPFD_CLOEXEC, 0), SFM_READ, info, SF_TRUE);
+	if (!file)
+		kws_error_set(cause, EINVAL, "%s", sf_strerror(NULL));
+	pthread_mutex_unlock(&lock);
+	return file;
+}
+
 static int open_decoder(struct recording *self, struct kws_error *error)
 {
 	int fd = input_get_fd(self->input);
 	SF_INFO info = { 0 };
+	struct kws_error cause;
 
 	if (needs_ffmpeg(self->input)) {
 		self->ffmpeg = ffmpeg_start(self->input, error);
@@ -51,16 +71,15 @@ static int open_decoder(struct recording *self, struct kws_error *error)
 		fd = ffmpeg_get_fd(self->ffmpeg);
 	}
 
-	/* A copy, since some versions close the descriptor on failure whatever they are told. */
-	self->file = sf_open_fd(fcntl(fd, F_DUPFD_CLOEXEC, 0), SFM_READ, &info, SF_TRUE);
+	self->file = open_sndfile(fd, &info, &cause);
 	if (!self->file && self->ffmpeg && ffmpeg_finish(self->ffmpeg, 0, error) < 0)
 		return -EINVAL;
 	if (!self->file && input_has_magic(self->input, 0, "RIFF") &&
-	    strstr(sf_strerror(NULL), "No 'RIFF' chunk"))
+	    strstr(cause.message, "No 'RIFF' chunk"))
 		return kws_fail(error, EINVAL,
 				"not readable as audio: several WAVs are joined in it");
 	if (!self->file)
-		return kws_fail(error, EINVAL, "not readable as audio: %s", sf_strerror(NULL));
+		return kws_fail(error, EINVAL, "not readable as audio: %s", cause.message);
 
 	self->info.rate = info.samplerate;
 	self->info.channels = info.channels;

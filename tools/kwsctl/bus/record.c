@@ -3,17 +3,14 @@
  * kwsctl record. The audio is opened well before the keyword, for the endpoint to learn from, and
  * the recording is cut from it. It is written at the end, so that its header has the true length.
  */
-#include <endian.h>
-#include <libgen.h>
 #include <poll.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "common/output.h"
+#include "common/wav-file.h"
 #include "endpoint.h"
 #include "model/model.h"
-#include "util/file.h"
 #include "watch.h"
 
 #define SAMPLES_A_MS (KWS_SAMPLE_RATE / 1000)
@@ -28,8 +25,6 @@
 #define WORD_LEAD_MS 500
 #define STALL_MS 3000
 
-#define HEADER_BYTES 44
-
 struct recorder {
 	const char *path;
 	double limit;
@@ -40,7 +35,7 @@ struct recorder {
 struct recording {
 	uint64_t first; /* the position of its first sample */
 	size_t count, room;
-	uint8_t *wav;
+	int16_t *samples;
 	const char *end; /* why it ended */
 };
 
@@ -65,11 +60,8 @@ static int read_block(int fd, int16_t block[ENDPOINT_BLOCK])
 static void keep(struct recording *recording, const int16_t *block, uint64_t position)
 {
 	for (size_t i = 0; i < ENDPOINT_BLOCK && recording->count < recording->room; i++) {
-		uint16_t sample = htole16(block[i]);
-
 		if (position + i >= recording->first)
-			memcpy(recording->wav + HEADER_BYTES + sizeof(sample) * recording->count++,
-			       &sample, sizeof(sample));
+			recording->samples[recording->count++] = block[i];
 	}
 }
 
@@ -117,40 +109,6 @@ static int record(struct recording *recording, struct endpoint *endpoint, const 
 	return 0;
 }
 
-/* Returns the size of the whole file. */
-static size_t put_header(struct recording *recording)
-{
-	uint32_t bytes = recording->count * sizeof(int16_t);
-	const uint32_t format[] = { htole32(16), htole32(1 | 1 << 16), /* PCM, one channel */
-				    htole32(KWS_SAMPLE_RATE), htole32(2 * KWS_SAMPLE_RATE),
-				    htole32(2 | 16 << 16) /* bytes a frame, bits a sample */ };
-	void *at = mempcpy(recording->wav, "RIFF", 4);
-
-	at = mempcpy(at, &(uint32_t){ htole32(HEADER_BYTES - 8 + bytes) }, 4);
-	at = mempcpy(at, "WAVEfmt ", 8);
-	at = mempcpy(at, format, sizeof(format));
-	at = mempcpy(at, "data", 4);
-	memcpy(at, &(uint32_t){ htole32(bytes) }, 4);
-	return HEADER_BYTES + bytes;
-}
-
-static bool is_stdout(const char *path)
-{
-	return strcmp(path, "-") == 0;
-}
-
-static int save(const struct recorder *recorder, struct recording *recording,
-		struct kws_error *error)
-{
-	size_t size = put_header(recording);
-
-	if (!is_stdout(recorder->path))
-		return kws_file_write(recorder->path, recording->wav, size, error);
-	if (fwrite(recording->wav, size, 1, stdout) != 1 || fflush(stdout))
-		return kws_fail(error, errno, "standard output: %m");
-	return 0;
-}
-
 static void print_summary(const struct recorder *recorder, const struct recording *recording,
 			  json_t *event)
 {
@@ -159,7 +117,7 @@ static void print_summary(const struct recorder *recorder, const struct recordin
 					 "first_sample", (json_int_t)recording->first, "seconds",
 					 (double)recording->count / KWS_SAMPLE_RATE, "end",
 					 recording->end));
-	if (!is_stdout(recorder->path)) {
+	if (strcmp(recorder->path, "-") != 0) {
 		print_json(json_incref(event));
 	} else {
 		json_dumpf(event, stderr, JSON_REAL_PRECISION(15));
@@ -171,12 +129,11 @@ static int record_and_save(const struct recorder *recorder, json_t *event, sd_bu
 {
 	struct recording recording = { .room = recorder->limit * KWS_SAMPLE_RATE, .end = "cut" };
 	struct kws_error error;
-	CLEANUP(free)
-	uint8_t *wav = kws_alloc(1, HEADER_BYTES + recording.room * sizeof(int16_t), &error);
+	CLEANUP(free) int16_t *samples = kws_alloc(recording.room + 1, sizeof(*samples), &error);
 
-	recording.wav = wav;
-	if (!wav || record(&recording, recorder->endpoint, event, bus, &error) < 0 ||
-	    save(recorder, &recording, &error) < 0)
+	recording.samples = samples;
+	if (!samples || record(&recording, recorder->endpoint, event, bus, &error) < 0 ||
+	    wav_file_save(recorder->path, samples, recording.count, &error) < 0)
 		return report_error(&error);
 	if (recorder->as_json)
 		print_summary(recorder, &recording, event);
@@ -194,21 +151,6 @@ static int record_and_save(const struct recorder *recorder, json_t *event, sd_bu
 static void on_event(json_t *event, sd_bus *bus, void *userdata)
 {
 	sd_event_exit(sd_bus_get_event(bus), record_and_save(userdata, event, bus));
-}
-
-/* Fail before the wait, and not after someone has spoken. */
-static int check_output(const char *path)
-{
-	CLEANUP(free) char *copy = strdup(path);
-	struct stat status;
-
-	if (is_stdout(path))
-		return isatty(STDOUT_FILENO) ?
-			       report("WAV does not go to a terminal; name a file") :
-			       0;
-	if (stat(path, &status) < 0 || S_ISREG(status.st_mode))
-		return copy && access(dirname(copy), W_OK) == 0 ? 0 : report("%s: %m", path);
-	return report("%s is not a regular file; for a pipe, give - as the file", path);
 }
 
 static int run_record(const struct command *command, int argc, char **argv)
@@ -249,9 +191,10 @@ static int run_record(const struct command *command, int argc, char **argv)
 		return command_misused(command, "expected --after with a phrase, and one file");
 	recorder.path = argv[optind];
 	recorder.endpoint = endpoint = endpoint_new(&error);
-	if (!endpoint)
+	/* Fail before the wait, and not after someone has spoken. */
+	if (!endpoint || wav_file_check_path(recorder.path, &error) < 0)
 		return report_error(&error);
-	return check_output(recorder.path) ?: watch_run(&settings);
+	return watch_run(&settings);
 }
 
 const struct command command_record = {
