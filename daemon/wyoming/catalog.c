@@ -68,7 +68,8 @@ static int add_source(struct catalog *catalog, const struct kws_keyword *keyword
 	if (keyword->is_typed)
 		return 0;
 
-	if (keyword->model == 0)
+	source->model = keyword->taught_model;
+	if (!source->model && keyword->model == 0)
 		source->model = kws_runtime_get_verifier(catalog->runtime);
 	if (!source->model)
 		source->model = kws_runtime_get_model(catalog->runtime, keyword->model);

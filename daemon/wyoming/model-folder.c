@@ -28,7 +28,7 @@ static bool matches(const char *pattern, const char *name)
 /* openWakeWord's two shared networks often lie beside its heads. */
 static int is_model(const struct dirent *entry)
 {
-	return matches("*.@(json|tflite|tosa|apum|onnx)", entry->d_name) &&
+	return matches("*.@(json|taught|tflite|tosa|apum|onnx)", entry->d_name) &&
 	       !matches("@(embedding_model|melspectrogram).*", entry->d_name);
 }
 

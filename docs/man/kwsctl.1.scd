@@ -17,7 +17,7 @@ directly, and every other format through *ffmpeg*(1). A recording that is cut or
 ambiguous gives its results, then one line with the cause and exit status 1.
 
 _model_ is *commands* (the default), *wake-words*, a microWakeWord manifest
-(_NAME.json_), an openWakeWord head, or an APUM, TFLite or TOSA file with its card, _NAME.ini_, beside
+(_NAME.json_), an openWakeWord head, a word from *teach*, or an APUM, TFLite or TOSA file with its card, _NAME.ini_, beside
 it. Any other name, such as *okay_nabu*, is looked up in *KWS_MODEL_PATH*,
 _~/.local/share/kwsd/models_, _/etc/kwsd/models_ and _/usr/share/kwsd/models_.
 
@@ -62,7 +62,7 @@ convert other audio first. They pad the last second with zeros.
 
 # HEADERLESS PCM
 
-*detect*, *classify* and *features* read samples that have no header when they
+*detect*, *teach*, *classify* and *features* read samples that have no header when they
 are given all three of these options.
 
 *--format* _name_
@@ -187,11 +187,35 @@ Each of the following replaces the usual output, as *--json* does.
 	phrases that differ from it in two phonemes or fewer). For a phrase that is too
 	short, *threshold* is the highest at which it can be heard inside a sentence.
 
+*teach* [_option_...] _name_ [_audio_...]
+	Make a keyword, in any language, of three takes. Without _audio_, ask for
+	each, and listen through kwsd or, if that is not running, through ALSA's
+	default device. One recording, of up to 60 s, may hold all the takes. A take
+	that is silent, clipped, under 0.2 s, over 3.2 s or unlike the others is
+	refused, and with recordings nothing is then saved. The file is a _model_. It
+	keeps the takes, up to 32, so only its owner can read it. If _name_ is that of
+	a typed phrase, it mends that phrase when both listen.
+
+	*--output* _file_
+		The default is in _~/.local/share/kwsd/models_, where _name_ finds it.
+		An earlier taught word is replaced, but no other file.
+
+	*--add*
+		Keep what the file has, and add these takes as another voice.
+
+	*--not*
+		Keep what the file has, and add these as what must not fire.
+
+	*--bus* *system*|*user*, *--device* _pcm_
+		Listen through the kwsd of this bus, or through this ALSA device.
+
 *model info* [*--json*] _model_
 	List the labels, operators, shapes, multiplies and memory, and say whether
 	the APU can run the model. For a file that Vela compiled, or a driver payload
 	on its own, name the Ethos-U that it is for, and list its sizes, the NPU's
-	operations and the operators left to the CPU.
+	operations and the operators left to the CPU. For a taught word, list its
+	*takes*, each with its *seconds* and its *voice*, which is 0 for what must not
+	fire.
 
 *model check* [*--json*] _model_
 	Load the model and its card as kwsd would, and say what is wrong.

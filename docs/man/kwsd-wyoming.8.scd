@@ -60,7 +60,7 @@ IPAddressAllow=192.168.1.10
 	that is too short, or a list, is refused as in *kwsctl*(1).
 
 *--custom-model-dir* _folder_
-	As *--model* for each manifest, openWakeWord head and other TFLite, TOSA or
+	As *--model* for each taught word, manifest, openWakeWord head and other TFLite, TOSA or
 	APUM file in _folder_, up to 64 models in all. One that cannot run here, such
 	as an ONNX file with no _.tflite_ beside it, is passed over with a warning.
 	It is an error if that leaves no model and no phrase. It may be repeated.

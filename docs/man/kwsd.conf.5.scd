@@ -95,7 +95,8 @@ With the apu-listen backend, *rate* (16000, 48000 or 96000; auto is 48000) and
 *model* = _model_[, _model_]...|auto
 	The models to listen with. Each is the name of a built-in model (*commands*
 	or *wake-words*), the name of one in _/etc/kwsd/models_, a microWakeWord
-	manifest, an openWakeWord head, or an APUM, TFLite or TOSA file with its card beside it. A relative
+	manifest, an openWakeWord head, a word from *kwsctl teach*,
+	or an APUM, TFLite or TOSA file with its card beside it. A relative
 	path starts in this file's folder, and needs a dot or a slash. The key may be
 	repeated, and an item with a comma in it goes in quotes.
 

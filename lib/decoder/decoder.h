@@ -8,7 +8,7 @@
 #define KWS_DECODER_DECODER_H
 
 #include "decoder/keywords.h"
-#include "frontend/history.h"
+#include "frontend/features.h"
 #include "model/model.h"
 
 struct kws_hit {
@@ -27,7 +27,9 @@ struct kws_decoder {
 	const struct kws_decoder_kind *kind;
 	void (*on_hit)(const struct kws_hit *hit, void *userdata);
 	void *userdata;
-	const struct kws_history *history; /* of the stream */
+	/* Of the stream. */
+	const struct kws_history *history;
+	struct kws_features *features;
 };
 
 struct kws_decoder_kind {

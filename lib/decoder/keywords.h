@@ -19,6 +19,9 @@ struct kws_keyword {
 
 	/* For a typed phrase, of which the table keeps a copy; else NULL. */
 	const struct kws_phrase *phrase;
+	/* For a taught word, whose own model keeps its templates; else NULL. */
+	const struct kws_model *taught_model;
+	const struct kws_templates *templates;
 	/* 0 without a confirmer. For a phrase, the decades of rarity that a match may lack. */
 	double leniency;
 	/* It was added as a phrase, whether the search listens for it or a model has it as a word.
@@ -27,6 +30,12 @@ struct kws_keyword {
 	bool is_too_short; /* and therefore off, until a threshold is set */
 	bool has_namesake; /* another entry has, or had, its name */
 };
+
+/* Whether a phoneme model's search listens for it. */
+static inline bool kws_keyword_is_searched(const struct kws_keyword *keyword)
+{
+	return keyword->phrase || keyword->templates;
+}
 
 /* False for one that its threshold turns off. */
 bool kws_keyword_can_fire(const struct kws_keyword *keyword);

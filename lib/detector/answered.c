@@ -12,7 +12,7 @@
 
 void kws_answered_add(struct kws_answered *self, const struct kws_finding *finding)
 {
-	if (!finding->keyword->phrase && !finding->is_near_miss)
+	if (!kws_keyword_is_searched(finding->keyword) && !finding->is_near_miss)
 		return;
 	self->latest[self->next] = *finding;
 	self->next = (self->next + 1) % ARRAY_SIZE(self->latest);
@@ -27,13 +27,14 @@ static bool answers(const struct kws_finding *earlier, const struct kws_finding 
 	/* A candidate from before a restart may have a later position. */
 	if (later->event.sample < earlier->event.start)
 		return false;
-	if (!keyword->phrase)
+	if (!kws_keyword_is_searched(keyword))
 		return keyword == later->keyword &&
 		       later->event.sample - earlier->event.sample <= SAME_WORD;
-	if (!later->keyword->phrase || later->event.start + SHARED_SOUND >= earlier->event.sample)
+	if (!kws_keyword_is_searched(later->keyword) ||
+	    later->event.start + SHARED_SOUND >= earlier->event.sample)
 		return false;
 	/* Two spellings of a phrase may be two clients', and each is owed its event. */
-	return keyword == later->keyword ||
+	return keyword == later->keyword || keyword->templates || later->keyword->templates ||
 	       !kws_phrases_are_alike(keyword->phrase, later->keyword->phrase);
 }
 

@@ -33,10 +33,13 @@ static unsigned int count_vowel_runs(const char *label)
 	return runs;
 }
 
-/* For a model's word of one syllable, Whisper does no better than a lower threshold. */
+/*
+ * For a model's word of one syllable, Whisper does no better than a lower threshold. A taught word
+ * need not be spelt as it sounds.
+ */
 static bool can_be_confirmed(const struct kws_keyword *keyword)
 {
-	return keyword->phrase || count_vowel_runs(keyword->name) > 1;
+	return keyword->phrase || (!keyword->templates && count_vowel_runs(keyword->name) > 1);
 }
 
 bool kws_detector_has_use_for_confirmer(const struct kws_detector *self)

@@ -80,6 +80,8 @@ void kws_detector_take_card_settings(const struct kws_detector *self, struct kws
 
 	if (keyword->phrase)
 		kws_detector_rate_phrase(self, keyword);
+	else if (keyword->templates)
+		keyword->threshold = KWS_USUAL_THRESHOLD;
 	else
 		keyword->threshold = kws_model_get_threshold(judge, keyword->class);
 	keyword->debounce = kws_model_get_debounce(judge);
@@ -139,6 +141,8 @@ int kws_detector_add_model(struct kws_detector *self, const struct kws_model *mo
 
 	if (!model)
 		return kws_fail(error, EINVAL, "no model was given");
+	if (model->taught && !verifier)
+		return kws_detector_add_taught(self, model, error);
 	r = check_room(self, model, error);
 	if (r < 0)
 		return r;
@@ -353,7 +357,7 @@ static bool is_same_keyword(const struct kws_keyword *a, const struct kws_keywor
 	    a->threshold != b->threshold || a->debounce != b->debounce || a->release != b->release)
 		return false;
 	if (!a->phrase || !b->phrase)
-		return a->phrase == b->phrase;
+		return a->phrase == b->phrase && a->taught_model == b->taught_model;
 	return a->phrase->language == b->phrase->language &&
 	       kws_phrase_sounds_like(a->phrase, b->phrase);
 }

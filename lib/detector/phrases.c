@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * A detector's typed phrases: they join and leave while it runs.
+ * A detector's typed phrases, which join and leave while it runs, and its taught words.
  *
  * The search listens for a phrase, unless that is too short for it. Then the model "commands"
  * listens if it has the word, in a lane that has only the words that were asked for. Any other
@@ -13,6 +13,7 @@
 #include "detector/state.h"
 #include "phrase/alike.h"
 #include "phrase/words.h"
+#include "taught/templates.h"
 #include "util/error.h"
 #include "util/text.h"
 
@@ -192,6 +193,30 @@ static int add_new(struct kws_detector *self, const struct kws_phrase *phrase,
 		return 0;
 	r = try_word_model(self, &entry, error);
 	return r < 0 ? r : join(self, &entry, error);
+}
+
+int kws_detector_add_taught(struct kws_detector *self, const struct kws_model *model,
+			    struct kws_error *error)
+{
+	const struct kws_taught *taught = model->taught;
+	struct kws_keyword entry = {
+		.name = taught->name,
+		.taught_model = model,
+		.threshold = KWS_USUAL_THRESHOLD,
+		/* One that has only rivals is there to silence its namesake. */
+		.ceiling = kws_taught_count_rivals(taught) < taught->count,
+	};
+	int r;
+
+	if (self->phrase_count == KWS_MAX_PHRASES)
+		return kws_fail(error, E2BIG, "%s passes the limit of %d phrases and taught words",
+				model->name, KWS_MAX_PHRASES);
+	r = need_phoneme_model(self, error);
+	if (r < 0)
+		return r;
+	entry.model = r;
+	entry.templates = kws_model_get_templates(model, self->setup.pairs[r].model, error);
+	return entry.templates ? join(self, &entry, error) : -EINVAL;
 }
 
 static bool is_same_phrase(const struct kws_keyword *known, const struct kws_phrase *phrase)

@@ -39,6 +39,10 @@ void kws_detector_take_card_settings(const struct kws_detector *detector,
 /* Give a phrase of the search its first threshold, which turns one off that is too short. */
 void kws_detector_rate_phrase(const struct kws_detector *detector, struct kws_keyword *keyword);
 
+/* Have the search listen for the taught word of @model, which gets no lane of its own. */
+int kws_detector_add_taught(struct kws_detector *detector, const struct kws_model *model,
+			    struct kws_error *error);
+
 /* Its number among the setup's models, or -1. */
 int kws_detector_find_phoneme_model(const struct kws_detector *detector);
 

@@ -104,7 +104,7 @@ static void on_hit(const struct kws_hit *hit, void *userdata)
 	const struct kws_finding finding = { event, hit->keyword, hit->is_near_miss,
 					     hit->pause_before };
 
-	if (hit->keyword->phrase && !hit->is_near_miss &&
+	if (kws_keyword_is_searched(hit->keyword) && !hit->is_near_miss &&
 	    hit->confidence >= hit->keyword->threshold)
 		stream->phrase_end = end;
 	kws_queue_add(&stream->queue, &finding, hit->keyword->model);
@@ -139,6 +139,7 @@ static int open_lane(struct kws_stream *stream, struct lane *lane, struct kws_er
 	lane->decoder->on_hit = on_hit;
 	lane->decoder->userdata = stream;
 	lane->decoder->history = stream->history;
+	lane->decoder->features = stream->features;
 	for (unsigned int i = 0; i < setup->keywords.count && r == 0; i++) {
 		struct kws_keyword *keyword = setup->keywords.entries[i];
 

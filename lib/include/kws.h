@@ -65,9 +65,10 @@ struct kws_model;
 
 /*
  * Load a model that ships ("commands", "wake-words", "phonemes"), an APUM, TFLite or TOSA file with
- * the card beside it, an openWakeWord head, or a manifest (.json). Any other bare name, such as
- * "okay_nabu", is looked up in the folders of models, as is an embedding that is not beside its
- * head. NULL means "commands". A file called like a shipped model needs a slash in its path.
+ * the card beside it, an openWakeWord head, a manifest (.json), or a word from `kwsctl teach`. Any
+ * other bare name, such as "okay_nabu", is looked up in the folders of models, as is an embedding
+ * that is not beside its head. NULL means "commands". A file called like a shipped model needs a
+ * slash in its path.
  */
 struct kws_model *kws_model_open(const char *name, struct kws_error *error);
 void kws_model_free(struct kws_model *model);
@@ -246,6 +247,9 @@ void kws_detector_free(struct kws_detector *detector);
  * Listen with @model too, from now on, with its card's thresholds, debounce and release. @verifier
  * may be NULL. Otherwise both must be windowed, and @model must have each of the verifier's
  * keywords. After a failure the detector is as it was.
+ *
+ * A taught word joins the phrases, below: it needs their model, competes with them, has their kind
+ * of confidence and gives no scores. Its first detector takes a moment to work it out.
  */
 int kws_detector_add_model(struct kws_detector *detector, const struct kws_model *model,
 			   const struct kws_model *verifier, struct kws_error *error);
@@ -414,7 +418,7 @@ void kws_detector_set_observer(struct kws_detector *detector, kws_scores_fn on_s
  * End the stream, and decide again, with the present settings, on what an observer saw of one
  * stream and one @model: @count positions, and the values for each, one after another. It is far
  * quicker than feeding the audio again. Events count their samples from 0, and have no level.
- * Without the audio, the start of the stream counts as a pause.
+ * Without the audio, the start of the stream counts as a pause, and no taught word is heard.
  */
 int kws_detector_replay(struct kws_detector *detector, unsigned int model,
 			const uint64_t *positions, const int8_t *values, size_t count,

@@ -8,7 +8,9 @@
 
 #include "model/loader.h"
 #include "model/manifest.h"
+#include "model/memo.h"
 #include "model/open-wake-word.h"
+#include "model/taught.h"
 #include "network/arena.h"
 #include "network/program/head.h"
 
@@ -127,6 +129,18 @@ static int read_card(struct kws_card *card, const struct kws_model_source *sourc
 		card, source->card_name, source->card, source->card_size, error);
 }
 
+/* A taught word has no card of its own, and nothing to run. */
+static int load_taught(struct kws_model *model, const struct kws_model_source *source,
+		       struct kws_error *error)
+{
+	int r = kws_model_load_taught(model, source, error);
+
+	if (r < 0)
+		kws_error_prefix(error, "%s", source->name);
+	take_digest(model, source);
+	return r;
+}
+
 struct kws_model *kws_model_load(const struct kws_model_source *source, struct kws_error *error)
 {
 	CLEANUP(kws_model_free) struct kws_model *model = kws_alloc(1, sizeof(*model), error);
@@ -139,6 +153,8 @@ struct kws_model *kws_model_load(const struct kws_model_source *source, struct k
 	model->path = strdup(source->is_manifest ? source->card_name :
 			     source->path	 ?:
 						   source->name);
+	if (model->name && model->path && kws_is_taught(source->data, source->size))
+		return load_taught(model, source, error) < 0 ? NULL : TAKE(model);
 	if (model->name && model->path)
 		r = (is_head ? kws_model_load_head : load_graph)(model, source, error);
 	else
@@ -163,6 +179,8 @@ void kws_model_free(struct kws_model *model)
 	if (!model)
 		return;
 	kws_program_free(model->program);
+	kws_model_free_memos(model);
+	free(model->taught);
 	kws_head_free(model->head);
 	kws_embedding_unref(model->embedding);
 	kws_card_clear(&model->card);

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include "model/shipped.h"
+#include "model/taught.h"
 #include "util/error.h"
 
 #define SYSTEM_FOLDERS KWSD_SYSCONFDIR "/kwsd/models:" KWSD_DATADIR "/kwsd/models"
@@ -17,16 +18,26 @@ static bool is_file(const char *path)
 	return stat(path, &status) == 0 && !S_ISDIR(status.st_mode);
 }
 
+/* "" if the user has no home, and NULL without memory. */
+static char *get_own_folder(void)
+{
+	const char *data = secure_getenv("XDG_DATA_HOME") ?: "";
+	const char *base = *data ? data : secure_getenv("HOME") ?: "";
+	const char *rest = !*base ? "" : *data ? "/kwsd/models" : "/.local/share/kwsd/models";
+	char *folder;
+
+	return asprintf(&folder, "%s%s", base, rest) < 0 ? NULL : folder;
+}
+
 /* With colons between; NULL without memory. */
 static char *list_folders(void)
 {
 	const char *extra = secure_getenv(KWS_MODEL_PATH_VARIABLE) ?: "";
-	const char *data = secure_getenv("XDG_DATA_HOME") ?: "";
-	const char *base = *data ? data : secure_getenv("HOME") ?: "";
-	const char *own = !*base ? "" : *data ? "/kwsd/models:" : "/.local/share/kwsd/models:";
+	CLEANUP(free) char *own = get_own_folder();
 	char *list;
 
-	if (asprintf(&list, "%s%s%s%s" SYSTEM_FOLDERS, extra, *extra ? ":" : "", base, own) < 0)
+	if (!own || asprintf(&list, "%s%s%s%s" SYSTEM_FOLDERS, extra, *extra ? ":" : "", own,
+			     *own ? ":" : "") < 0)
 		return NULL;
 	return list;
 }
@@ -34,8 +45,10 @@ static char *list_folders(void)
 static bool search(const char *folders, const char *name, char path[PATH_MAX])
 {
 	/* An ONNX file is found so that it can be refused with its cure. */
-	static const char extensions[][16] = { "",	".json",	".tflite", ".tosa",
-					       ".apum", "_v0.1.tflite", ".onnx" };
+	static const char extensions[][16] = {
+		"",	 KWS_TAUGHT_EXTENSION, ".json", ".tflite", ".tosa",
+		".apum", "_v0.1.tflite",       ".onnx"
+	};
 
 	for (int length; *folders; folders += length + (folders[length] == ':')) {
 		length = strcspn(folders, ":");
@@ -77,6 +90,24 @@ int kws_model_locate(const char *name, char path[PATH_MAX], struct kws_error *er
 	return kws_fail(error, access(name, F_OK) == 0 ? EISDIR : ENOENT,
 			"%s: %m, here or in %s, and the models that ship are " KWS_SHIPPED_NAMES,
 			name, folders);
+}
+
+int kws_model_place_taught(const char *name, char path[PATH_MAX], struct kws_error *error)
+{
+	CLEANUP(free) char *folder = get_own_folder();
+	CLEANUP(free) char *copy = strdup(name);
+
+	if (!folder || !copy)
+		return kws_fail(error, ENOMEM, "%m");
+	if (!*folder)
+		return kws_fail(error, ENOENT,
+				"there is no folder of models, since HOME is not set");
+	if (strchr(name, '/'))
+		return kws_fail(error, EINVAL, "a name with a slash cannot be that of a file");
+	if (snprintf(path, PATH_MAX, "%s/%s" KWS_TAUGHT_EXTENSION, folder, as_published(copy)) >=
+	    PATH_MAX)
+		return kws_fail(error, ENAMETOOLONG, "%.200s: %m", folder);
+	return 0;
 }
 
 int kws_model_locate_embedding(const char *head, char path[PATH_MAX], struct kws_error *error)

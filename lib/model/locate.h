@@ -13,6 +13,9 @@
 /* A name with a slash, or of a file in the working folder, is its own @path. */
 int kws_model_locate(const char *name, char path[PATH_MAX], struct kws_error *error);
 
+/* The @path in the user's own folder at which a taught word is found by @name. */
+int kws_model_place_taught(const char *name, char path[PATH_MAX], struct kws_error *error);
+
 #define KWS_EMBEDDING_FILE "embedding_model.tflite"
 
 /* The embedding beside the file of a @head, or else the first in the folders of models. */

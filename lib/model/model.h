@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
 /*
  * A model: a graph from the front end's bytes to INT8 scores, and its card. One of openWakeWord's
- * has a head and an embedding in place of the graph and the program.
+ * has a head and an embedding in place of the graph and the program, and a taught word its takes.
  */
 #ifndef KWS_MODEL_MODEL_H
 #define KWS_MODEL_MODEL_H
@@ -22,7 +22,8 @@
 enum kws_file_format {
 	KWS_FILE_APUM,
 	KWS_FILE_TFLITE,
-	KWS_FILE_TOSA
+	KWS_FILE_TOSA,
+	KWS_FILE_TAUGHT
 };
 
 struct kws_model {
@@ -35,6 +36,8 @@ struct kws_model {
 	size_t activation_bytes;
 	struct kws_card card; /* without classes only from kws_model_inspect() */
 	struct kws_program *program;
+	struct kws_taught *taught;
+	struct kws_memo *_Atomic memos;
 	struct kws_head *head;
 	struct kws_embedding *embedding; /* NULL for a head only from kws_model_inspect() */
 	unsigned int rows;		 /* that one run takes */

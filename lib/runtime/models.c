@@ -134,7 +134,7 @@ unsigned int kws_model_set_find_phoneme_model(const struct kws_model_set *set)
 {
 	unsigned int index = 0;
 
-	while (index < set->count && set->models[index]->card.decoder != KWS_DECODER_SEARCH)
+	while (index < set->count && !set->models[index]->card.rarity)
 		index++;
 	return index;
 }
@@ -145,9 +145,10 @@ static int add_phrase_models(struct kws_model_set *set, const struct kws_config 
 	unsigned int index = kws_model_set_find_phoneme_model(set);
 
 	if (index == KWS_MAX_MODELS)
-		return kws_fail(error, E2BIG,
-				"phrases need a model too, and the limit is %d models",
-				KWS_MAX_MODELS);
+		return kws_fail(
+			error, E2BIG,
+			"phrases and taught words need a model too, and the limit is %d models",
+			KWS_MAX_MODELS);
 	if (index == set->count && !add_model(set, KWS_PHONEME_MODEL, running, error))
 		return -EINVAL;
 
@@ -161,10 +162,33 @@ static int add_phrase_models(struct kws_model_set *set, const struct kws_config 
 	return 0;
 }
 
+static bool has_taught_word(const struct kws_model_set *set)
+{
+	for (unsigned int i = 0; i < set->count; i++) {
+		if (set->models[i]->taught)
+			return true;
+	}
+	return false;
+}
+
+/* They have no lanes, so the other models then have the numbers that a detector gives them. */
+static void put_taught_words_last(struct kws_model_set *set)
+{
+	for (unsigned int i = 0, kept = 0; i < set->count; i++) {
+		const struct kws_model *model = set->models[i];
+
+		if (model->taught)
+			continue;
+		memmove(set->models + kept + 1, set->models + kept, (i - kept) * sizeof(void *));
+		set->models[kept++] = model;
+	}
+}
+
 int kws_model_set_open(struct kws_model_set *set, const struct kws_config *config,
 		       const struct kws_model_set *running, struct kws_error *error)
 {
 	bool only_phrases = config->phrase_count && !config->model_count;
+	int r = 0;
 
 	if (only_phrases && config->verifier)
 		return kws_fail(
@@ -177,7 +201,13 @@ int kws_model_set_open(struct kws_model_set *set, const struct kws_config *confi
 		if (!add_model(set, config->models[i], running, error))
 			return -EINVAL;
 	}
-	return config->phrase_count ? add_phrase_models(set, config, running, error) : 0;
+	if (set->verifier && set->models[0]->taught)
+		return kws_fail(error, EINVAL, "verifier %s: the taught word %s cannot be its gate",
+				set->verifier->name, set->models[0]->name);
+	if (config->phrase_count || has_taught_word(set))
+		r = add_phrase_models(set, config, running, error);
+	put_taught_words_last(set);
+	return r;
 }
 
 bool kws_model_set_is_same(const struct kws_model_set *a, const struct kws_model_set *b)

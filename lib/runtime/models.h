@@ -21,7 +21,10 @@ struct kws_model_set {
 	unsigned int shared_count;
 };
 
-/* Phrases add the phoneme model. @running may be NULL. Clear the set even after a failure. */
+/*
+ * Phrases and taught words add the phoneme model, and taught words come last. @running may be NULL.
+ * Clear the set even after a failure.
+ */
 int kws_model_set_open(struct kws_model_set *set, const struct kws_config *config,
 		       const struct kws_model_set *running, struct kws_error *error);
 void kws_model_set_clear(struct kws_model_set *set);

@@ -9,11 +9,12 @@
 #include <string.h>
 
 #include "detector/detector.h"
-#include "model/model.h"
+#include "model/taught.h"
 #include "runtime/confirming.h"
 #include "runtime/models.h"
 #include "runtime/tuning.h"
 #include "util/error.h"
+#include "util/text.h"
 
 struct kws_runtime {
 	struct kws_config *config;
@@ -248,6 +249,13 @@ void kws_runtime_add_to_part(const struct kws_runtime *self, const struct kws_ke
 	for (size_t i = 0; keyword->is_typed && i < self->config->phrase_count; i++) {
 		if (strcmp(self->config->phrases[i]->name, keyword->name) == 0)
 			part->phrases[i / 64] |= UINT64_C(1) << i % 64;
+	}
+	/* The taught word itself, and those that mend a phrase. */
+	for (unsigned int i = 0; kws_keyword_is_searched(keyword) && i < self->set.count; i++) {
+		const struct kws_taught *taught = self->set.models[i]->taught;
+
+		if (taught && kws_text_same_name(taught->name, keyword->name))
+			part->models |= UINT64_C(1) << i;
 	}
 }
 

@@ -7,6 +7,7 @@ fuzz_targets = {
   'manifest': [],
   'model': [],
   'phrase': [],
+  'taught': [],
   'vela': vela_reader_sources,
 }
 foreach name, sources : fuzz_targets

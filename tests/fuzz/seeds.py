@@ -3,7 +3,9 @@
 
 import itertools
 import json
+import random
 import re
+import struct
 import sys
 from pathlib import Path
 
@@ -83,6 +85,18 @@ def phrases():
         yield text.encode()
 
 
+def taught_words():
+    """Without the checksum, which the fuzzer adds."""
+
+    def take(kind, margin):
+        samples = random.Random(kind).randbytes(2 * (3200 + margin))
+        return struct.pack("<4I", kind, 3200 + margin, margin, 3200 + margin) + samples
+
+    for kinds in ((0,), (2,), (0, 1, 2)):
+        header = struct.pack("<8s2I128s", b"kwsdword", 1, len(kinds), "Küche".encode())
+        yield header + b"".join(take(kind, 100 * kind) for kind in kinds)
+
+
 def configurations():
     shipped = (ROOT / "daemon/kwsd/kwsd.conf").read_text()
     bare = re.sub(r"(?m)^(#.*)?\n", "", re.sub(r"(?m)^#(?=\S)", "", shipped))
@@ -110,6 +124,7 @@ if __name__ == "__main__":
         "card": cards,
         "manifest": manifests,
         "phrase": phrases,
+        "taught": taught_words,
         "config": configurations,
         "vela": compiled_models,
         "wyoming": conversations,

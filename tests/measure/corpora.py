@@ -23,6 +23,7 @@ PACKS = {
     "rooms": ("rooms/eval*", "rooms/train*"),
     "commands": ("mlperf/clips.flac", "commands/validation*"),
     "Picovoice": ("wakewords/*-validation*", "wakewords/*-train*"),
+    "taught": ("taught/validation*", "taught/validation*"),
     "Mycroft": ("phrases/validation*", "phrases/validation*"),
 }
 MUSIC = {".flac", ".mp3", ".ogg", ".opus", ".wav"}

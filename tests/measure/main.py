@@ -12,6 +12,7 @@ import model_tables
 import phrase_tables
 import record_tables
 import soundfile
+import taught_tables
 import word_tables
 from corpora import PARTS
 from kwsctl import Kwsctl, children_seconds, cpu_model, download_whisper
@@ -28,6 +29,7 @@ TABLES = {
     "near": phrase_tables.print_near,
     "cpu": phrase_tables.print_cpu,
     "languages": language_tables.print_languages,
+    "taught": taught_tables.print_taught,
     "stream": model_tables.print_stream,
     "gate": model_tables.print_gate,
     "devices": model_tables.print_devices,

@@ -118,7 +118,7 @@ static struct bench *bench_new(struct kws_runtime *runtime, struct kws_error *er
 		return NULL;
 	}
 	for (unsigned int i = 0; (model = kws_runtime_get_model(runtime, i)); i++) {
-		if (!add_runner(bench, model, error))
+		if (!model->taught && !add_runner(bench, model, error))
 			return NULL;
 	}
 

@@ -5,7 +5,7 @@
 #include "common/command.h"
 
 extern const struct command command_detect, command_keyword, command_classify, command_features;
-extern const struct command command_model, command_firmware, command_bench;
+extern const struct command command_model, command_firmware, command_bench, command_teach;
 
 /* These talk to kwsd, and exist only in a build with the daemon. */
 extern const struct command command_monitor, command_status, command_pause, command_resume;

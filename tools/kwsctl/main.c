@@ -3,8 +3,8 @@
 
 /* clang-format off */
 static const struct command *const commands[] = {
-	&command_detect, &command_keyword, &command_classify, &command_features,
-	&command_model, &command_firmware, &command_bench,
+	&command_detect, &command_keyword, &command_teach, &command_classify,
+	&command_features, &command_model, &command_firmware, &command_bench,
 #if HAVE_DAEMON
 	&command_wait, &command_on, &command_record, &command_monitor,
 	&command_status, &command_meter, &command_pause, &command_resume,

@@ -15,6 +15,7 @@ kwsctl_sources = vela_reader_sources + files(
 )
 
 subdir('search')
+subdir('teach')
 if get_option('daemon')
   subdir('bus')
 endif

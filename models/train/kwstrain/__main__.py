@@ -7,8 +7,11 @@ import os
 import sys
 from pathlib import Path
 
+import numpy as np
+
 from . import TrainingError, corpus, libkws, say
 from .files import CACHE
+from .phonemes import talk
 
 
 def _model_path(text: str) -> Path:
@@ -60,6 +63,9 @@ def _parser() -> argparse.ArgumentParser:
             "--start-from", type=_model_path, help="go on from this model (default: random weights)"
         )
     phonemes.add_argument("--steps", type=_whole, help="the length of this stage of training")
+    sample = add("talk", help="write the sample of talk that taught words are tried on")
+    sample.add_argument("folders", type=Path, nargs="+", help="recordings of many voices")
+    sample.add_argument("-o", "--output", type=Path, required=True, help="the file to write")
     return parser
 
 
@@ -82,6 +88,9 @@ def _run(args: argparse.Namespace) -> None:
         raise TrainingError(f"{args.output}: cannot be written")
     if args.command in ("phonemes", "calibrate"):
         _run_phonemes(args)
+        return
+    if args.command == "talk":
+        talk.write_sample(args.folders, args.output, np.random.default_rng(1))
         return
     from . import pipeline
 

@@ -16,6 +16,7 @@ import soundfile
 from confirming import small
 from kwsd import scores
 from support import RATE, ROOT, json_lines, kwsctl, refusal, resample, said, speech, to_s16
+from teaching import teach
 
 PHRASES = ["stop timer", "turn on the kitchen lights"]
 FLAGS = [*(f"--keyword={phrase}" for phrase in PHRASES), "--confirmer=none"]
@@ -51,6 +52,13 @@ def test_detect_gives_the_json_of_kwsctl(recording):
     events = list(kwsd.detect(recording, keywords=PHRASES, confirmer=False))
     assert [event.keyword for event in events] == PHRASES
     assert_same(events, json_lines("detect", *FLAGS, recording))
+
+
+def test_a_taught_word_is_a_model(recording, tmp_path):
+    word = teach(tmp_path, "таймер", PHRASES[0])
+    events = list(kwsd.detect(recording, models=word, confirmer=False))
+    assert [event.keyword for event in events] == ["таймер"]
+    assert_same(events, json_lines("detect", f"--model={word}", "--confirmer=none", recording))
 
 
 def test_settings_and_a_configuration_count_as_their_flags_do(tmp_path):

@@ -2,6 +2,7 @@
 #include "client.h"
 
 #include <ctype.h>
+#include <poll.h>
 #include <string.h>
 
 #include "util/text.h"
@@ -270,4 +271,21 @@ const char *json_member_text(const json_t *object, const char *key)
 double json_member_number(const json_t *object, const char *key)
 {
 	return json_number_value(json_object_get(object, key));
+}
+
+int client_read_audio(int fd, int16_t *samples, size_t count)
+{
+	const size_t size = count * sizeof(*samples);
+
+	for (size_t filled = 0; filled < size;) {
+		ssize_t got;
+
+		if (poll(&(struct pollfd){ fd, POLLIN, 0 }, 1, CLIENT_STALL_MS) == 0)
+			return 0;
+		got = read(fd, (char *)samples + filled, size - filled);
+		if (got <= 0)
+			return -1;
+		filled += got;
+	}
+	return 1;
 }

@@ -41,6 +41,11 @@ sd_bus *client_find(enum bus_choice choice, struct kws_error *error);
 int client_call(sd_bus *bus, const char *method, sd_bus_message **reply, struct kws_error *error,
 		const char *types, ...);
 
+#define CLIENT_STALL_MS 3000
+
+/* Read from a stream of OpenAudio. Returns 1 for all @count, 0 if it stalls, and -1 at its end. */
+int client_read_audio(int fd, int16_t *samples, size_t count);
+
 /* Read the next value of a message. Only the types that kwsd sends are known; others are null. */
 json_t *message_read_json(sd_bus_message *message);
 

@@ -3,7 +3,6 @@
  * kwsctl record. The audio is opened well before the keyword, for the endpoint to learn from, and
  * the recording is cut from it. It is written at the end, so that its header has the true length.
  */
-#include <poll.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -23,7 +22,6 @@
 /* How far before its event a keyword may have ended. A phrase's end is known better. */
 #define PHRASE_LEAD_MS 300
 #define WORD_LEAD_MS 500
-#define STALL_MS 3000
 
 struct recorder {
 	const char *path;
@@ -39,24 +37,6 @@ struct recording {
 	const char *end; /* why it ended */
 };
 
-/* Returns 1 for a whole block, 0 if the audio stalls, and -1 at its end. */
-static int read_block(int fd, int16_t block[ENDPOINT_BLOCK])
-{
-	const size_t size = ENDPOINT_BLOCK * sizeof(*block);
-
-	for (size_t filled = 0; filled < size;) {
-		ssize_t got;
-
-		if (poll(&(struct pollfd){ fd, POLLIN, 0 }, 1, STALL_MS) == 0)
-			return 0;
-		got = read(fd, (char *)block + filled, size - filled);
-		if (got <= 0)
-			return -1;
-		filled += got;
-	}
-	return 1;
-}
-
 static void keep(struct recording *recording, const int16_t *block, uint64_t position)
 {
 	for (size_t i = 0; i < ENDPOINT_BLOCK && recording->count < recording->room; i++) {
@@ -71,7 +51,7 @@ static const char *take_audio(struct recording *recording, int fd, uint64_t posi
 {
 	for (; recording->count < recording->room; position += ENDPOINT_BLOCK) {
 		int16_t block[ENDPOINT_BLOCK];
-		int r = read_block(fd, block);
+		int r = client_read_audio(fd, block, ENDPOINT_BLOCK);
 		enum endpoint_verdict verdict;
 
 		if (r <= 0)

@@ -104,7 +104,7 @@ struct scope *scope_new(const json_t *status, struct kws_error *error)
 	for (unsigned int i = 0; i < scope->keywords->count; i++) {
 		const struct kws_keyword *keyword = scope->keywords->entries[i];
 
-		if (keyword->phrase)
+		if (kws_keyword_is_searched(keyword))
 			kws_detector_set_threshold(scope->detector, keyword->name,
 						   LEAST_PHRASE_SCORE, NULL);
 	}
@@ -170,7 +170,7 @@ bool scope_get_keyword(const struct scope *scope, unsigned int index, struct sco
 	*keyword = (struct scope_keyword){
 		.name = scope->keywords->entries[index]->name,
 		.now = trace->scores[latest(scope)],
-		.is_phrase = scope->keywords->entries[index]->phrase,
+		.is_phrase = kws_keyword_is_searched(scope->keywords->entries[index]),
 		.heard = scope->step_count < trace->heard_until,
 	};
 	for (size_t step = 0; step < SCOPE_STEPS; step++) {

@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "common/output.h"
+#include "model/taught.h"
 #include "network/operator.h"
 #include "network/program/head.h"
 
@@ -12,6 +13,7 @@ static const char *const format_names[] = {
 	[KWS_FILE_APUM] = "APUM",
 	[KWS_FILE_TFLITE] = "TFLite",
 	[KWS_FILE_TOSA] = "TOSA",
+	[KWS_FILE_TAUGHT] = "taught word",
 };
 
 struct cost {
@@ -130,12 +132,51 @@ static void print_operators(const struct kws_graph *graph)
 	}
 }
 
+static json_t *takes_json(const struct kws_taught *taught)
+{
+	json_t *takes = json_array();
+	int voice = 0;
+
+	for (const struct kws_take *take = taught->takes; take < taught->takes + taught->count;
+	     take++) {
+		voice += take->kind == KWS_TAKE_NEW_VOICE;
+		json_array_append_new(
+			takes,
+			json_pack("{si sf}", "voice", take->kind == KWS_TAKE_RIVAL ? 0 : voice,
+				  "seconds", (double)(take->end - take->start) / KWS_SAMPLE_RATE));
+	}
+	return takes;
+}
+
+static void print_taught(const struct kws_taught *taught)
+{
+	json_auto_t *takes = takes_json(taught);
+
+	printf("Keyword:     %s\n", taught->name);
+	for (size_t i = 0; i < json_array_size(takes); i++) {
+		double seconds = 0;
+		int voice = 0;
+
+		json_unpack(json_array_get(takes, i), "{si sf}", "voice", &voice, "seconds",
+			    &seconds);
+		printf("%-12s %.2f s, ", i ? "" : "Takes:", seconds);
+		if (voice)
+			printf("of voice %d\n", voice);
+		else
+			printf("which must not fire\n");
+	}
+}
+
 void model_print_info(const struct kws_model *model)
 {
 	struct cost cost = total_cost(model);
 
 	printf("Format:      %s%s\n", format_names[model->format],
 	       model->is_mlperf ? " (the APU model)" : "");
+	if (model->taught) {
+		print_taught(model->taught);
+		return;
+	}
 	if (model->card.class_count)
 		print_card(model);
 	printf("Multiplies:  %" PRIu64 " for each %s\n", cost.multiplies,
@@ -198,6 +239,8 @@ void model_print_info_json(const struct kws_model *model)
 
 	if (model->card.class_count)
 		json_object_update_new(info, card_json(model));
+	if (model->taught)
+		json_object_set_new(info, "takes", takes_json(model->taught));
 	for (int i = 0; i < model->graph.node_count; i++)
 		json_array_append_new(operators, node_json(&model->graph.nodes[i]));
 	json_object_set_new(info, "operators", operators);
