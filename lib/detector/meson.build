@@ -7,6 +7,7 @@ kws_sources += files(
   'channel-groups.c',
   'confirmation.c',
   'detector.c',
+  'lanes.c',
   'phrases.c',
   'queue.c',
   'readings.c',

@@ -17,15 +17,6 @@
 #include "util/error.h"
 #include "util/text.h"
 
-int kws_detector_find_phoneme_model(const struct kws_detector *self)
-{
-	for (unsigned int i = 0; i < self->setup.model_count; i++) {
-		if (self->setup.pairs[i].model->card.decoder == KWS_DECODER_SEARCH)
-			return i;
-	}
-	return -1;
-}
-
 /* Returns its number. */
 static int need_phoneme_model(struct kws_detector *self, struct kws_error *error)
 {
@@ -38,7 +29,7 @@ static int need_phoneme_model(struct kws_detector *self, struct kws_error *error
 	model = kws_model_open(KWS_PHONEME_MODEL, &failure);
 	if (!model)
 		return kws_fail(error, failure.code, "%s", failure.message);
-	r = kws_detector_add_model(self, model, NULL, error);
+	r = kws_detector_add_lane(self, model, NULL, error);
 	if (r < 0)
 		return r;
 	self->own_phoneme_model = TAKE(model);
@@ -54,19 +45,6 @@ static struct kws_keyword *find_phrase(const struct kws_detector *self, const ch
 			return keyword;
 	}
 	return NULL;
-}
-
-bool kws_is_too_short_to_search(const struct kws_model *model, const struct kws_phrase *phrase)
-{
-	return kws_phrase_get_clear_rarity(phrase, model->card.rarity) < 0;
-}
-
-void kws_detector_rate_phrase(const struct kws_detector *self, struct kws_keyword *keyword)
-{
-	const struct kws_model *model = self->setup.pairs[keyword->model].model;
-
-	keyword->is_too_short = kws_is_too_short_to_search(model, keyword->phrase);
-	keyword->threshold = keyword->is_too_short ? 1 : KWS_USUAL_THRESHOLD;
 }
 
 void kws_detector_lend_word_model(struct kws_detector *self, const struct kws_model *model)

@@ -30,6 +30,9 @@ struct kws_detector {
 	struct kws_recent_events given;
 };
 
+/* As kws_detector_add_model(), for a model that runs in a lane of its own. */
+int kws_detector_add_lane(struct kws_detector *detector, const struct kws_model *model,
+			  const struct kws_model *verifier, struct kws_error *error);
 /* Listen with the word @model from now on, but for none of its keywords yet. Returns its number. */
 int kws_detector_add_word_lane(struct kws_detector *detector, const struct kws_model *model,
 			       struct kws_error *error);
