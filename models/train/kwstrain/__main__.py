@@ -64,7 +64,7 @@ def _parser() -> argparse.ArgumentParser:
         )
     phonemes.add_argument("--steps", type=_whole, help="the length of this stage of training")
     sample = add("talk", help="write the sample of talk that taught words are tried on")
-    sample.add_argument("folders", type=Path, nargs="+", help="recordings of many voices")
+    sample.add_argument("corpora", type=Path, help="a folder with Kokoro's voices")
     sample.add_argument("-o", "--output", type=Path, required=True, help="the file to write")
     return parser
 
@@ -90,7 +90,7 @@ def _run(args: argparse.Namespace) -> None:
         _run_phonemes(args)
         return
     if args.command == "talk":
-        talk.write_sample(args.folders, args.output, np.random.default_rng(1))
+        talk.write_sample(args.corpora, args.output, np.random.default_rng(1))
         return
     from . import pipeline
 
