@@ -37,10 +37,15 @@ static int offsets_in_step(const struct kws_layer *layer, const struct kws_netwo
 	return layer->gathered ? kernels->group : 1;
 }
 
+static bool keeps_bytes(const struct kws_layer *layer)
+{
+	return layer->thin || !(layer->depthwise || layer->gathered);
+}
+
 static int weight_lane_bytes(const struct kws_layer *layer,
 			     const struct kws_network_kernels *kernels)
 {
-	return layer->thin ? kernels->group : kernels->lane_bytes;
+	return keeps_bytes(layer) ? kernels->group : kernels->lane_bytes;
 }
 
 static int32_t staged_pixel_bytes(const struct kws_layer *layer,
@@ -204,7 +209,7 @@ static void pack_step(struct kws_layer *layer, const struct kws_node *node,
 
 		for (int32_t i = 0; i < taps.count; i++)
 			weights[i] = weight_of(node, layer, channel, taps.first + i * taps.stride);
-		if (layer->thin)
+		if (keeps_bytes(layer))
 			memcpy(to, weights, kernels->group);
 		else
 			kernels->pack(weights, to);

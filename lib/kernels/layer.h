@@ -12,7 +12,8 @@
  * for each tap of each group.
  *
  * A convolution to one or two pixels, as in a streaming model, is thin. Its weights stay bytes, a
- * group to a lane, since wider ones would only take longer to read and more memory to keep.
+ * group to a lane, as do those of any convolution on a vector unit. Wider ones would only take
+ * longer to read and more memory to keep.
  */
 #ifndef KWS_KERNELS_LAYER_H
 #define KWS_KERNELS_LAYER_H

@@ -2,10 +2,6 @@
 /*
  * Thin convolutions on a vector unit (see layer.h). Each weight is used once or twice, so reading
  * them is the work, and two blocks are summed at once to keep the loads coming.
- *
- * A set whose taps are wider than bytes defines WIDE_TAPS, and one more primitive:
- *
- *   operand widen_weights(const int8_t *from)   a group of bytes into each lane
  */
 #ifndef KWS_KERNELS_GENERIC_THIN_H
 #define KWS_KERNELS_GENERIC_THIN_H
@@ -13,15 +9,6 @@
 #include "kernels/generic/tile.h"
 
 #define THIN_BLOCKS 2
-
-INLINE operand load_weights(const int8_t *from)
-{
-#ifdef WIDE_TAPS
-	return widen_weights(from);
-#else
-	return *(const operand *)from;
-#endif
-}
 
 INLINE void run_thin_blocks(const struct kws_step *step, int32_t first, int blocks, int pixels)
 {

@@ -5,16 +5,32 @@
  *
  *   TILE  how many pixels a tile has
  *   vec dot(vec sum, operand taps, operand weights)   add each lane's products to the sum
+ *
+ * A set whose taps are wider than bytes defines WIDE_TAPS, and one more primitive:
+ *
+ *   operand widen_weights(const int8_t *from)   a group of bytes into each lane
  */
 #ifndef KWS_KERNELS_GENERIC_TILE_H
 #define KWS_KERNELS_GENERIC_TILE_H
 
 #include "kernels/generic/stage.h"
 
+#define GROUP ((int)(sizeof(lane_word) / sizeof(element)))
+
+INLINE operand load_weights(const int8_t *from)
+{
+#ifdef WIDE_TAPS
+	return widen_weights(from);
+#else
+	return *(const operand *)from;
+#endif
+}
+
 /* What stays the same for all tiles of a block. */
 struct block {
 	const struct kws_layer *layer;
-	const operand *weights;
+	const operand *weights; /* of a depthwise layer */
+	const int8_t *bytes;	/* of any other */
 	vec biases[VECTORS];
 	struct scaling scalings[VECTORS];
 	struct range range;
@@ -26,6 +42,7 @@ INLINE void load_block(struct block *block, const struct kws_step *step, int32_t
 
 	block->layer = layer;
 	block->weights = (const operand *)layer->weights + index * layer->steps * VECTORS;
+	block->bytes = (const int8_t *)layer->weights + index * layer->steps * BLOCK * GROUP;
 	block->range = range_of(step->node);
 	UNROLLED
 	for (int v = 0; v < VECTORS; v++) {
@@ -81,7 +98,8 @@ INLINE void run_tile(const struct block *block, const char *stage, int32_t pixel
 {
 	const struct kws_layer *layer = block->layer;
 	const int32_t *offset = layer->step_offsets, *end = offset + layer->steps;
-	const operand *weights = block->weights;
+	const operand *lanes = block->weights;
+	const int8_t *bytes = block->bytes;
 	const char *pixels[TILE];
 	vec sums[TILE][VECTORS];
 
@@ -93,6 +111,11 @@ INLINE void run_tile(const struct block *block, const char *stage, int32_t pixel
 			sums[p][v] = block->biases[v];
 	}
 	do {
+		operand weights[VECTORS];
+
+		UNROLLED
+		for (int v = 0; v < VECTORS; v++)
+			weights[v] = depthwise ? lanes[v] : load_weights(bytes + v * LANES * GROUP);
 		UNROLLED
 		for (int p = 0; p < count; p++) {
 			const char *taps = pixels[p] + *offset;
@@ -104,7 +127,8 @@ INLINE void run_tile(const struct block *block, const char *stage, int32_t pixel
 							     broadcast(taps),
 						 weights[v]);
 		}
-		weights += VECTORS;
+		lanes += VECTORS;
+		bytes += BLOCK * GROUP;
 	} while (++offset < end);
 	store_tile(block, sums, count, output + pixel * layer->channels);
 }
@@ -126,7 +150,6 @@ INLINE void run_block(const struct kws_step *step, int32_t index, bool depthwise
 		run_tile(&block, step->scratch, pixel, 1, depthwise, output);
 }
 
-#define GROUP ((int)(sizeof(lane_word) / sizeof(element)))
 #define GATHER_BYTES 0
 
 static void pack_lane(const int8_t weights[KWS_MAX_GROUP], void *to)
