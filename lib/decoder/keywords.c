@@ -7,25 +7,30 @@
 #include "util/error.h"
 #include "util/text.h"
 
+static void free_entry(struct kws_keyword *entry)
+{
+	kws_phrase_release(entry->phrase);
+	free(entry);
+}
+
 struct kws_keyword *kws_keywords_add(struct kws_keywords *keywords,
 				     const struct kws_keyword *keyword, struct kws_error *error)
 {
+	const struct kws_phrase *phrase = keyword->phrase ? kws_phrase_keep(keyword->phrase) : NULL;
 	size_t name_size = strlen(keyword->name) + 1;
-	size_t phrase_size = keyword->phrase ? kws_phrase_get_size(keyword->phrase) : 0;
-	struct kws_keyword *entry = malloc(sizeof(*entry) + phrase_size + name_size),
-			   **entries = NULL;
+	struct kws_keyword *entry = malloc(sizeof(*entry) + name_size), **entries = NULL;
 
-	if (entry)
+	if (entry && (phrase || !keyword->phrase))
 		entries = reallocarray(keywords->entries, keywords->count + 1, sizeof(void *));
 	if (!entries) {
+		kws_phrase_release(phrase);
 		free(entry);
 		kws_error_set(error, ENOMEM, "%m");
 		return NULL;
 	}
 	*entry = *keyword;
-	if (keyword->phrase)
-		entry->phrase = memcpy(entry + 1, keyword->phrase, phrase_size);
-	entry->name = memcpy((char *)(entry + 1) + phrase_size, keyword->name, name_size);
+	entry->phrase = phrase;
+	entry->name = memcpy(entry + 1, keyword->name, name_size);
 	for (unsigned int i = 0; i < keywords->count; i++) {
 		if (kws_text_same_name(entries[i]->name, entry->name))
 			entries[i]->has_namesake = entry->has_namesake = true;
@@ -44,13 +49,13 @@ void kws_keywords_remove(struct kws_keywords *keywords, struct kws_keyword *keyw
 			keywords->entries[kept++] = keywords->entries[i];
 	}
 	keywords->count = kept;
-	free(keyword);
+	free_entry(keyword);
 }
 
 void kws_keywords_truncate(struct kws_keywords *keywords, unsigned int count)
 {
 	while (keywords->count > count)
-		free(keywords->entries[--keywords->count]);
+		free_entry(keywords->entries[--keywords->count]);
 	if (!count)
 		free(TAKE(keywords->entries));
 }

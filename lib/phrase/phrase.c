@@ -253,6 +253,44 @@ int kws_phrase_parse(struct kws_phrase *phrase, const char *text, struct kws_err
 	return kws_phrase_parse_in(phrase, text, kws_english, error);
 }
 
+/* The arcs come last, and a copy needs only those that are in use. */
+static size_t get_size(const struct kws_phrase *phrase)
+{
+	return offsetof(struct kws_phrase, graph.arcs) +
+	       phrase->graph.size.arcs * sizeof(struct kws_arc);
+}
+
+bool kws_phrases_are_equal(const struct kws_phrase *a, const struct kws_phrase *b)
+{
+	const size_t first = offsetof(struct kws_phrase, name);
+
+	return get_size(a) == get_size(b) &&
+	       memcmp((const char *)a + first, (const char *)b + first, get_size(a) - first) == 0;
+}
+
+const struct kws_phrase *kws_phrase_keep(const struct kws_phrase *phrase)
+{
+	const size_t size = get_size(phrase);
+	struct kws_phrase *kept = (struct kws_phrase *)phrase;
+
+	if (!phrase->keepers) {
+		kept = malloc(size);
+		if (!kept)
+			return NULL;
+		memcpy(kept, phrase, size);
+	}
+	kept->keepers = phrase->keepers + 1;
+	return kept;
+}
+
+void kws_phrase_release(const struct kws_phrase *phrase)
+{
+	struct kws_phrase *kept = (struct kws_phrase *)phrase;
+
+	if (kept && --kept->keepers == 0)
+		free(kept);
+}
+
 double kws_phrase_get_clear_rarity(const struct kws_phrase *phrase,
 				   const struct kws_rarity_tables *tables)
 {

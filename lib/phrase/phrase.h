@@ -13,6 +13,7 @@
 #define KWS_MAX_WORDS_BYTES 191
 
 struct kws_phrase {
+	unsigned int keepers; /* 0 unless it is from kws_phrase_keep() */
 	/* As typed, without the language, the sounds or spaces at its ends. */
 	char name[KWS_MAX_PHRASE_BYTES + 1];
 	/* As read: "rock and roll" for "Rock & Roll!". A name that is not English stays as it is.
@@ -23,12 +24,12 @@ struct kws_phrase {
 	struct kws_word_graph graph;
 };
 
-/* Of the part that is in use. A copy that is only read needs no more. */
-static inline size_t kws_phrase_get_size(const struct kws_phrase *phrase)
-{
-	return offsetof(struct kws_phrase, graph.arcs) +
-	       phrase->graph.size.arcs * sizeof(struct kws_arc);
-}
+/*
+ * A lasting @phrase, for reading only: itself if it is one already, so that a configuration and its
+ * detectors share it. NULL if there is no memory. Release it once for each call.
+ */
+const struct kws_phrase *kws_phrase_keep(const struct kws_phrase *phrase);
+void kws_phrase_release(const struct kws_phrase *phrase);
 
 /* Errors name the phrase. */
 int kws_phrase_parse(struct kws_phrase *phrase, const char *text, struct kws_error *error);
@@ -44,6 +45,7 @@ int kws_phrase_parse_name(char name[KWS_MAX_PHRASE_BYTES + 1], const char *text,
 double kws_phrase_get_clear_rarity(const struct kws_phrase *phrase,
 				   const struct kws_rarity_tables *tables);
 
+bool kws_phrases_are_equal(const struct kws_phrase *a, const struct kws_phrase *b);
 bool kws_phrase_sounds_like(const struct kws_phrase *a, const struct kws_phrase *b);
 
 #endif

@@ -223,7 +223,7 @@ static int set_model(const struct kws_assignment *a)
 static void forget_phrases(struct kws_config *config)
 {
 	while (config->phrase_count)
-		free(config->phrases[--config->phrase_count]);
+		kws_phrase_release(config->phrases[--config->phrase_count]);
 }
 
 static const struct kws_language **get_language(const struct kws_assignment *a)
@@ -256,7 +256,6 @@ static int add_phrase(const struct kws_assignment *a, const char *text)
 {
 	struct kws_config *config = a->config;
 	struct kws_phrase phrase;
-	void *copy;
 	int r;
 
 	if (config->phrase_count == KWS_MAX_PHRASES)
@@ -265,11 +264,10 @@ static int add_phrase(const struct kws_assignment *a, const char *text)
 	r = kws_phrase_parse_in(&phrase, text, *get_language(a), a->error);
 	if (r < 0)
 		return r;
-	copy = kws_alloc(1, kws_phrase_get_size(&phrase), a->error);
-	if (!copy)
-		return -ENOMEM;
-	config->phrases[config->phrase_count++] =
-		memcpy(copy, &phrase, kws_phrase_get_size(&phrase));
+	config->phrases[config->phrase_count] = kws_phrase_keep(&phrase);
+	if (!config->phrases[config->phrase_count])
+		return kws_fail(a->error, ENOMEM, "%m");
+	config->phrase_count++;
 	return 0;
 }
 

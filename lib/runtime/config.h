@@ -43,8 +43,7 @@ struct kws_config {
 	char *models[KWS_MAX_MODELS], *verifier;
 	size_t model_count;
 	bool no_verifier;
-	/* Each has only kws_phrase_get_size() bytes. */
-	struct kws_phrase *phrases[KWS_MAX_PHRASES];
+	const struct kws_phrase *phrases[KWS_MAX_PHRASES]; /* from kws_phrase_keep() */
 	size_t phrase_count;
 	/* Of the phrases that follow: in the file, and among the overrides. */
 	const struct kws_language *file_language, *override_language;

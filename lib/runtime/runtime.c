@@ -60,6 +60,17 @@ struct kws_runtime *kws_runtime_new(struct kws_config *config, enum kws_pace pac
 	return self->confirming.confirmer ? TAKE(self) : NULL;
 }
 
+/* A detector that outlasts the reload holds the old copies, so the new ones would be spare. */
+static void share_phrases(struct kws_config *config, const struct kws_config *running)
+{
+	for (size_t i = 0; i < MIN(config->phrase_count, running->phrase_count); i++) {
+		if (kws_phrases_are_equal(config->phrases[i], running->phrases[i])) {
+			kws_phrase_release(config->phrases[i]);
+			config->phrases[i] = kws_phrase_keep(running->phrases[i]);
+		}
+	}
+}
+
 struct kws_runtime *kws_runtime_renew(struct kws_runtime *running, struct kws_config *config,
 				      struct kws_error *error)
 {
@@ -67,6 +78,7 @@ struct kws_runtime *kws_runtime_renew(struct kws_runtime *running, struct kws_co
 
 	if (!self)
 		return NULL;
+	share_phrases(config, running->config);
 	self->confirming.confirmer = kws_confirmer_ref(running->confirming.confirmer);
 	/* Whoever reloads may just have repaired its model. */
 	kws_confirmer_retry(self->confirming.confirmer, KWS_CONFIRMER_FAILED);
