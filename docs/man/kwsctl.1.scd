@@ -48,6 +48,18 @@ fields. Every command takes *--help*.
 	the last second, in dBFS), *model*, *channel*, *backend* and *file*.
 	_audio_ may also be a folder; see *SEARCHING MANY RECORDINGS*.
 
+*explain* [*--at* _time_] [*--picture* _file.svg_] [_option_...] _audio_
+	Say why each keyword fired or did not: the sounds that were heard, how each word
+	of a phrase matched, the rival that won, the confirmer's verdict, and what to do.
+	It takes the *OPTIONS OF DETECT*, but for *--stats*. Of more than three keywords,
+	it shows those that fired or came near. The wording may change, so it is not for
+	scripts.
+
+	It takes up to 30 s. In a longer recording, *--at* chooses about 4 s before and
+	2 s after a _time_, which is in seconds or as in *1:02:03.4*. The models then start
+	there, so a confidence may differ a little from that of *detect*. *--picture* also
+	draws the spectrogram, the sounds and each confidence against its threshold.
+
 *classify* [*--model* _model_] [*--json*] [*--features*] _file_
 	Judge each consecutive second alone. With *--features*, _file_ holds
 	records of the model's front end in place of audio. The JSON fields are
@@ -62,7 +74,7 @@ convert other audio first. They pad the last second with zeros.
 
 # HEADERLESS PCM
 
-*detect*, *teach*, *classify* and *features* read samples that have no header when they
+*detect*, *explain*, *teach*, *classify* and *features* read samples that have no header when they
 are given all three of these options.
 
 *--format* _name_

@@ -77,6 +77,13 @@ int kws_detector_set_confirmer(struct kws_detector *self, kws_candidate_fn on_ca
 	return r;
 }
 
+void kws_detector_observe_verdicts(struct kws_detector *self, kws_verdict_fn on_verdict,
+				   void *userdata)
+{
+	self->confirmation.on_verdict = on_verdict;
+	self->confirmation.verdict_userdata = userdata;
+}
+
 void kws_detector_confirm(struct kws_detector *self, uint64_t id, double score)
 {
 	kws_confirmation_answer(&self->confirmation, id, score);

@@ -17,11 +17,23 @@
 /* The score at which a near miss fires. */
 #define RESCUING_SCORE 8.0
 
+static void tell_verdict(const struct kws_confirmation *self, const struct kws_waiting *entry)
+{
+	struct kws_verdict verdict = { entry->finding.event, entry->finding.keyword,
+				       entry->own_confidence, .score = entry->score };
+
+	if (!self->on_verdict || !verdict.keyword)
+		return;
+	verdict.fires = entry->fires && !kws_answered_has(&self->answered, &entry->finding);
+	self->on_verdict(&verdict, self->verdict_userdata);
+}
+
 static void release(struct kws_confirmation *self)
 {
 	while (self->count && !self->entries[0].id) {
 		const struct kws_waiting first = self->entries[0];
 
+		tell_verdict(self, &first);
 		memmove(self->entries, self->entries + 1, --self->count * sizeof(first));
 		if (!first.fires || kws_answered_has(&self->answered, &first.finding))
 			continue;
@@ -68,6 +80,8 @@ void kws_confirmation_take(struct kws_confirmation *self, const struct kws_findi
 		.finding = *finding,
 		.id = candidate ? candidate->id : 0,
 		.fires = !finding->is_near_miss && reaches_threshold(finding),
+		.own_confidence = finding->event.confidence,
+		.score = NAN,
 	};
 	if (candidate && !self->on_candidate(candidate, self->candidate_userdata))
 		kws_confirmation_answer(self, candidate->id, NAN);
@@ -94,6 +108,7 @@ void kws_confirmation_answer(struct kws_confirmation *self, uint64_t id, double 
 	     entry++) {
 		if (!id || entry->id != id)
 			continue;
+		entry->score = score;
 		entry->id = 0;
 		if (!isnan(score))
 			weigh_score(entry, score);

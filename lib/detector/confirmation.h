@@ -7,6 +7,7 @@
 #ifndef KWS_DETECTOR_CONFIRMATION_H
 #define KWS_DETECTOR_CONFIRMATION_H
 
+#include "decoder/verdict.h"
 #include "detector/answered.h"
 
 /* The most that a score can add to a match, in decades of rarity. Weaker ones are not asked about.
@@ -19,6 +20,8 @@ struct kws_confirmation {
 	void *userdata;
 	kws_candidate_fn on_candidate; /* may be NULL */
 	void *candidate_userdata;
+	kws_verdict_fn on_verdict; /* may be NULL */
+	void *verdict_userdata;
 
 	uint64_t last_id;
 	unsigned int count;
@@ -26,6 +29,7 @@ struct kws_confirmation {
 		struct kws_finding finding; /* with a keyword of NULL once it is dropped */
 		uint64_t id;		    /* 0 unless it waits for its score */
 		bool fires;
+		double own_confidence, score; /* as in struct kws_verdict */
 	} entries[KWS_MAX_CANDIDATES];
 	struct kws_answered answered;
 };

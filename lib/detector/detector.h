@@ -3,7 +3,7 @@
 #ifndef KWS_DETECTOR_DETECTOR_H
 #define KWS_DETECTOR_DETECTOR_H
 
-#include "decoder/keywords.h"
+#include "decoder/verdict.h"
 
 /* The shipped model that listens for short phrases which are its words. */
 #define KWS_WORD_MODEL "commands"
@@ -36,6 +36,10 @@ int kws_detector_add_parsed_phrase(struct kws_detector *detector, const struct k
 bool kws_is_too_short_to_search(const struct kws_model *model, const struct kws_phrase *phrase);
 /* Use this copy of KWS_WORD_MODEL, or with NULL open one, when a phrase needs it. */
 void kws_detector_lend_word_model(struct kws_detector *detector, const struct kws_model *model);
+
+/* Show @on_verdict, which may be NULL, what becomes of each match. No event changes by that. */
+void kws_detector_observe_verdicts(struct kws_detector *detector, kws_verdict_fn on_verdict,
+				   void *userdata);
 
 /* Whether it has a keyword that a confirmer would be asked about. */
 bool kws_detector_has_use_for_confirmer(const struct kws_detector *detector);

@@ -246,6 +246,12 @@ const struct kws_keywords *kws_runtime_get_keywords(struct kws_detector *detecto
 	return kws_detector_get_keywords(detector);
 }
 
+void kws_runtime_observe_verdicts(struct kws_detector *detector, kws_verdict_fn on_verdict,
+				  void *userdata)
+{
+	kws_detector_observe_verdicts(detector, on_verdict, userdata);
+}
+
 bool kws_runtime_is_gate_off(const struct kws_detector *detector)
 {
 	return kws_detector_is_gate_off(detector);

@@ -3,7 +3,7 @@
 #ifndef KWS_RUNTIME_RUNTIME_H
 #define KWS_RUNTIME_RUNTIME_H
 
-#include "decoder/keywords.h"
+#include "decoder/verdict.h"
 #include "runtime/config.h"
 
 DEFINE_CLEANUP(struct kws_runtime *, kws_runtime_free)
@@ -20,6 +20,9 @@ const struct kws_model *kws_runtime_need_phoneme_model(struct kws_runtime *runti
 
 /* Every keyword of a runtime's detector, those that are turned off too, for reading. */
 const struct kws_keywords *kws_runtime_get_keywords(struct kws_detector *detector);
+/* Show @on_verdict, which may be NULL, what becomes of each match. No event changes by that. */
+void kws_runtime_observe_verdicts(struct kws_detector *detector, kws_verdict_fn on_verdict,
+				  void *userdata);
 /* Whether the first model is a gate that runs only on an APU, and none is attached. */
 bool kws_runtime_is_gate_off(const struct kws_detector *detector);
 

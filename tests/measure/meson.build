@@ -1,2 +1,2 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-executable('find-end', 'find-end.c', '../../tools/kwsctl/bus/endpoint.c', dependencies: tool_base)
+executable('find-end', 'find-end.c', '../../tools/kwsctl/bus/endpoint.c', dependencies: tool_common)

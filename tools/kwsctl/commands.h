@@ -4,7 +4,8 @@
 
 #include "common/command.h"
 
-extern const struct command command_detect, command_keyword, command_classify, command_features;
+extern const struct command command_detect, command_explain;
+extern const struct command command_keyword, command_classify, command_features;
 extern const struct command command_model, command_firmware, command_bench, command_teach;
 
 /* These talk to kwsd, and exist only in a build with the daemon. */

@@ -4,6 +4,7 @@
 
 #include "commands.h"
 #include "common/output.h"
+#include "recording-config.h"
 #include "runtime/runtime.h"
 #include "search/search.h"
 #include "util/error.h"
@@ -129,23 +130,13 @@ static void read_flags(const struct command *command, int argc, char **argv,
 	}
 }
 
-static struct kws_runtime *new_runtime(const struct kws_flags *flags, struct kws_error *error)
-{
-	CLEANUP(kws_config_free) struct kws_config *config = kws_flags_load(flags, NULL, error);
-
-	if (!config)
-		return NULL;
-	/* With auto, the default would depend on the firmware that is installed. */
-	if (!flags->file && !config->model_count && !config->phrase_count &&
-	    kws_config_set(config, "model", "commands", error) < 0)
-		return NULL;
-	return kws_runtime_new(TAKE(config), KWS_PACE_RECORDED, error);
-}
-
 static int open_searcher(struct searcher *searcher, const struct kws_flags *flags,
 			 struct kws_error *error)
 {
-	searcher->runtime = new_runtime(flags, error);
+	struct kws_config *config = load_recording_config(flags, error);
+
+	if (config)
+		searcher->runtime = kws_runtime_new(config, KWS_PACE_RECORDED, error);
 	if (searcher->runtime)
 		searcher->detector = kws_runtime_new_detector(searcher->runtime,
 							      searcher_take_event, searcher, error);

@@ -3,7 +3,8 @@
 
 /* clang-format off */
 static const struct command *const commands[] = {
-	&command_detect, &command_keyword, &command_teach, &command_classify,
+	&command_detect, &command_explain,
+	&command_keyword, &command_teach, &command_classify,
 	&command_features, &command_model, &command_firmware, &command_bench,
 #if HAVE_DAEMON
 	&command_wait, &command_on, &command_record, &command_monitor,

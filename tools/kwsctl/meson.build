@@ -12,8 +12,10 @@ kwsctl_sources = vela_reader_sources + files(
   'model/info.c',
   'model/model.c',
   'model/vela/print.c',
+  'recording-config.c',
 )
 
+subdir('explain')
 subdir('search')
 subdir('teach')
 if get_option('daemon')

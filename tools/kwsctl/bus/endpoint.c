@@ -8,8 +8,8 @@
 
 #include <math.h>
 
-#include "decoder/evidence.h"
-#include "scorer/scorer.h"
+#include "common/phoneme-stream.h"
+#include "model/model.h"
 #include "util/error.h"
 
 #define MS(ms) ((int64_t)(ms)*KWS_SAMPLES_PER_MS)
@@ -36,10 +36,7 @@
 
 struct endpoint {
 	struct kws_model *model;
-	struct kws_features *features;
-	struct kws_scoring scoring;
-	struct kws_scorer *scorer;
-	struct kws_weighing weighing;
+	struct phoneme_stream *stream;
 
 	int64_t keyword_start, keyword_end, now;
 	double energy, keyword_level;
@@ -54,40 +51,6 @@ struct endpoint {
 	int64_t deadline; /* 0 until a pause has lasted long enough */
 	bool begun;
 };
-
-struct endpoint *endpoint_new(struct kws_error *error)
-{
-	CLEANUP(endpoint_free) struct endpoint *self = kws_alloc(1, sizeof(*self), error);
-
-	if (!self)
-		return NULL;
-	self->model = kws_model_open(KWS_PHONEME_MODEL, error);
-	self->features = self->model ? kws_features_new(error) : NULL;
-	if (!self->features || kws_history_reserve(kws_features_get_history(self->features),
-						   KWS_WINDOW_SAMPLES, error) < 0)
-		return NULL;
-	kws_weighing_init(&self->weighing, &self->model->card);
-	self->scorer = kws_streaming_scorer.create(self->model, NULL, self->features,
-						   &self->scoring, error);
-	return self->scorer ? TAKE(self) : NULL;
-}
-
-void endpoint_free(struct endpoint *self)
-{
-	if (!self)
-		return;
-	if (self->scorer)
-		self->scorer->kind->destroy(self->scorer);
-	kws_features_free(self->features);
-	kws_model_free(self->model);
-	free(self);
-}
-
-void endpoint_set_keyword(struct endpoint *self, size_t start, size_t end)
-{
-	self->keyword_start = start;
-	self->keyword_end = end;
-}
 
 static void measure(struct endpoint *self, const int16_t block[ENDPOINT_BLOCK])
 {
@@ -130,14 +93,12 @@ static void note_speech(struct endpoint *self, int64_t end)
 	self->deadline = 0;
 }
 
-static void take_frame(struct endpoint *self, const int8_t *logits, int64_t end)
+static void take_frame(const struct kws_evidence *evidence, int64_t end, void *userdata)
 {
-	struct kws_evidence evidence;
-	bool is_sure;
+	struct endpoint *self = userdata;
+	const bool is_sure = evidence->pause < SURE;
 
-	kws_weigh(&self->weighing, logits, &evidence);
-	is_sure = evidence.pause < SURE;
-	if (!evidence.is_speech) {
+	if (!evidence->is_speech) {
 		self->sure_frames = 0;
 		self->is_near = false;
 	} else {
@@ -174,22 +135,36 @@ static enum endpoint_verdict judge(struct endpoint *self)
 	return self->begun ? ENDPOINT_ENDED : ENDPOINT_NOTHING_SAID;
 }
 
+struct endpoint *endpoint_new(struct kws_error *error)
+{
+	CLEANUP(endpoint_free) struct endpoint *self = kws_alloc(1, sizeof(*self), error);
+
+	if (!self)
+		return NULL;
+	self->model = kws_model_open(KWS_PHONEME_MODEL, error);
+	if (self->model)
+		self->stream = phoneme_stream_new(self->model, take_frame, self, error);
+	return self->stream ? TAKE(self) : NULL;
+}
+
+void endpoint_free(struct endpoint *self)
+{
+	if (!self)
+		return;
+	phoneme_stream_free(self->stream);
+	kws_model_free(self->model);
+	free(self);
+}
+
+void endpoint_set_keyword(struct endpoint *self, size_t start, size_t end)
+{
+	self->keyword_start = start;
+	self->keyword_end = end;
+}
+
 enum endpoint_verdict endpoint_add(struct endpoint *self, const int16_t block[ENDPOINT_BLOCK])
 {
-	const struct kws_card *card = &self->model->card;
-	struct kws_scores scores;
-	bool has_news = false;
-
 	measure(self, block);
-	kws_features_append(self->features, block, ENDPOINT_BLOCK);
-	while (self->scorer->kind->next(self->scorer, &scores)) {
-		const unsigned int count = scores.count / card->frame_scores;
-		int64_t end = (int64_t)scores.position - card->delay - (int64_t)count * FRAME;
-
-		for (unsigned int i = 0; i < count; i++)
-			take_frame(self, scores.values + (size_t)i * card->frame_scores,
-				   end += FRAME);
-		has_news = true;
-	}
-	return has_news ? judge(self) : ENDPOINT_GOES_ON;
+	return phoneme_stream_feed(self->stream, block, ENDPOINT_BLOCK) ? judge(self) :
+									  ENDPOINT_GOES_ON;
 }

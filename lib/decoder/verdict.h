@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/* What became of one match, whether or not it fired. It serves to show users why. */
+#ifndef KWS_DECODER_VERDICT_H
+#define KWS_DECODER_VERDICT_H
+
+#include "decoder/keywords.h"
+
+/* Valid during the callback. */
+struct kws_verdict {
+	struct kws_event event; /* with the confidence after any confirmer */
+	const struct kws_keyword *keyword;
+	double own_confidence; /* before the confirmer */
+	double score;	       /* the confirmer's, or NAN */
+	bool fires;	       /* but of several channels' matches only one becomes an event */
+};
+
+typedef void (*kws_verdict_fn)(const struct kws_verdict *verdict, void *userdata);
+
+#endif

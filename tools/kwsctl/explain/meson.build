@@ -1,0 +1,4 @@
+# SPDX-License-Identifier: GPL-2.0-only OR MIT
+kwsctl_sources += files(
+  'account.c', 'explain.c', 'picture.c', 'sounds.c', 'spectrogram.c', 'study.c',
+)
