@@ -23,12 +23,26 @@ static struct scorer *open_scorer(const char *folder, struct kws_error *error)
 	return confine(error) < 0 ? NULL : scorer_open(folder, error);
 }
 
-static bool send_reply(int code, double score, const char *text)
+static bool send_reply(const struct confirmer_reply *reply)
 {
-	struct confirmer_reply reply = { CONFIRMER_PROTOCOL, code, score, "" };
+	return send(STDIN_FILENO, reply, sizeof(*reply), MSG_NOSIGNAL) >= 0;
+}
+
+static bool send_text(int code, const char *text)
+{
+	struct confirmer_reply reply = { .version = CONFIRMER_PROTOCOL, .code = code };
 
 	snprintf(reply.text, sizeof(reply.text), "%s", text);
-	return send(STDIN_FILENO, &reply, sizeof(reply), MSG_NOSIGNAL) >= 0;
+	return send_reply(&reply);
+}
+
+static void judge(struct scorer *scorer, struct confirmer_request *request, size_t count,
+		  struct confirmer_reply *reply, struct kws_error *error)
+{
+	if (request->is_choice)
+		scorer_choose(scorer, request, count, &reply->likelihoods, error);
+	else
+		scorer_score(scorer, request, count, &reply->score, error);
 }
 
 /* Returns whether to go on. The weights are mapped, so they change when their file does. */
@@ -37,18 +51,20 @@ static bool answer(struct scorer *scorer, const char *folder, struct confirmer_r
 {
 	const size_t header = offsetof(struct confirmer_request, samples);
 	const struct tensors *weights = scorer_get_model(scorer)->tensors;
+	struct confirmer_reply reply = { .version = CONFIRMER_PROTOCOL };
 	struct kws_error error = {};
-	double score = 0;
 
 	if (size < header || size > sizeof(*request) ||
 	    !memchr(request->readings, '\0', sizeof(request->readings)))
 		kws_error_set(&error, EMSGSIZE, "a request is a phrase and at most 4 s of audio");
 	else if (!tensors_have_changed(weights))
-		scorer_score(scorer, request, (size - header) / sizeof(int16_t), &score, &error);
+		judge(scorer, request, (size - header) / sizeof(int16_t), &reply, &error);
 	if (tensors_have_changed(weights))
 		kws_error_set(&error, ESTALE,
 			      "%s/model.safetensors has changed since it was loaded", folder);
-	return send_reply(error.code, score, error.message) && error.code != ESTALE;
+	if (!error.code)
+		return send_reply(&reply);
+	return send_text(error.code, error.message) && error.code != ESTALE;
 }
 
 static int run_serve(const struct command *command, int argc, char **argv)
@@ -66,10 +82,9 @@ static int run_serve(const struct command *command, int argc, char **argv)
 
 	scorer = open_scorer(argv[optind], &error);
 	if (!scorer)
-		return send_reply(error.code, 0, error.message) ? EXIT_FAILURE :
-								  report_error(&error);
+		return send_text(error.code, error.message) ? EXIT_FAILURE : report_error(&error);
 	model = scorer_get_model(scorer);
-	if (!send_reply(0, 0, model->name))
+	if (!send_text(0, model->name))
 		return errno == EPIPE ? EXIT_SUCCESS : report("standard input: %m");
 
 	do

@@ -43,19 +43,20 @@ struct scorer {
 	struct baseline baselines[MAX_BASELINES];
 };
 
-/* Takes @spelling unless it is there already, or finds no room. */
-static void add_spelling(struct spellings *spellings, const struct spelling *spelling)
+/* Takes @spelling unless it is there already, or finds no room. Returns its place, or the count. */
+static size_t add_spelling(struct spellings *spellings, const struct spelling *spelling)
 {
 	for (size_t i = 0; i < spellings->count; i++) {
 		if (memcmp(&spellings->list[i], spelling, sizeof(*spelling)) == 0)
-			return;
+			return i;
 	}
 	if (spellings->count == MAX_SPELLINGS ||
 	    spellings->tokens + spelling->length > MAX_FORCED_TOKENS)
-		return;
+		return spellings->count;
 	spellings->first_tokens[spellings->count] = spellings->tokens;
 	spellings->list[spellings->count++] = *spelling;
 	spellings->tokens += spelling->length;
+	return spellings->count - 1;
 }
 
 static void force(struct scorer *scorer, struct matrix heard, struct spellings *spellings)
@@ -184,6 +185,54 @@ static void hear(struct scorer *scorer, const int16_t *samples, size_t count)
 			   mel_compute(scorer->mel, samples, count));
 }
 
+static int set_language(struct scorer *scorer, unsigned int language, struct kws_error *error)
+{
+	if (!whisper_has_language(scorer->whisper, language))
+		return kws_fail(error, EINVAL, "the model knows only English");
+	scorer->language = language;
+	return 0;
+}
+
+/* Each token is measured against the model's own choice, so being long costs a reading nothing. */
+static double get_relative_likelihood(const struct spellings *spellings, size_t index)
+{
+	const struct prediction *predictions =
+		spellings->predictions + spellings->first_tokens[index];
+	double sum = 0;
+
+	for (size_t i = 0; i < spellings->list[index].length; i++)
+		sum += predictions[i].forced - predictions[i].best;
+	return sum;
+}
+
+int scorer_choose(struct scorer *scorer, struct confirmer_request *request, size_t count,
+		  struct confirmer_likelihoods *likelihoods, struct kws_error *error)
+{
+	size_t places[CONFIRMER_MAX_CHOICES], taken = 0;
+	struct spellings spellings = { 0 };
+	char *rest = request->readings;
+
+	if (set_language(scorer, request->language, error) < 0)
+		return -EINVAL;
+	for (; rest && taken < ARRAY_SIZE(places); taken++) {
+		struct spelling spelling;
+
+		if (spelling_make(&spelling, scorer->whisper, strsep(&rest, "\n"), FIRST_CAPITAL,
+				  error) < 0)
+			return -error->code;
+		places[taken] = add_spelling(&spellings, &spelling);
+		if (places[taken] == spellings.count)
+			break;
+	}
+
+	hear(scorer, request->samples, count);
+	force(scorer, scorer->heard, &spellings);
+	likelihoods->count = taken;
+	for (size_t i = 0; i < taken; i++)
+		likelihoods->of_readings[i] = get_relative_likelihood(&spellings, places[i]);
+	return 0;
+}
+
 int scorer_score(struct scorer *scorer, struct confirmer_request *request, size_t count,
 		 double *score, struct kws_error *error)
 {
@@ -194,9 +243,8 @@ int scorer_score(struct scorer *scorer, struct confirmer_request *request, size_
 	struct spellings own = { 0 };
 	size_t likeliest;
 
-	if (!whisper_has_language(scorer->whisper, request->language))
-		return kws_fail(error, EINVAL, "the model knows only English");
-	scorer->language = request->language;
+	if (set_language(scorer, request->language, error) < 0)
+		return -EINVAL;
 	for (enum letter_case letter_case = 0; letter_case < LETTER_CASES; letter_case++) {
 		struct spelling spelling;
 		int r = spelling_make(&spelling, scorer->whisper, phrase, letter_case, error);

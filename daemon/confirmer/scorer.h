@@ -18,5 +18,8 @@ const struct whisper *scorer_get_model(const struct scorer *scorer);
 /* @request has @count samples. Its readings are cut up. */
 int scorer_score(struct scorer *scorer, struct confirmer_request *request, size_t count,
 		 double *score, struct kws_error *error);
+/* The same for a request that is a choice. */
+int scorer_choose(struct scorer *scorer, struct confirmer_request *request, size_t count,
+		  struct confirmer_likelihoods *likelihoods, struct kws_error *error);
 
 #endif

@@ -46,6 +46,26 @@
     </signal>
 
     <!--
+      Understood:
+      @intent: That of the sentence, or empty if the speech after a wake word was not understood.
+      @slots: Each value is text (s), a whole number (x), another number (d) or a boolean (b).
+      @words: What was said, or "not understood".
+      @confidence: From 0 to 1, and 0.5 or more if there is an intent.
+      @details: Those of Detected, and owner (s). That is the unique name of the connection that
+        gave the sentences, or empty for those of kwsd.conf.
+
+      The answer to an utterance. Each set of sentences gives its own. Its sequence is counted
+      together with that of Detected.
+    -->
+    <signal name="Understood">
+      <arg name="intent" type="s"/>
+      <arg name="slots" type="a{sv}"/>
+      <arg name="words" type="s"/>
+      <arg name="confidence" type="d"/>
+      <arg name="details" type="a{sv}"/>
+    </signal>
+
+    <!--
       Pause:
 
       Stop listening until Resume. A pause outlasts the caller, a reload, a crash, a restart of kwsd
@@ -127,6 +147,22 @@
     -->
     <method name="RemoveKeyword">
       <arg name="phrase" type="s" direction="in"/>
+    </method>
+
+    <!--
+      SetSentences:
+      @yaml: The text of a file of sentences, as for kwsd.conf(5), or empty to take them back.
+      @after: Up to 8 keywords after which they count; add a phrase with AddKeyword first. With
+        none, they always count.
+
+      Listen for these sentences for as long as this connection lasts, in place of any that it gave
+      before. They outlast a reload. A mistake is org.freedesktop.DBus.Error.InvalidArgs, which
+      names the line, and the earlier sentences then stay. Up to 15 connections can have sentences;
+      for another, the error is org.freedesktop.DBus.Error.LimitsExceeded.
+    -->
+    <method name="SetSentences">
+      <arg name="yaml" type="s" direction="in"/>
+      <arg name="after" type="as" direction="in"/>
     </method>
 
     <!--

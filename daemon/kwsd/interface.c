@@ -2,6 +2,7 @@
 #include "interface.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "bus-names.h"
 #include "phrase-methods.h"
@@ -150,6 +151,10 @@ static const sd_bus_vtable members[] = {
 	SD_BUS_VTABLE_START(0),
 	SD_BUS_SIGNAL_WITH_ARGS("Detected",
 				SD_BUS_ARGS("s", keyword, "d", confidence, "a{sv}", details), 0),
+	SD_BUS_SIGNAL_WITH_ARGS("Understood",
+				SD_BUS_ARGS("s", intent, "a{sv}", slots, "s", words, "d",
+					    confidence, "a{sv}", details),
+				0),
 	SD_BUS_SIGNAL("AudioReadersChanged", "", 0),
 	SD_BUS_METHOD("Pause", "", "", on_pause, BY_POLICY),
 	SD_BUS_METHOD("Resume", "", "", on_resume, BY_POLICY),
@@ -174,20 +179,52 @@ int interface_export(sd_bus *connection, struct spotter *spotter)
 	return r;
 }
 
-int interface_emit_event(sd_bus *connection, const struct kws_event *event, uint64_t sequence,
-			 uint64_t time)
+static int append_slot(sd_bus_message *signal, const struct kws_slot *slot)
 {
-	char model[PATH_MAX];
+	if (slot->type == KWS_SLOT_TEXT)
+		return sd_bus_message_append(signal, "{sv}", slot->name, "s", slot->text);
+	if (slot->type == KWS_SLOT_BOOLEAN)
+		return sd_bus_message_append(signal, "{sv}", slot->name, "b", slot->number != 0);
+	if (strpbrk(slot->text, ".eE"))
+		return sd_bus_message_append(signal, "{sv}", slot->name, "d", slot->number);
+	return sd_bus_message_append(signal, "{sv}", slot->name, "x",
+				     (int64_t)strtoll(slot->text, NULL, 10));
+}
 
-	/* The level and channel come last, so that they are left out where there is no audio. */
-	return sd_bus_emit_signal(connection, KWSD_BUS_PATH, KWSD_BUS_INTERFACE, "Detected",
-				  "sda{sv}", event->keyword, event->confidence,
-				  isnan(event->level) ? 6 : 8, "sequence", "t", sequence, "sample",
-				  "t", event->sample, "start", "t", event->start, "monotonic_usec",
-				  "t", time, "model", "s",
-				  kws_text_escape(model, sizeof(model), event->model), "backend",
-				  "s", kws_backend_get_name(event->backend), "level", "d",
-				  round(event->level * 10) / 10, "channel", "u", event->channel);
+static int append_meaning(sd_bus_message *signal, const struct kws_event *event)
+{
+	int r = sd_bus_message_append(signal, "s", event->intent ?: "");
+
+	if (r >= 0)
+		r = sd_bus_message_open_container(signal, 'a', "{sv}");
+	for (unsigned int i = 0; i < event->slot_count && r >= 0; i++)
+		r = append_slot(signal, &event->slots[i]);
+	return r < 0 ? r : sd_bus_message_close_container(signal);
+}
+
+int interface_emit_event(sd_bus *connection, const struct kws_event *event, uint64_t sequence,
+			 uint64_t time, const char *owner)
+{
+	CLEANUP(sd_bus_message_unref) sd_bus_message *signal = NULL;
+	/* The last details are left out: the owner of a keyword, and more where there is no audio.
+	 */
+	const int details = isnan(event->level) ? 6 : 8 + (event->sentences != NULL);
+	char model[PATH_MAX];
+	int r = sd_bus_message_new_signal(connection, &signal, KWSD_BUS_PATH, KWSD_BUS_INTERFACE,
+					  event->sentences ? "Understood" : "Detected");
+
+	if (r >= 0 && event->sentences)
+		r = append_meaning(signal, event);
+	if (r >= 0)
+		r = sd_bus_message_append(signal, "sda{sv}", event->keyword, event->confidence,
+					  details, "sequence", "t", sequence, "sample", "t",
+					  event->sample, "start", "t", event->start,
+					  "monotonic_usec", "t", time, "model", "s",
+					  kws_text_escape(model, sizeof(model), event->model),
+					  "backend", "s", kws_backend_get_name(event->backend),
+					  "level", "d", round(event->level * 10) / 10, "channel",
+					  "u", event->channel, "owner", "s", owner);
+	return r < 0 ? r : sd_bus_send(NULL, signal, NULL);
 }
 
 int interface_emit_change(sd_bus *connection, enum status_change change)

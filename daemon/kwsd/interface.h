@@ -10,7 +10,7 @@
 int interface_export(sd_bus *connection, struct spotter *spotter);
 
 int interface_emit_event(sd_bus *connection, const struct kws_event *event, uint64_t sequence,
-			 uint64_t time);
+			 uint64_t time, const char *owner);
 int interface_emit_change(sd_bus *connection, enum status_change change);
 
 #endif

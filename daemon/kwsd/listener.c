@@ -11,6 +11,7 @@
 #include <string.h>
 
 #include "client-phrases.h"
+#include "client-sentences.h"
 #include "log.h"
 #include "loop.h"
 #include "setup.h"
@@ -31,6 +32,7 @@ struct listener {
 	struct tap *tap;
 	struct health *health;
 	struct client_phrases *client_phrases;
+	struct client_sentences sentences;
 	sd_event_source *answers;	   /* of the confirmer, which all setups share */
 	struct kws_error logged_confirmer; /* the detail that was logged last */
 
@@ -306,6 +308,12 @@ static int change_over(struct listener *listener, struct setup **other, struct k
 	return -error->code;
 }
 
+static void attach_clients(struct listener *listener)
+{
+	setup_add_client_phrases(listener->setup, listener->client_phrases);
+	client_sentences_attach(&listener->sentences, setup_get_detector(listener->setup));
+}
+
 int listener_reconfigure(struct listener *listener, struct kws_config *config,
 			 struct kws_error *error)
 {
@@ -313,7 +321,7 @@ int listener_reconfigure(struct listener *listener, struct kws_config *config,
 	int r = other ? change_over(listener, &other, error) : -error->code;
 	const struct kws_detector *retired = r < 0 ? NULL : setup_get_detector(other);
 
-	setup_add_client_phrases(listener->setup, listener->client_phrases);
+	attach_clients(listener);
 	dispatch_confirmer(listener);
 	for (size_t i = 0; retired && i < ARRAY_SIZE(listener->earlier_windows); i++)
 		listener->earlier_windows[i] += kws_detector_get_counter(retired, i);
@@ -351,7 +359,7 @@ struct listener *listener_new(sd_event *loop, struct kws_config *config,
 		listener_free(listener);
 		return NULL;
 	}
-	setup_add_client_phrases(listener->setup, listener->client_phrases);
+	attach_clients(listener);
 	return listener;
 }
 
@@ -364,6 +372,7 @@ void listener_free(struct listener *listener)
 	if (listener->source)
 		close_source(listener, now_usec() + DEVICE_PATIENCE);
 	sd_event_source_disable_unref(listener->answers);
+	client_sentences_drop(&listener->sentences, NULL);
 	client_phrases_free(listener->client_phrases);
 	setup_free(listener->setup);
 	tap_free(listener->tap);
@@ -429,8 +438,28 @@ int listener_remove_keyword(struct listener *listener, const char *client, const
 	return r;
 }
 
+int listener_set_sentences(struct listener *listener, const char *client, const char *text,
+			   const char *const *after, struct kws_error *error)
+{
+	int r = 0;
+
+	if (*text)
+		r = client_sentences_set(&listener->sentences, client, text, after, error);
+	else
+		client_sentences_drop(&listener->sentences, client);
+	dispatch_confirmer(listener);
+	return r;
+}
+
+const char *listener_get_owner(const struct listener *listener, const struct kws_event *event)
+{
+	return client_sentences_get_owner(&listener->sentences, event->sentences);
+}
+
 void listener_drop_client(struct listener *listener, const char *client)
 {
+	if (client_sentences_drop(&listener->sentences, client))
+		dispatch_confirmer(listener);
 	if (client_phrases_drop(listener->client_phrases, client))
 		note_phrases(listener);
 }

@@ -42,6 +42,12 @@ int listener_remove_keyword(struct listener *listener, const char *client, const
 			    struct kws_error *error);
 void listener_drop_client(struct listener *listener, const char *client);
 
+/* As client_sentences_set(). An empty @text removes them, and so does dropping the client. */
+int listener_set_sentences(struct listener *listener, const char *client, const char *text,
+			   const char *const *after, struct kws_error *error);
+/* The client whose sentences @event answers, or "". */
+const char *listener_get_owner(const struct listener *listener, const struct kws_event *event);
+
 /* Deal with the audio that has been read, so that what follows comes after its events. */
 void listener_catch_up(struct listener *listener);
 

@@ -28,8 +28,9 @@ static void on_event(const struct kws_event *event, uint64_t sequence, uint64_t 
 {
 	struct daemon *daemon = userdata;
 	sd_bus *outlet = bus_get_outlet(daemon->bus);
+	const char *owner = listener_get_owner(spotter_get_listener(daemon->spotter), event);
 
-	if (!outlet || interface_emit_event(outlet, event, sequence, time) < 0)
+	if (!outlet || interface_emit_event(outlet, event, sequence, time, owner) < 0)
 		log_limited(LOG_WARNING, "an event was lost: the bus is not taking messages");
 }
 

@@ -5,6 +5,7 @@ kwsd_sources = files(
   'bus.c',
   'channel-rings.c',
   'client-phrases.c',
+  'client-sentences.c',
   'interface.c',
   'listener.c',
   'log.c',

@@ -109,6 +109,11 @@ wherever it does.
 	A phrase to listen for, typed as text. It may be repeated, for up to 512.
 	Without *--model*, only the phrases listen.
 
+*--sentences* _file_, *--after* _phrase_
+	Commands with slots, and a keyword after which they count, which may be
+	repeated; see *kwsd.conf*(5). In JSON their events gain *intent*, which is
+	null if it was not understood, and the object *slots*.
+
 *--confirmer* _folder_|*none*
 	The Whisper model that confirms keywords; see *kwsd-confirmer*(8). The default
 	is the downloaded one, if there is one.
@@ -255,9 +260,16 @@ They wait for kwsd to start, outlive its restart, and fail if the bus goes away 
 a reload leaves no room for one of their phrases.
 What two models or two spellings of a phrase hear counts once.
 
+*wait* and *on* also act on sentences, and then need no _phrase_. *--sentences*
+_file_ has kwsd listen for those of the file while they run, and *--after* _phrase_
+gives them a wake phrase. *--intent* _name_ acts only on that intent, or with \*
+on every answer; without *--sentences*, it means the sentences of *kwsd.conf*(5).
+Both may be repeated.
+
 *wait* [*--json*] [*--timeout* _seconds_] _phrase_...
 	Wait until one of the phrases is said, and print it. *--json* prints the
-	event, as *monitor* does.
+	event, as *monitor* does. Of a sentence it prints the intent, or "not
+	understood", and then a line _name_=_value_ for each slot.
 
 *on* [*--json*] _phrase_... *--* _command_ [_argument_...]
 	Run _command_ each time that one of the phrases is said. It runs without a
@@ -266,6 +278,10 @@ What two models or two spellings of a phrase hear counts once.
 	for it, in order, and more are dropped with a message. *--json* prints each
 	event when its command has ended, with the exit *status*, or null if it was
 	not run.
+
+	A sentence has its intent in *KWS_INTENT*, which is empty if it was not
+	understood. Each slot is text in *KWS_SLOT\_*_NAME_, with the name in capitals
+	and \_ for any other sign than a letter or a digit.
 
 *record* [_option_...] *--after* _phrase_ _file_|*-*
 	Wait for _phrase_, and write what is said next as 16 kHz mono WAV. *--after*
@@ -302,7 +318,8 @@ What two models or two spellings of a phrase hear counts once.
 	*--count*, exit after that many. The JSON fields are *keyword*, *confidence*,
 	*time* (in seconds) and the details of *Detected* in *org.kwsd.Spotter1*(5),
 	except that *start* is in seconds. A jump in *sequence* means that events
-	were missed.
+	were missed. Unless keywords are named, it prints the answers to sentences too,
+	with *intent*, *slots* and *owner*.
 
 *meter*
 	Show the level, clipping and each keyword's score against its threshold,

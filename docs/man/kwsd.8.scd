@@ -9,7 +9,7 @@ kwsd - listen for keywords, and publish them on D-Bus
 # SYNOPSIS
 
 *kwsd* [--config _file_] [--bus system|user] [--device _pcm_] [--model _model_]...
-\[--keyword _phrase_]... [--confirmer _folder_|none] [--verifier _model_] [--backend _backend_]
+\[--keyword _phrase_]... [--confirmer _folder_|none] [--verifier _model_] [--backend _backend_] \[--sentences _file_] [--after _phrase_]...
 
 # DESCRIPTION
 
@@ -41,6 +41,10 @@ says what to do. If the bus goes away, *kwsd* keeps listening and reconnects.
 *--language* _code_
 	The language of the *--keyword* flags that follow; see *kwsd.conf*(5). Whatever
 	the file says, they are English at first.
+
+*--sentences* _file_, *--after* _phrase_
+	Commands with slots, and a keyword after which they count, which may be
+	repeated; see *kwsd.conf*(5).
 
 *--keyword* _phrase_
 	A phrase to listen for; one that is too short and has no threshold is refused,

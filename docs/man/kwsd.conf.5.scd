@@ -86,6 +86,17 @@ With the apu-listen backend, *rate* (16000, 48000 or 96000; auto is 48000) and
 	also as *keyword*. A phrase with a comma in it goes in quotes, after
 	*keyword* or beside other phrases.
 
+*sentences* = _file_|none
+	Commands with intents and slots, in the YAML of Home Assistant's hassil. The
+	manual's page on phrases describes it. A reload reads the file again. Unless
+	*model* is set too, only sentences and phrases are heard. *kwsd-wyoming*
+	does not listen for them. The default is none.
+
+*after* = _phrase_[, _phrase_]...|none
+	Up to 8 keywords, after each of which one sentence counts if it begins within
+	5 s. One that no model has is added as a phrase, in the language of the
+	sentences. With none, the default, sentences always count.
+
 *confirmer* = _folder_|none|auto
 	The Whisper model that confirms doubtful matches. With auto, kwsd
 	uses the one from *kwsd-confirmer-download*(8) as soon as it is installed.

@@ -195,6 +195,14 @@ static void answer(struct kws_question *question, double score)
 	asker->on_answer(asker, question->id, score);
 }
 
+static void answer_choice(struct kws_question *question, const struct confirmer_likelihoods *choice)
+{
+	struct kws_asker *asker = TAKE(question->asker);
+
+	asker->on_choice(asker, question->id, choice->of_readings,
+			 MIN(choice->count, CONFIRMER_MAX_CHOICES));
+}
+
 static void send_question(struct kws_confirmer *self, struct kws_question *question)
 {
 	const struct request *request = get_request(self, question);
@@ -221,7 +229,10 @@ static void take_score(struct kws_confirmer *self, const struct confirmer_reply 
 			self->status.unscored++;
 		else
 			self->status.scored++;
-		answer(question, reply->code ? NAN : reply->score);
+		if (!reply->code && get_request(self, question)->message.is_choice)
+			answer_choice(question, &reply->likelihoods);
+		else
+			answer(question, reply->code ? NAN : reply->score);
 	}
 }
 
@@ -306,6 +317,7 @@ static void write_request(struct request *request, const struct kws_candidate *c
 	strncpy(message->readings, candidate->readings, sizeof(message->readings) - 1);
 	message->language = language ? language->whisper_number : 0;
 	message->follows_pause = candidate->follows_pause;
+	message->is_choice = candidate->is_choice;
 	memcpy(message->samples, candidate->samples + candidate->count - kept,
 	       kept * sizeof(int16_t));
 	request->size = offsetof(struct confirmer_request, samples) + kept * sizeof(int16_t);

@@ -23,6 +23,9 @@
 struct kws_asker {
 	/* @score is for kws_detector_confirm(), and NAN for none. */
 	void (*on_answer)(struct kws_asker *asker, uint64_t id, double score);
+	/* In its place, for a choice that has been made. The rest is for kws_detector_choose(). */
+	void (*on_choice)(struct kws_asker *asker, uint64_t id, const double *likelihoods,
+			  unsigned int count);
 	/* Once a candidate needs no score any more, its answer is NAN. */
 	bool (*is_needed)(struct kws_asker *asker, uint64_t id);
 	uint64_t last_turn; /* the queue's; starts as 0 */

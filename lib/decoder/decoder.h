@@ -20,6 +20,7 @@ struct kws_hit {
 	bool is_near_miss;
 	unsigned int
 		pause_before; /* of a phrase: the samples before @start in which nobody spoke */
+	uint64_t utterance;   /* of a sentence: its number in the keyword's set */
 };
 
 /* The first member of each kind's own struct. Whoever creates a decoder sets all but the kind. */

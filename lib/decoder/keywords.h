@@ -27,8 +27,9 @@ struct kws_keyword {
 	/* It was added as a phrase, whether the search listens for it or a model has it as a word.
 	 */
 	bool is_typed;
-	bool is_too_short; /* and therefore off, until a threshold is set */
-	bool has_namesake; /* another entry has, or had, its name */
+	bool is_too_short;		    /* and therefore off, until a threshold is set */
+	bool has_namesake;		    /* another entry has, or had, its name */
+	struct kws_sentence_set *sentences; /* NULL unless it stands for all of these */
 };
 
 /* Whether a phoneme model's search listens for it. */

@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* Decides which events a confirmer is asked about, and finds their sound. */
+#include <math.h>
 #include <string.h>
 
+#include "decoder/recognizer.h"
+#include "detector/choice.h"
 #include "detector/detector.h"
 #include "detector/readings.h"
 #include "detector/state.h"
@@ -18,6 +21,7 @@
 #define LONGEST_CANDIDATE (4 * KWS_SAMPLE_RATE)
 /* A match may also be held for a longer phrase before it becomes a candidate. */
 #define KEPT_FOR_CANDIDATES (LONGEST_CANDIDATE + KWS_SAMPLE_RATE)
+#define KEPT_FOR_SENTENCES (KWS_LONGEST_UTTERANCE + KWS_SAMPLE_RATE)
 
 /* About the syllables of an English label. */
 static unsigned int count_vowel_runs(const char *label)
@@ -39,7 +43,8 @@ static unsigned int count_vowel_runs(const char *label)
  */
 static bool can_be_confirmed(const struct kws_keyword *keyword)
 {
-	return keyword->phrase || (!keyword->templates && count_vowel_runs(keyword->name) > 1);
+	return keyword->phrase || keyword->sentences ||
+	       (!keyword->templates && count_vowel_runs(keyword->name) > 1);
 }
 
 bool kws_detector_has_use_for_confirmer(const struct kws_detector *self)
@@ -48,7 +53,7 @@ bool kws_detector_has_use_for_confirmer(const struct kws_detector *self)
 		if (can_be_confirmed(self->setup.keywords.entries[i]))
 			return true;
 	}
-	return false;
+	return self->setup.sentences.count;
 }
 
 int kws_detector_prepare_keyword(struct kws_detector *self, struct kws_keyword *keyword,
@@ -57,7 +62,12 @@ int kws_detector_prepare_keyword(struct kws_detector *self, struct kws_keyword *
 	bool is_confirmed = self->confirmation.on_candidate && can_be_confirmed(keyword);
 
 	keyword->leniency = is_confirmed ? KWS_CONFIRMER_LENIENCY : 0;
-	return is_confirmed ? kws_array_keep_history(self->array, KEPT_FOR_CANDIDATES, error) : 0;
+	if (keyword->phrase && kws_sentence_sets_wake_on(&self->setup.sentences, keyword->name))
+		keyword->leniency = MAX(keyword->leniency, KWS_WAKE_LENIENCY);
+	if (!is_confirmed)
+		return 0;
+	return kws_array_keep_history(
+		self->array, keyword->sentences ? KEPT_FOR_SENTENCES : KEPT_FOR_CANDIDATES, error);
 }
 
 int kws_detector_set_confirmer(struct kws_detector *self, kws_candidate_fn on_candidate,
@@ -66,7 +76,10 @@ int kws_detector_set_confirmer(struct kws_detector *self, kws_candidate_fn on_ca
 	int r = 0;
 
 	if (on_candidate && kws_detector_has_use_for_confirmer(self))
-		r = kws_array_keep_history(self->array, KEPT_FOR_CANDIDATES, error);
+		r = kws_array_keep_history(self->array,
+					   self->setup.sentences.count ? KEPT_FOR_SENTENCES :
+									 KEPT_FOR_CANDIDATES,
+					   error);
 	if (r < 0)
 		return r;
 	kws_confirmation_give_up(&self->confirmation);
@@ -87,6 +100,16 @@ void kws_detector_observe_verdicts(struct kws_detector *self, kws_verdict_fn on_
 void kws_detector_confirm(struct kws_detector *self, uint64_t id, double score)
 {
 	kws_confirmation_answer(&self->confirmation, id, score);
+}
+
+void kws_detector_choose(struct kws_detector *self, uint64_t id, const double *likelihoods,
+			 unsigned int count)
+{
+	for (unsigned int i = 0; i < self->confirmation.count; i++) {
+		if (id && self->confirmation.entries[i].id == id)
+			kws_choice_make(&self->confirmation.entries[i].finding, likelihoods, count);
+	}
+	kws_confirmation_answer(&self->confirmation, id, NAN);
 }
 
 bool kws_detector_is_waiting(const struct kws_detector *self)
@@ -127,9 +150,15 @@ static void ask(struct kws_detector *self, const struct kws_finding *finding)
 		start -= CLAMP(finding->pause_before, LEAST_BEFORE_MATCH, MOST_BEFORE_MATCH);
 		end += AFTER_MATCH;
 	}
+	candidate.is_choice = finding->keyword->sentences;
+	if (candidate.is_choice) {
+		candidate.language = finding->keyword->sentences->grammar->language->code;
+		kws_choice_describe(finding, readings, &start, &end);
+	} else {
+		kws_readings_list(readings, finding->keyword, &self->setup.keywords);
+	}
 	candidate.count = kws_array_get_audio(self->array, finding->event.channel, start, end,
 					      LONGEST_CANDIDATE, &candidate.samples);
-	kws_readings_list(readings, finding->keyword, &self->setup.keywords);
 	kws_confirmation_take(&self->confirmation, finding, candidate.count ? &candidate : NULL);
 }
 
@@ -150,7 +179,8 @@ void kws_detector_pass_on(const struct kws_finding *in_array, void *detector)
 	if (!kws_confirmation_has_doubt(&self->confirmation, &finding))
 		kws_confirmation_take(&self->confirmation, &finding, NULL);
 	/* What another channel has given already needs no confirming. */
-	else if (kws_recent_events_have(&self->given, &finding.event))
+	else if (!finding.keyword->sentences &&
+		 kws_recent_events_have(&self->given, &finding.event))
 		kws_recent_events_note_repeat(&self->given, &finding.event);
 	else
 		ask(self, &finding);

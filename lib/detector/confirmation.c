@@ -5,6 +5,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "detector/choice.h"
 #include "phrase/rarity.h"
 #include "util/macros.h"
 
@@ -22,10 +23,17 @@ static void tell_verdict(const struct kws_confirmation *self, const struct kws_w
 	struct kws_verdict verdict = { entry->finding.event, entry->finding.keyword,
 				       entry->own_confidence, .score = entry->score };
 
-	if (!self->on_verdict || !verdict.keyword)
+	if (!self->on_verdict || !verdict.keyword || verdict.keyword->sentences)
 		return;
 	verdict.fires = entry->fires && !kws_answered_has(&self->answered, &entry->finding);
 	self->on_verdict(&verdict, self->verdict_userdata);
+}
+
+static void report_miss(const struct kws_confirmation *self, struct kws_waiting entry)
+{
+	entry.finding.event.confidence = entry.own_confidence;
+	if (entry.finding.keyword && self->on_miss)
+		self->on_miss(&entry.finding, self->userdata);
 }
 
 static void release(struct kws_confirmation *self)
@@ -35,10 +43,12 @@ static void release(struct kws_confirmation *self)
 
 		tell_verdict(self, &first);
 		memmove(self->entries, self->entries + 1, --self->count * sizeof(first));
+		if (!first.fires)
+			report_miss(self, first);
 		if (!first.fires || kws_answered_has(&self->answered, &first.finding))
 			continue;
 		kws_answered_add(&self->answered, &first.finding);
-		self->on_event(&first.finding.event, self->userdata);
+		self->on_finding(&first.finding, self->userdata);
 	}
 }
 
@@ -59,6 +69,8 @@ bool kws_confirmation_has_doubt(const struct kws_confirmation *self,
 
 	if (!self->on_candidate || kws_answered_has(&self->answered, finding))
 		return false;
+	if (keyword->sentences)
+		return kws_choice_is_open(finding);
 	if (!keyword->phrase)
 		return finding->is_near_miss;
 	if (kws_confidence_shift(confidence, leniency) < keyword->threshold)
@@ -110,7 +122,7 @@ void kws_confirmation_answer(struct kws_confirmation *self, uint64_t id, double 
 			continue;
 		entry->score = score;
 		entry->id = 0;
-		if (!isnan(score))
+		if (!isnan(score) && !entry->finding.keyword->sentences)
 			weigh_score(entry, score);
 	}
 	release(self);

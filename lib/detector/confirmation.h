@@ -14,9 +14,10 @@
  */
 #define KWS_CONFIRMER_LENIENCY 2.5
 
-/* Starts as zeros, but for on_event. */
+/* Starts as zeros, but for the first two callbacks. */
 struct kws_confirmation {
-	kws_event_fn on_event;
+	kws_finding_fn on_finding;
+	kws_finding_fn on_miss; /* for one that does not fire, as it came; may be NULL */
 	void *userdata;
 	kws_candidate_fn on_candidate; /* may be NULL */
 	void *candidate_userdata;

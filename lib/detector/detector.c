@@ -14,18 +14,42 @@
 
 DEFINE_CLEANUP(struct kws_detector *, kws_detector_free)
 
-/* Only here are channels merged: a match that a confirmer refuses must not stand for the others. */
-static void publish(const struct kws_event *event, void *userdata)
+static void publish_answer(struct kws_detector *self, const struct kws_finding *finding)
 {
+	struct kws_meaning meaning;
+	struct kws_event event;
+
+	if (!kws_finding_answer(finding, &event, &meaning))
+		return;
+	self->setup.scoring.counters[KWS_COUNTER_EVENTS]++;
+	self->on_event(&event, self->userdata);
+}
+
+/* Only here are channels merged: a match that a confirmer refuses must not stand for the others. */
+static void publish(const struct kws_finding *finding, void *userdata)
+{
+	const struct kws_event *event = &finding->event;
 	struct kws_detector *self = userdata;
 
+	if (finding->keyword->sentences) {
+		publish_answer(self, finding);
+		return;
+	}
 	if (kws_recent_events_have(&self->given, event)) {
 		kws_recent_events_note_repeat(&self->given, event);
 		return;
 	}
 	kws_recent_events_add(&self->given, event);
+	kws_sentence_sets_wake(&self->setup.sentences, event);
 	self->setup.scoring.counters[KWS_COUNTER_EVENTS]++;
 	self->on_event(event, self->userdata);
+}
+
+static void note_miss(const struct kws_finding *finding, void *userdata)
+{
+	struct kws_detector *self = userdata;
+
+	kws_sentence_sets_stir(&self->setup.sentences, finding);
 }
 
 struct kws_detector *kws_detector_new(const struct kws_model *model,
@@ -39,7 +63,8 @@ struct kws_detector *kws_detector_new(const struct kws_model *model,
 	self->setup.scoring = (struct kws_scoring){ .skip = true, .cpu_gate = true };
 	self->on_event = on_event;
 	self->userdata = userdata;
-	self->confirmation.on_event = publish;
+	self->confirmation.on_finding = publish;
+	self->confirmation.on_miss = note_miss;
 	self->confirmation.userdata = self;
 	self->array = kws_array_new(&self->setup, kws_detector_pass_on, self, error);
 	if (!self->array ||
@@ -55,6 +80,8 @@ void kws_detector_free(struct kws_detector *self)
 	if (self->on_free)
 		self->on_free(self->free_userdata);
 	kws_array_free(self->array);
+	while (self->setup.sentences.count)
+		free(self->setup.sentences.all[--self->setup.sentences.count]);
 	kws_keywords_truncate(&self->setup.keywords, 0);
 	kws_model_free(self->own_phoneme_model);
 	kws_model_free(self->own_word_model);
@@ -113,6 +140,7 @@ void kws_detector_restart(struct kws_detector *self, uint64_t sample)
 	kws_detector_finish(self);
 	if (sample != self->first_sample) {
 		self->given.count = 0;
+		kws_sentence_sets_forget(&self->setup.sentences);
 		self->confirmation.answered = (struct kws_answered){ 0 };
 	}
 	self->first_sample = sample;
@@ -208,6 +236,7 @@ int kws_detector_replay(struct kws_detector *self, unsigned int model, const uin
 	if (model >= self->setup.model_count)
 		return kws_fail(error, EINVAL, "the detector has no model %u", model);
 	kws_detector_restart(self, 0);
+	kws_sentence_sets_forget(&self->setup.sentences);
 	self->confirmation.answered = (struct kws_answered){ 0 };
 	kws_stream_replay(kws_array_get_first_stream(self->array), model, positions, values, count);
 	kws_array_finish(self->array);

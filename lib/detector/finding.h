@@ -11,6 +11,7 @@ struct kws_finding {
 	/* As in struct kws_hit. */
 	bool is_near_miss;
 	unsigned int pause_before;
+	uint64_t utterance;
 };
 
 static inline bool kws_follows_pause(const struct kws_finding *finding)

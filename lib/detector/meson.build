@@ -14,3 +14,4 @@ kws_sources += files(
   'recent-events.c',
   'stream.c',
 )
+kws_sources += files('choice.c', 'recognizers.c', 'sentence-set.c', 'sentences.c')

@@ -17,8 +17,7 @@
 #include "util/error.h"
 #include "util/text.h"
 
-/* Returns its number. */
-static int need_phoneme_model(struct kws_detector *self, struct kws_error *error)
+int kws_detector_need_phoneme_model(struct kws_detector *self, struct kws_error *error)
 {
 	CLEANUP(kws_model_free) struct kws_model *model = NULL;
 	struct kws_error failure;
@@ -157,7 +156,7 @@ static int add_new(struct kws_detector *self, const struct kws_phrase *phrase,
 	struct kws_keyword entry = {
 		.name = phrase->name, .ceiling = 1, .phrase = phrase, .is_typed = true
 	};
-	int r = need_phoneme_model(self, error);
+	int r = kws_detector_need_phoneme_model(self, error);
 
 	if (r < 0)
 		return r;
@@ -189,7 +188,7 @@ int kws_detector_add_taught(struct kws_detector *self, const struct kws_model *m
 	if (self->phrase_count == KWS_MAX_PHRASES)
 		return kws_fail(error, E2BIG, "%s passes the limit of %d phrases and taught words",
 				model->name, KWS_MAX_PHRASES);
-	r = need_phoneme_model(self, error);
+	r = kws_detector_need_phoneme_model(self, error);
 	if (r < 0)
 		return r;
 	entry.model = r;

@@ -48,6 +48,8 @@ int kws_detector_add_taught(struct kws_detector *detector, const struct kws_mode
 
 /* Its number among the setup's models, or -1. */
 int kws_detector_find_phoneme_model(const struct kws_detector *detector);
+/* The same, but the one that ships is added if there is none. */
+int kws_detector_need_phoneme_model(struct kws_detector *detector, struct kws_error *error);
 
 /* Make a keyword that joins lenient, if the detector's confirmer can judge it. */
 int kws_detector_prepare_keyword(struct kws_detector *detector, struct kws_keyword *keyword,

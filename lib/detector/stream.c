@@ -6,6 +6,7 @@
 #include "decoder/decoder.h"
 #include "decoder/opening.h"
 #include "detector/queue.h"
+#include "detector/recognizers.h"
 #include "scorer/windowed.h"
 #include "util/error.h"
 
@@ -31,6 +32,7 @@ struct kws_stream {
 	int64_t scored;
 	int64_t phrase_end; /* of the latest phrase that was heard, or 0 */
 	struct kws_queue queue;
+	struct kws_recognizers recognizers;
 };
 
 static const struct {
@@ -45,6 +47,8 @@ static const struct {
 	[KWS_DECODER_TRIGGER] = { &kws_head_scorer, &kws_trigger_decoder, 0 },
 };
 
+static void on_hit(const struct kws_hit *hit, void *userdata);
+
 struct kws_stream *kws_stream_new(struct kws_setup *setup, kws_finding_fn on_finding,
 				  void *userdata, struct kws_error *error)
 {
@@ -55,6 +59,7 @@ struct kws_stream *kws_stream_new(struct kws_setup *setup, kws_finding_fn on_fin
 	stream->setup = setup;
 	stream->queue.on_finding = on_finding;
 	stream->queue.userdata = userdata;
+	stream->recognizers = (struct kws_recognizers){ .on_hit = on_hit, .userdata = stream };
 	stream->features = kws_features_new(error);
 	if (!stream->features)
 		return NULL;
@@ -81,6 +86,7 @@ void kws_stream_free(struct kws_stream *stream)
 		return;
 	while (stream->lane_count)
 		kws_stream_remove_last_lane(stream);
+	kws_recognizers_remove(&stream->recognizers, NULL);
 	kws_features_free(stream->features);
 	free(stream);
 }
@@ -102,18 +108,25 @@ static void on_hit(const struct kws_hit *hit, void *userdata)
 		.start = CLAMP(hit->start, 0, end),
 	};
 	const struct kws_finding finding = { event, hit->keyword, hit->is_near_miss,
-					     hit->pause_before };
+					     hit->pause_before, hit->utterance };
 
 	if (kws_keyword_is_searched(hit->keyword) && !hit->is_near_miss &&
 	    hit->confidence >= hit->keyword->threshold)
 		stream->phrase_end = end;
+	kws_recognizers_wake(&stream->recognizers, hit);
 	kws_queue_add(&stream->queue, &finding, hit->keyword->model);
 }
 
-static int add_to_lane(struct lane *lane, struct kws_keyword *keyword, struct kws_error *error)
+static int add_to_lane(struct kws_stream *stream, struct lane *lane, struct kws_keyword *keyword,
+		       struct kws_error *error)
 {
-	int r = lane->decoder->kind->add_keyword(lane->decoder, keyword, error);
+	const struct kws_card *card = &stream->setup->pairs[keyword->model].model->card;
+	int r;
 
+	if (keyword->sentences)
+		r = kws_recognizers_add(&stream->recognizers, keyword->sentences, card, error);
+	else
+		r = lane->decoder->kind->add_keyword(lane->decoder, keyword, error);
 	lane->keyword_count += r == 0;
 	return r;
 }
@@ -144,7 +157,13 @@ static int open_lane(struct kws_stream *stream, struct lane *lane, struct kws_er
 		struct kws_keyword *keyword = setup->keywords.entries[i];
 
 		if (keyword->model == stream->lane_count)
-			r = add_to_lane(lane, keyword, error);
+			r = add_to_lane(stream, lane, keyword, error);
+	}
+	for (unsigned int i = 0; i < setup->sentences.count && r == 0; i++) {
+		struct kws_keyword *keyword = &setup->sentences.all[i]->keyword;
+
+		if (keyword->model == stream->lane_count)
+			r = add_to_lane(stream, lane, keyword, error);
 	}
 	return r;
 }
@@ -174,14 +193,17 @@ int kws_stream_add_keyword(struct kws_stream *stream, struct kws_keyword *keywor
 
 	if (!lane->keyword_count)
 		lane->scorer->kind->restart(lane->scorer);
-	return add_to_lane(lane, keyword, error);
+	return add_to_lane(stream, lane, keyword, error);
 }
 
 void kws_stream_remove_keyword(struct kws_stream *stream, const struct kws_keyword *keyword)
 {
 	struct lane *lane = &stream->lanes[keyword->model];
 
-	lane->decoder->kind->remove_keyword(lane->decoder, keyword);
+	if (keyword->sentences)
+		kws_recognizers_remove(&stream->recognizers, keyword->sentences);
+	else
+		lane->decoder->kind->remove_keyword(lane->decoder, keyword);
 	lane->keyword_count--;
 	kws_queue_drop(&stream->queue, keyword);
 }
@@ -198,11 +220,12 @@ static void decode(struct kws_stream *stream, const struct kws_scores *scores)
 	stream->backend = scores->backend;
 	stream->scored = scores->position;
 	decoder->kind->take(decoder, scores);
+	kws_recognizers_take(&stream->recognizers, scores);
 }
 
 int64_t kws_stream_get_horizon(const struct kws_stream *stream)
 {
-	int64_t horizon = INT64_MAX;
+	int64_t horizon = kws_recognizers_get_horizon(&stream->recognizers);
 
 	for (unsigned int i = 0; i < stream->lane_count; i++) {
 		const struct kws_scorer *scorer = stream->lanes[i].scorer;
@@ -273,6 +296,7 @@ void kws_stream_end(struct kws_stream *stream)
 	stream->scored = stream->history->position;
 	for (unsigned int i = 0; i < stream->lane_count; i++)
 		stream->lanes[i].decoder->kind->finish(stream->lanes[i].decoder);
+	kws_recognizers_finish(&stream->recognizers);
 	kws_queue_release(&stream->queue, INT64_MAX);
 }
 
@@ -306,5 +330,6 @@ void kws_stream_replay(struct kws_stream *stream, unsigned int model, const uint
 		decode(stream, &scores);
 	}
 	decoder->kind->finish(decoder);
+	kws_recognizers_finish(&stream->recognizers);
 	kws_queue_release(&stream->queue, INT64_MAX);
 }

@@ -7,7 +7,7 @@
 #ifndef KWS_DETECTOR_STREAM_H
 #define KWS_DETECTOR_STREAM_H
 
-#include "detector/finding.h"
+#include "detector/sentence-set.h"
 #include "scorer/scorer.h"
 
 struct kws_pair {
@@ -25,6 +25,7 @@ struct kws_setup {
 	struct kws_pair pairs[KWS_MAX_MODELS];
 	unsigned int model_count;
 	struct kws_keywords keywords;
+	struct kws_sentence_sets sentences;
 	struct kws_scoring scoring;
 	kws_scores_fn on_scores;
 	void *scores_userdata;

@@ -48,6 +48,9 @@ extern "C" {
 #define KWS_MAX_PHRASE_BYTES 127
 #define KWS_MAX_CANDIDATES 32 /* events that wait for a confirmer, or behind one that does */
 #define KWS_MAX_READINGS_SIZE 512
+#define KWS_MAX_SENTENCES 16 /* files of them, in one detector */
+#define KWS_MAX_SENTENCES_SIZE 262144
+#define KWS_MAX_WAKE_WORDS 8 /* of one file of sentences */
 
 struct kws_error {
 	int code;	    /* a positive errno */
@@ -190,6 +193,36 @@ void kws_conditioner_feed(struct kws_conditioner *conditioner, const void *frame
 void kws_conditioner_flush(struct kws_conditioner *conditioner);
 
 /*
+ * Sentences: patterns with intents and slots, in the YAML of Home Assistant's hassil
+ *
+ * Like a model, they never change, may be shared, and must outlive the detectors that have them.
+ */
+
+struct kws_sentences;
+
+/* An error names the line. In a language other than English, this runs espeak-ng. */
+struct kws_sentences *kws_sentences_open(const char *path, struct kws_error *error);
+/* The same for the text of a file, which errors call @name. */
+struct kws_sentences *kws_sentences_parse(const char *name, const char *text, size_t size,
+					  struct kws_error *error);
+void kws_sentences_free(struct kws_sentences *sentences);
+
+enum kws_slot_type {
+	KWS_SLOT_TEXT,
+	KWS_SLOT_NUMBER,
+	KWS_SLOT_BOOLEAN,
+};
+
+struct kws_slot {
+	const char *name;
+	const char *text; /* the value of any type, such as "top", "180" or "true" */
+	enum kws_slot_type type;
+	double number; /* 0 for text, and 0 or 1 for a boolean */
+};
+
+#define KWS_NOT_UNDERSTOOD "not understood"
+
+/*
  * Detectors: a stream of samples to keyword events
  *
  * Each model gives exactly the events that it would give alone, and they come in order of time. If
@@ -233,6 +266,12 @@ struct kws_event {
 	const char *model;	  /* the name of the model (not the verifier) */
 	uint64_t start;		  /* the keyword was said between this position and @sample */
 	unsigned int channel;	  /* on which it was heard, from 1 */
+
+	/* NULL unless this answers an utterance. The keyword is then the words that were said. */
+	const struct kws_sentences *sentences;
+	const char *intent; /* NULL if the keyword is KWS_NOT_UNDERSTOOD */
+	const struct kws_slot *slots;
+	unsigned int slot_count;
 };
 
 typedef void (*kws_event_fn)(const struct kws_event *event, void *userdata);
@@ -287,6 +326,20 @@ int kws_detector_check_keyword(const struct kws_detector *detector, const char *
 int kws_detector_remove_phrase(struct kws_detector *detector, const char *phrase,
 			       struct kws_error *error);
 
+/*
+ * Listen for @sentences too, from now on, with the phoneme model as for a phrase. A sentence must
+ * be a whole utterance, and gives one event.
+ *
+ * @after may be NULL, or lists keywords of the detector and then NULL. After each of their events,
+ * one utterance is read if it begins within five seconds. If it is no sentence, its event is
+ * KWS_NOT_UNDERSTOOD. With no such keyword every utterance is read, and only sentences give events.
+ */
+int kws_detector_add_sentences(struct kws_detector *detector, const struct kws_sentences *sentences,
+			       const char *const *after, struct kws_error *error);
+/* No event of theirs follows. */
+void kws_detector_remove_sentences(struct kws_detector *detector,
+				   const struct kws_sentences *sentences);
+
 /* A doubtful match of a phrase or a model's keyword, with up to four seconds of sound. Valid during
  * the callback. */
 struct kws_candidate {
@@ -302,6 +355,8 @@ struct kws_candidate {
 	const char *readings;
 	bool follows_pause;   /* so the sound is not cut out of running talk */
 	const char *language; /* of the readings, such as "en" */
+	/* The readings are those of a sentence, and the answer is for kws_detector_choose(). */
+	bool is_choice;
 };
 
 /* Return true if kws_detector_confirm() will be called for it, which the callback may do itself. */
@@ -322,6 +377,13 @@ int kws_detector_set_confirmer(struct kws_detector *detector, kws_candidate_fn o
  * confirmer.
  */
 void kws_detector_confirm(struct kws_detector *detector, uint64_t id, double score);
+/*
+ * Answer a choice with the natural logarithm of each reading's likelihood, where 0 is that of the
+ * recogniser's own transcript. With a @count of 0, or with kws_detector_confirm(), the sentence is
+ * judged as it would be without a confirmer.
+ */
+void kws_detector_choose(struct kws_detector *detector, uint64_t id, const double *likelihoods,
+			 unsigned int count);
 /* Whether a candidate waits for its score, and so an event may come without more audio. */
 bool kws_detector_is_waiting(const struct kws_detector *detector);
 /* Judge every waiting candidate now, as if its score were NAN. */

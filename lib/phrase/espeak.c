@@ -62,7 +62,7 @@ static void keep_sounds(char *ipa)
 		if (*next == '(' && strchr(next, ')'))
 			next = strchr(next, ')');
 		else
-			*end++ = *next == '\n' ? ' ' : *next;
+			*end++ = *next == '\n' ? *KWS_CLAUSE_END : *next;
 	}
 	*end = '\0';
 }

@@ -6,8 +6,10 @@
 #include "kws.h"
 
 #define KWS_MAX_IPA_SIZE 1024
+#define KWS_CLAUSE_END "/"
 
-/* @ipa gets a space between words. This blocks for some milliseconds. */
+/* @ipa gets a space between words, and KWS_CLAUSE_END after a clause. This blocks for some
+ * milliseconds. */
 int kws_espeak_read(char ipa[KWS_MAX_IPA_SIZE], const char *text, const char *voice,
 		    struct kws_error *error);
 

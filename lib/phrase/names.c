@@ -44,6 +44,7 @@ static const struct {
 	{ "itunes", "AY T UW N Z" },
 	{ "jellyfin", "JH EH L IY F IH N" },
 	{ "keurig", "K Y UH R IH G | K ER IH G" },
+	{ "latte", "L AA T EY" },
 	{ "lifx", "L AY F EH K S" },
 	{ "lumos", "L UW M OW S | L UW M AA S" },
 	{ "macdonald", "M AH K D AA N AH L D" },

@@ -226,6 +226,16 @@ static int find_sounds(struct kws_phrase *phrase, const char *given, struct kws_
 	return (is_ipa(given) ? take_given_ipa : take_given_sounds)(phrase, given + 1, error);
 }
 
+/* Its signs would be passed over, and "{number}" heard as the word "number". */
+static int check_no_pattern(const char *name, struct kws_error *error)
+{
+	if (!strpbrk(name, "{}[]|") && !(strchr(name, '<') && strchr(name, '>')))
+		return 0;
+	return kws_fail(
+		error, EINVAL,
+		"it is a pattern, and a keyword is plain words; patterns go in the file of --sentences");
+}
+
 int kws_phrase_parse_in(struct kws_phrase *phrase, const char *text,
 			const struct kws_language *language, struct kws_error *error)
 {
@@ -240,7 +250,9 @@ int kws_phrase_parse_in(struct kws_phrase *phrase, const char *text,
 	if (!phrase->language)
 		return refuse(phrase->name, -EINVAL, error);
 	phrase->graph.is_foreign = phrase->language != kws_english;
-	r = find_sounds(phrase, given, error);
+	r = given ? 0 : check_no_pattern(phrase->name, error);
+	if (r == 0)
+		r = find_sounds(phrase, given, error);
 	for (unsigned int i = 0; i < phrase->sounds.count && r == 0; i++) {
 		if (phrase->sounds.ways[i].count < FEWEST_PHONEMES)
 			r = kws_fail(error, EINVAL, "it is too short: one sound is in all talk");

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "phrase/espeak.h"
 #include "phrase/ipa.h"
 #include "phrase/lexicon.h"
 #include "phrase/opposites.h"
@@ -179,8 +180,8 @@ int kws_pronounce_ipa(struct kws_word_graph *graph, struct kws_pronunciations *s
 	uint8_t ends[KWS_MAX_PHONEMES];
 	unsigned int words = 0;
 
-	while (*(ipa += strspn(ipa, " "))) {
-		const size_t length = strcspn(ipa, " ");
+	while (*(ipa += strspn(ipa, " " KWS_CLAUSE_END))) {
+		const size_t length = strcspn(ipa, " " KWS_CLAUSE_END);
 		int r = kws_ipa_read(&whole, ipa, length, language, lenient, error);
 
 		if (r < 0)

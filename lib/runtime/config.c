@@ -285,6 +285,54 @@ static int set_keywords(const struct kws_assignment *a)
 	return kws_setting_is(a->value, "none") ? 0 : add_each(a, add_phrase);
 }
 
+static int set_sentences(const struct kws_assignment *a)
+{
+	struct kws_config *config = a->config;
+	char path[PATH_MAX];
+	int r = resolve_path(a, a->value, path);
+
+	if (r < 0)
+		return r;
+	if (config->sentences_overridden)
+		return kws_fail(a->error, EINVAL, "put all the sentences in one file");
+	config->sentences_overridden = !a->file;
+	kws_sentences_free(TAKE(config->sentences));
+	if (kws_setting_is(a->value, "none"))
+		return 0;
+	config->sentences = kws_sentences_open(path, a->error);
+	return config->sentences ? 0 : -EINVAL;
+}
+
+static void forget_wake_words(struct kws_config *config)
+{
+	for (size_t i = 0; i < KWS_MAX_WAKE_WORDS; i++)
+		free(TAKE(config->after[i]));
+}
+
+static int add_wake_word(const struct kws_assignment *a, const char *text)
+{
+	char **after = a->config->after;
+
+	if (after[KWS_MAX_WAKE_WORDS - 1])
+		return kws_fail(a->error, EDQUOT, "more wake words than the limit of %d",
+				KWS_MAX_WAKE_WORDS);
+	if (kws_phrase_check_commas(text, a->error) < 0)
+		return -EINVAL;
+	while (*after)
+		after++;
+	return set_text(a, text, after);
+}
+
+static int set_after(const struct kws_assignment *a)
+{
+	if (!a->file && !a->config->after_overridden)
+		forget_wake_words(a->config);
+	a->config->after_overridden = !a->file;
+	if (kws_setting_is(a->value, "none"))
+		return 0;
+	return a->is_one_item ? add_wake_word(a, a->value) : add_each(a, add_wake_word);
+}
+
 static int set_confirmer(const struct kws_assignment *a)
 {
 	char path[PATH_MAX] = "none";
@@ -402,6 +450,11 @@ const struct kws_option kws_options[] = {
 	  "a phrase to listen for, or PHRASE=PHONEMES; may be\n"
 	  "repeated; without a model, only phrases are heard" },
 	{ "keywords", set_keywords, .places = KWS_IN_FILE },
+	{ "sentences", set_sentences, KWS_IN_FILE | KWS_IN_KWSD | KWS_IN_DETECT, "FILE",
+	  "commands with slots, in Home Assistant's YAML" },
+	{ "after", set_after, KWS_IN_FILE | KWS_IN_KWSD | KWS_IN_DETECT, "PHRASE",
+	  "sentences count only after this keyword; may be\n"
+	  "repeated" },
 	{ "model", set_model, KWS_IN_FILE | KWS_IN_PROGRAMS, "MODEL",
 	  "commands, wake-words, or a model's name or file;\n"
 	  "may be repeated" },
@@ -544,6 +597,8 @@ void kws_config_free(struct kws_config *config)
 		free(config->thresholds[i].keyword);
 	forget_models(config);
 	forget_phrases(config);
+	forget_wake_words(config);
+	kws_sentences_free(config->sentences);
 	free(config->confirmer);
 	free(config->confirmer_program);
 	free(config->verifier);

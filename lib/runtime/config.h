@@ -45,6 +45,9 @@ struct kws_config {
 	bool no_verifier;
 	const struct kws_phrase *phrases[KWS_MAX_PHRASES]; /* from kws_phrase_keep() */
 	size_t phrase_count;
+	struct kws_sentences *sentences;     /* may be NULL */
+	char *after[KWS_MAX_WAKE_WORDS + 1]; /* ends with NULL */
+	bool sentences_overridden, after_overridden;
 	/* Of the phrases that follow: in the file, and among the overrides. */
 	const struct kws_language *file_language, *override_language;
 	bool language_is_late; /* phrases came before the last one, and none after it */
@@ -97,6 +100,12 @@ int kws_config_check_language(const struct kws_config *config, struct kws_error 
 /* Take the text of the file @name, in whose folder relative paths start. */
 int kws_config_parse(struct kws_config *config, const char *name, const char *text, size_t size,
 		     struct kws_error *error);
+
+/* Whether it has phrases or sentences, for which the phoneme model listens. */
+static inline bool kws_config_has_text(const struct kws_config *config)
+{
+	return config->phrase_count || config->sentences;
+}
 
 /* The fewest channels that include both the one to listen to and the reference. */
 unsigned int kws_audio_config_get_least_channels(const struct kws_audio_config *config);

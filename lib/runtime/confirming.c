@@ -28,6 +28,13 @@ static void take_answer(struct kws_asker *asker, uint64_t id, double score)
 	kws_detector_confirm(((struct kws_served_detector *)asker)->detector, id, score);
 }
 
+static void take_choice(struct kws_asker *asker, uint64_t id, const double *likelihoods,
+			unsigned int count)
+{
+	kws_detector_choose(((struct kws_served_detector *)asker)->detector, id, likelihoods,
+			    count);
+}
+
 static bool is_needed(struct kws_asker *asker, uint64_t id)
 {
 	return kws_detector_needs_score(((struct kws_served_detector *)asker)->detector, id);
@@ -59,7 +66,9 @@ int kws_confirming_add(struct kws_confirming *self, struct kws_detector *detecto
 
 	if (!served)
 		return -ENOMEM;
-	served->asker = (struct kws_asker){ .on_answer = take_answer, .is_needed = is_needed };
+	served->asker = (struct kws_asker){ .on_answer = take_answer,
+					    .on_choice = take_choice,
+					    .is_needed = is_needed };
 	served->confirming = self;
 	served->detector = detector;
 	LIST_INSERT_HEAD(&self->detectors, served, link);

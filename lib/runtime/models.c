@@ -187,7 +187,7 @@ static void put_taught_words_last(struct kws_model_set *set)
 int kws_model_set_open(struct kws_model_set *set, const struct kws_config *config,
 		       const struct kws_model_set *running, struct kws_error *error)
 {
-	bool only_phrases = config->phrase_count && !config->model_count;
+	bool only_phrases = kws_config_has_text(config) && !config->model_count;
 	int r = 0;
 
 	if (only_phrases && config->verifier)
@@ -204,7 +204,7 @@ int kws_model_set_open(struct kws_model_set *set, const struct kws_config *confi
 	if (set->verifier && set->models[0]->taught)
 		return kws_fail(error, EINVAL, "verifier %s: the taught word %s cannot be its gate",
 				set->verifier->name, set->models[0]->name);
-	if (config->phrase_count || has_taught_word(set))
+	if (kws_config_has_text(config) || has_taught_word(set))
 		r = add_phrase_models(set, config, running, error);
 	put_taught_words_last(set);
 	return r;

@@ -118,7 +118,7 @@ static int add_models(const struct kws_runtime *self, struct kws_detector *detec
 			r = kws_detector_add_parsed_phrase(detector, self->config->phrases[i],
 							   error);
 	}
-	return r;
+	return r < 0 || part ? r : kws_tuning_add_sentences(self->config, detector, error);
 }
 
 struct kws_detector *kws_runtime_new_partial_detector(struct kws_runtime *self,
@@ -141,7 +141,8 @@ struct kws_detector *kws_runtime_new_partial_detector(struct kws_runtime *self,
 		return NULL;
 
 	/* In a file, a phrase that is too short is only off, so that a stored one still starts. */
-	if (config->phrases_overridden && kws_detector_check_keyword(detector, NULL, error) < 0)
+	if ((config->phrases_overridden || config->after_overridden) &&
+	    kws_detector_check_keyword(detector, NULL, error) < 0)
 		return NULL;
 	if (kws_confirming_add(&self->confirming, detector, error) < 0)
 		return NULL;
@@ -187,6 +188,9 @@ bool kws_runtime_adopt(struct kws_runtime *running, struct kws_detector *detecto
 	if (!kws_model_set_is_same(&running->set, &renewed->set) ||
 	    !kws_tuning_change_phrases(config, kws_detector_get_keywords(fresh), detector,
 				       configured_count))
+		return false;
+	kws_detector_remove_sentences(detector, running->config->sentences);
+	if (kws_tuning_add_sentences(config, detector, NULL) < 0)
 		return false;
 
 	/* This cannot fail, since the fresh detector took the same values. */

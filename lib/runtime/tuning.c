@@ -4,8 +4,44 @@
 #include <string.h>
 
 #include "detector/detector.h"
+#include "sentence/grammar.h"
 #include "util/error.h"
 #include "util/text.h"
+
+static int add_wake_words(const struct kws_config *config, struct kws_detector *detector,
+			  struct kws_error *error)
+{
+	int r = 0;
+
+	for (char *const *text = config->after; r >= 0 && *text; text++) {
+		struct kws_phrase phrase;
+
+		r = kws_phrase_parse_name(phrase.name, *text, error);
+		if (r < 0 || kws_keywords_find(kws_detector_get_keywords(detector), phrase.name))
+			continue;
+		r = kws_phrase_parse_in(&phrase, *text, config->sentences->language, error);
+		if (r >= 0)
+			r = kws_detector_add_parsed_phrase(detector, &phrase, error);
+	}
+	return r;
+}
+
+int kws_tuning_add_sentences(const struct kws_config *config, struct kws_detector *detector,
+			     struct kws_error *error)
+{
+	int r;
+
+	if (!config->sentences && config->after[0])
+		return kws_fail(error, EINVAL, "after %s: there are no sentences to follow it",
+				config->after[0]);
+	if (!config->sentences)
+		return 0;
+	r = add_wake_words(config, detector, error);
+	if (r < 0)
+		return r;
+	return kws_detector_add_sentences(detector, config->sentences,
+					  (const char *const *)config->after, error);
+}
 
 int kws_tuning_add_phrases(const struct kws_config *config, struct kws_detector *detector,
 			   struct kws_error *error)
@@ -103,7 +139,8 @@ bool kws_tuning_change_phrases(const struct kws_config *config, const struct kws
 	struct kws_keywords *keywords = kws_detector_get_keywords(detector);
 
 	remove_old_phrases(wanted, detector, configured_count);
-	if (kws_tuning_add_phrases(config, detector, NULL) < 0)
+	if (kws_tuning_add_phrases(config, detector, NULL) < 0 ||
+	    add_wake_words(config, detector, NULL) < 0)
 		return false;
 
 	/* The models' words lead both tables. The configured phrases must come next. */

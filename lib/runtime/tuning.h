@@ -8,6 +8,9 @@
 
 int kws_tuning_add_phrases(const struct kws_config *config, struct kws_detector *detector,
 			   struct kws_error *error);
+/* A wake word that is no keyword yet is added as a phrase, in the sentences' language. */
+int kws_tuning_add_sentences(const struct kws_config *config, struct kws_detector *detector,
+			     struct kws_error *error);
 /*
  * Set what @config sets, and the rest as the cards have it. A threshold for a keyword that is not
  * there is an error, unless the detector is @partial.

@@ -7,6 +7,7 @@ fuzz_targets = {
   'manifest': [],
   'model': [],
   'phrase': [],
+  'sentences': [],
   'taught': [],
   'vela': vela_reader_sources,
 }

@@ -97,6 +97,15 @@ def taught_words():
         yield header + b"".join(take(kind, 100 * kind) for kind in kinds)
 
 
+def sentences():
+    yield (ROOT / "docs/examples/oven.yaml").read_bytes()
+    yield rb"""
+intents: {A: {data: [{sentences: ["<r> (a;[b];{l:s}) {1..3:n}x\\(", "{f}"], slots: {s: 1.5}}]}}
+expansion_rules: {r: &r "(on|off)[s]", q: *r}
+lists: {l: {values: ["a [b]", 7]}, f: {range: {from: -1, to: 1, fractions: halves, multiplier: 2}}}
+"""
+
+
 def configurations():
     shipped = (ROOT / "daemon/kwsd/kwsd.conf").read_text()
     bare = re.sub(r"(?m)^(#.*)?\n", "", re.sub(r"(?m)^#(?=\S)", "", shipped))
@@ -125,6 +134,7 @@ if __name__ == "__main__":
         "manifest": manifests,
         "phrase": phrases,
         "taught": taught_words,
+        "sentences": sentences,
         "config": configurations,
         "vela": compiled_models,
         "wyoming": conversations,

@@ -2,3 +2,4 @@
 executable('evaluate', 'evaluate.c', dependencies: libkws)
 executable('head-scores', 'head-scores.c', dependencies: libkws)
 executable('micro-levels', 'micro-levels.c', dependencies: libkws)
+executable('list-sentences', 'list-sentences.c', dependencies: libkws)

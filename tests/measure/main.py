@@ -11,6 +11,7 @@ import language_tables
 import model_tables
 import phrase_tables
 import record_tables
+import sentence_tables
 import soundfile
 import taught_tables
 import word_tables
@@ -30,6 +31,8 @@ TABLES = {
     "cpu": phrase_tables.print_cpu,
     "languages": language_tables.print_languages,
     "taught": taught_tables.print_taught,
+    "orders": sentence_tables.print_orders,
+    "timers": sentence_tables.print_timers,
     "stream": model_tables.print_stream,
     "gate": model_tables.print_gate,
     "devices": model_tables.print_devices,

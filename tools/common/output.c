@@ -5,6 +5,7 @@
 #include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "util/text.h"
 
@@ -53,4 +54,23 @@ char *format_clock(char text[CLOCK_SIZE], uint64_t sample)
 	snprintf(text, CLOCK_SIZE, "%llu:%02llu:%02llu.%llu", tenths / 36000, tenths / 600 % 60,
 		 tenths / 10 % 60, tenths % 10);
 	return text;
+}
+
+char *slot_to_text(const json_t *value)
+{
+	if (json_is_string(value))
+		return strdup(json_string_value(value));
+	return json_dumps(value, JSON_ENCODE_ANY | JSON_REAL_PRECISION(14));
+}
+
+void print_slots(const json_t *event, char separator)
+{
+	const char *name;
+	json_t *value;
+
+	json_object_foreach(json_object_get(event, "slots"), name, value) {
+		CLEANUP(free) char *text = slot_to_text(value);
+
+		printf("%c%s=%s", separator, name, text ?: "");
+	}
 }

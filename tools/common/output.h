@@ -22,4 +22,9 @@ json_t *json_text(const char *text);
 /* A position in 16 kHz samples, as in "1:02:03.4". Returns @text. */
 char *format_clock(char text[CLOCK_SIZE], uint64_t sample);
 
+/* A slot's @value as text, for the caller to free. */
+char *slot_to_text(const json_t *value);
+/* Print @separator and NAME=VALUE for each slot that the JSON of an @event has. */
+void print_slots(const json_t *event, char separator);
+
 #endif

@@ -23,7 +23,7 @@ _kws_list_keywords() {
 _kws_offer_values() {
 	local values=()
 	case $1:$2 in
-	*:--config | *:--custom-model-dir | *:--phrases | *:--clips | *:--picture) return ;;
+	*:--config | *:--custom-model-dir | *:--phrases | *:--sentences | *:--clips | *:--picture) return ;;
 	*:--confirmer)
 		_kws_offer "$3" none
 		return

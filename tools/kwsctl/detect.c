@@ -31,7 +31,7 @@ static int prepare_detector(struct searcher *searcher, struct kws_error *error)
 	const struct kws_config *config = kws_runtime_get_config(searcher->runtime);
 	struct kws_detector *detector = searcher->detector;
 
-	if (!kws_runtime_get_keywords(detector)->count)
+	if (!kws_runtime_get_keywords(detector)->count && !config->sentences)
 		return kws_fail(error, EINVAL,
 				"%s listens only for typed phrases; give one with --keyword",
 				config->models[0]);
@@ -91,7 +91,8 @@ static void read_flags(const struct command *command, int argc, char **argv,
 		"  --html                  print one page that plays the hits\n"
 		"  --stats                 end with counts of windows, on standard error\n"
 		"  --json                  an object a line: keyword, confidence, time, sample,\n"
-		"                          level, backend, file, model, start, channel\n" HEADERLESS_HELP;
+		"                          level, backend, file, model, start, channel; and for\n"
+		"                          a sentence, intent and slots\n" HEADERLESS_HELP;
 	struct command described = *command;
 	struct option flags[KWS_MAX_FLAGS];
 	char help[KWS_FLAGS_HELP_SIZE];

@@ -8,7 +8,7 @@ struct kws_config *load_recording_config(const struct kws_flags *flags, struct k
 	if (!config)
 		return NULL;
 	/* With auto, the default would depend on the firmware that is installed. */
-	if (!flags->file && !config->model_count && !config->phrase_count &&
+	if (!flags->file && !config->model_count && !kws_config_has_text(config) &&
 	    kws_config_set(config, "model", "commands", error) < 0)
 		return NULL;
 	return TAKE(config);

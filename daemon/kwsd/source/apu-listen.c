@@ -49,10 +49,11 @@ static int check_models(const struct kws_config *config, struct kws_error *error
 			error, EINVAL,
 			"model %s: with backend apu-listen there is no audio for a second model; use backend apu",
 			config->models[1]);
-	if (config->phrase_count)
+	if (kws_config_has_text(config))
 		return kws_fail(
 			error, EINVAL,
-			"keywords: with backend apu-listen there is no audio to find phrases in; use backend auto");
+			"%s: with backend apu-listen there is no audio to find phrases in; use backend auto",
+			config->phrase_count ? "keywords" : "sentences");
 	if (!config->models[0])
 		return 0;
 

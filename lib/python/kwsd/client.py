@@ -10,7 +10,7 @@ import errno
 import re
 import time
 from collections import deque
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Iterable, Iterator
 from typing import Any, Literal, Self
 
 from jeepney import (
@@ -37,7 +37,11 @@ _BUSES = {"user": "SESSION", "system": "SYSTEM"}
 _CALL_SECONDS = 25
 _RESTARTS = MatchRule(type="signal", sender=message_bus.bus_name, member="NameOwnerChanged")
 _RESTARTS.add_arg_condition(0, _NAME)
-_SUBSCRIPTIONS = (MatchRule(type="signal", sender=_NAME, member="Detected"), _RESTARTS)
+_EVENTS = ("Detected", "Understood")
+_SUBSCRIPTIONS = (
+    *(MatchRule(type="signal", sender=_NAME, member=member) for member in _EVENTS),
+    _RESTARTS,
+)
 _CODES = {
     "AccessDenied": errno.EACCES,
     "BadSettings": errno.EINVAL,
@@ -70,6 +74,10 @@ def _unwrap(reply: Message) -> Any:
     raise Error(code, texts.get(code, first or name))
 
 
+def _as_list(phrases: str | Iterable[str]) -> list[str]:
+    return [phrases] if isinstance(phrases, str) else list(phrases)
+
+
 def _list_buses(bus: Bus | None) -> list[str]:
     if bus is not None and bus not in _BUSES:
         raise ValueError(f"the bus is user or system, not {bus!r}")
@@ -90,9 +98,20 @@ def _is_restart(message: Message) -> bool:
     return _is_signal(message, "NameOwnerChanged") and bool(message.body[2])
 
 
+def _plain(variants: dict[str, tuple[str, Any]]) -> dict[str, Any]:
+    return {key: value for key, (_, value) in variants.items()}
+
+
+def _is_event(message: Message, own_name: str) -> bool:
+    """The answers to another client's sentences are not for this one."""
+    if not any(_is_signal(message, member) for member in _EVENTS):
+        return False
+    return _plain(message.body[-1]).get("owner", "") in ("", own_name)
+
+
 def _to_event(message: Message) -> Event:
-    keyword, confidence, variants = message.body
-    details = {key: value for key, (_, value) in variants.items()}
+    *meaning, keyword, confidence, variants = message.body
+    details = _plain(variants)
     return Event(
         keyword=keyword,
         confidence=confidence,
@@ -105,6 +124,8 @@ def _to_event(message: Message) -> Event:
         channel=details.get("channel"),
         sequence=details["sequence"],
         monotonic_usec=details["monotonic_usec"],
+        intent=meaning[0] or None if meaning else None,
+        slots=_plain(meaning[1]) if meaning else None,
     )
 
 
@@ -123,6 +144,7 @@ class Client:
 
     def __init__(self, bus: Bus | None = None) -> None:
         self._phrases: dict[str, str] = {}
+        self._sentences: tuple[str, list[str]] = ("", [])
         self._signals: deque[Message] = deque()
         for address in _list_buses(bus):
             try:
@@ -148,11 +170,13 @@ class Client:
         while True:
             left = None if end is None else max(end - time.monotonic(), 0)
             message = self._connection.recv_until_filtered(self._signals, timeout=left)
-            if _is_signal(message, "Detected"):
+            if _is_event(message, self._connection.unique_name):
                 yield _to_event(message)
             elif _is_restart(message):
                 for phrase in self._phrases.values():
                     self._call(_method("AddKeyword", "s", phrase))
+                if self._sentences[0]:
+                    self._call(_method("SetSentences", "sas", *self._sentences))
 
     def add_keyword(self, phrase: str) -> str:
         """Have kwsd listen for a phrase too. Returns the keyword that its events will have."""
@@ -163,6 +187,12 @@ class Client:
     def remove_keyword(self, keyword: str) -> None:
         self._call(_method("RemoveKeyword", "s", keyword))
         self._phrases.pop(keyword.partition("=")[0].strip().lower(), None)
+
+    def set_sentences(self, yaml: str, after: str | Iterable[str] = ()) -> None:
+        """Replace this client's sentences with those of the text, and add their wake phrases."""
+        keywords = [self.add_keyword(phrase) for phrase in _as_list(after)]
+        self._call(_method("SetSentences", "sas", yaml, keywords))
+        self._sentences = yaml, keywords
 
     def set_threshold(self, keyword: str | None, threshold: float) -> None:
         """Of one keyword, or with None of all, until the next reload."""
@@ -197,6 +227,7 @@ class AsyncClient:
     def __init__(self, bus: Bus | None = None) -> None:
         self._bus = bus
         self._phrases: dict[str, str] = {}
+        self._sentences: tuple[str, list[str]] = ("", [])
         self._replies: dict[int, asyncio.Future[Message]] = {}
 
     async def __aenter__(self) -> Self:
@@ -250,11 +281,13 @@ class AsyncClient:
         """Every event since the client connected."""
         await self._call(_method("GetConfirmer"))
         while (message := await self._signals.get()) is not None:
-            if _is_signal(message, "Detected"):
+            if _is_event(message, self._connection.unique_name):
                 yield _to_event(message)
             elif _is_restart(message):
                 for phrase in list(self._phrases.values()):
                     await self._call(_method("AddKeyword", "s", phrase))
+                if self._sentences[0]:
+                    await self._call(_method("SetSentences", "sas", *self._sentences))
         raise ConnectionResetError("the bus has gone")
 
     async def add_keyword(self, phrase: str) -> str:
@@ -265,6 +298,11 @@ class AsyncClient:
     async def remove_keyword(self, keyword: str) -> None:
         await self._call(_method("RemoveKeyword", "s", keyword))
         self._phrases.pop(keyword.partition("=")[0].strip().lower(), None)
+
+    async def set_sentences(self, yaml: str, after: str | Iterable[str] = ()) -> None:
+        keywords = [await self.add_keyword(phrase) for phrase in _as_list(after)]
+        await self._call(_method("SetSentences", "sas", yaml, keywords))
+        self._sentences = yaml, keywords
 
     async def set_threshold(self, keyword: str | None, threshold: float) -> None:
         await self._call(_method("SetThreshold", "sd", keyword or "", float(threshold)))

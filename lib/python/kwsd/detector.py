@@ -33,6 +33,9 @@ class Settings(TypedDict, total=False):
     confirmer: Name | Literal[False] | None
     #: The language of the keywords.
     language: str | None
+    #: A file of sentences, and the keywords after which they count.
+    sentences: Name | None
+    after: str | Iterable[str] | None
     threshold: float | None
     thresholds: Mapping[str, float] | None
     debounce: int | None
@@ -55,10 +58,11 @@ def _list_overrides(keywords: str | Iterable[str], settings: Settings) -> Iterat
             yield key, "none"
         elif isinstance(value, bool):
             yield key, "yes" if value else "no"
-        elif value is not None and key not in ("config", "models", "thresholds"):
+        elif value is not None and key not in ("after", "config", "models", "thresholds"):
             yield key, value
     yield from (("model", model) for model in _as_list(settings.get("models")))
     yield from (("keyword", keyword) for keyword in _as_list(keywords))
+    yield from (("after", phrase) for phrase in _as_list(settings.get("after")))
     for keyword, threshold in (settings.get("thresholds") or {}).items():
         yield "threshold", f"{keyword}={threshold}"
 

@@ -1,9 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 """What a file, a detector and the daemon all report."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 RATE = 16000
+
+SlotValue = str | int | float | bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,3 +29,6 @@ class Event:
     #: Only from the daemon: the event's number, and its time on CLOCK_MONOTONIC.
     sequence: int | None = None
     monotonic_usec: int | None = None
+    #: Of a sentence, whose words are the keyword. The intent is None if it was not understood.
+    intent: str | None = None
+    slots: dict[str, SlotValue] | None = field(default=None, hash=False)

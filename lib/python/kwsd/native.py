@@ -3,6 +3,7 @@
 
 import ctypes
 import functools
+import json
 import math
 import os
 import weakref
@@ -12,7 +13,7 @@ from ctypes import POINTER, c_char_p, c_double, c_int, c_size_t, c_uint, c_uint6
 from pathlib import Path
 from typing import Any
 
-from .event import RATE, Event
+from .event import RATE, Event, SlotValue
 
 #: Where the library and kwsd-confirmer lie. In a checkout, set it to build/lib/python before use.
 FOLDER = Path(__file__).parent
@@ -29,6 +30,10 @@ class CError(ctypes.Structure):
     _fields_ = (("code", c_int), ("message", ctypes.c_char * 1020))
 
 
+class CSlot(ctypes.Structure):
+    _fields_ = (("name", c_char_p), ("text", c_char_p), ("type", c_int), ("number", c_double))
+
+
 class CEvent(ctypes.Structure):
     _fields_ = (
         ("keyword", c_char_p),
@@ -39,6 +44,10 @@ class CEvent(ctypes.Structure):
         ("model", c_char_p),
         ("start", c_uint64),
         ("channel", c_uint),
+        ("sentences", c_void_p),
+        ("intent", c_char_p),
+        ("slots", POINTER(CSlot)),
+        ("slot_count", c_uint),
     )
 
 
@@ -66,6 +75,7 @@ OnEvent = ctypes.CFUNCTYPE(None, POINTER(CEvent), c_void_p)
 OnScores = ctypes.CFUNCTYPE(None, POINTER(CScores), c_void_p)
 
 PACE_RECORDED = 0
+SLOT_TEXT = 0
 # enum kws_sample_format in its order, and the bytes of a sample.
 FORMATS = {
     **{"S16_LE": 2, "S16_BE": 2, "S24_LE": 4, "S24_BE": 4, "S24_3LE": 3, "S24_3BE": 3},
@@ -160,6 +170,13 @@ class Owner:
         return handle
 
 
+def _read_slots(event: CEvent) -> dict[str, SlotValue]:
+    return {
+        slot.name.decode(): slot.text.decode() if slot.type == SLOT_TEXT else json.loads(slot.text)
+        for slot in event.slots[: event.slot_count]
+    }
+
+
 def collect_events(events: list[Event], file: str | None = None) -> Callable[..., None]:
     """A callback that appends to `events`. Keep it for as long as its detector lives."""
 
@@ -177,6 +194,8 @@ def collect_events(events: list[Event], file: str | None = None) -> Callable[...
                 level=None if math.isnan(event.level) else round(event.level, 1),
                 channel=event.channel,
                 file=file,
+                intent=event.intent.decode() if event.intent else None,
+                slots=_read_slots(event) if event.sentences else None,
             )
         )
 

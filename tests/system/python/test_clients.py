@@ -86,3 +86,15 @@ def test_tasks_share_an_async_client_until_the_bus_goes(rig):
                 await anext(events)
 
     asyncio.run(listen())
+
+
+def test_a_client_gets_the_answers_to_its_own_sentences(rig: Rig) -> None:
+    microphone = rig.plug_in()
+    rig.start(config="model = wake-words")
+    text = "intents: {%s: {data: [{sentences: ['set a timer for {1..30:n} minutes']}]}}"
+    with kwsd.Client() as client, kwsd.Client() as other:
+        client.set_sentences(text % "Own")
+        other.set_sentences(text % "Other")
+        microphone.play(sentence("set a timer for twenty five minutes"))
+        events = [next(each.events(timeout=60)) for each in (client, other)]
+        assert [(e.intent, e.slots) for e in events] == [("Own", {"n": 25}), ("Other", {"n": 25})]

@@ -209,3 +209,12 @@ def test_scores_are_those_of_classify_and_replay_as_they_were_heard(tmp_path):
     assert [event.sample for event in events] == [line["sample"] for line in expected] != []
     with pytest.raises(ValueError, match="scores"):
         scorer.decide(bytes(positions), b"", 0.6, 2)
+
+
+def test_sentences_have_intents_and_slots(tmp_path: Path) -> None:
+    path, oven = tmp_path / "said.wav", ROOT / "docs/examples/oven.yaml"
+    texts = ("hey kitchen", "turn the light on", "hey kitchen", "what is the weather like")
+    soundfile.write(path, np.concatenate([np.pad(said(text), RATE) for text in texts]), RATE)
+    events = kwsd.detect(path, sentences=oven, after="hey kitchen", confirmer=False)
+    meanings = [(event.intent, event.slots) for event in events]
+    assert meanings == [(None, None), ("Light", {"state": True}), (None, None), (None, {})]

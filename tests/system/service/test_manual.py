@@ -73,6 +73,9 @@ def test_commands(guest, page):
     guest.run("rm -rf /etc/kwsd")
     guest.restart("")
     if page == APPLIANCE:
+        guest.run("mkdir -p /etc/kwsd")
+        guest.configure(blocks(page, "yaml")[0], "/etc/kwsd/oven.yaml")
+        guest.configure(blocks(page, "bash")[0], "/usr/local/bin/oven")
         guest.configure(blocks(page, "ini")[0])
         (unit,) = [text for text in blocks(page, "systemd") if "kwsctl on" in text]
         guest.configure(unit, "/etc/systemd/system/oven-voice.service")
@@ -84,7 +87,7 @@ def test_commands(guest, page):
             type_in(guest, line)
 
     if page == APPLIANCE:
-        speak_until(guest, "journalctl -u oven-voice -o cat | grep -xE 'hey oven|stop timer'")
+        speak_until(guest, "journalctl -u oven-voice -o cat | grep -x 'Timer stopped'")
         guest.run("systemctl disable --now oven-voice")
     if "sudo userdel kwsd" in commands(page):
         assert guest.out("find /etc -iname '*kws*'") == ""

@@ -23,11 +23,12 @@
 static int serve(const char *folder)
 {
 	static struct confirmer_request request;
-	struct confirmer_reply reply = { CONFIRMER_PROTOCOL, 0, 0, "scripted" };
+	struct confirmer_reply reply = { CONFIRMER_PROTOCOL, .text = "scripted" };
 	ssize_t size;
 
 	if (strcmp(folder, DAMAGED) == 0)
-		reply = (struct confirmer_reply){ CONFIRMER_PROTOCOL, EBADMSG, 0, "cut short" };
+		reply = (struct confirmer_reply){ CONFIRMER_PROTOCOL, EBADMSG,
+						  .text = "cut short" };
 	reply.version += strcmp(folder, NEWER) == 0;
 
 	while (send(STDIN_FILENO, &reply, sizeof(reply), 0) > 0 &&

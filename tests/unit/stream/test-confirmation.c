@@ -21,10 +21,10 @@ static double last_confidence, answer_at_once;
 static uint64_t last_id, now;
 static bool accepts;
 
-static void on_event(const struct kws_event *event, void *userdata)
+static void on_finding(const struct kws_finding *finding, void *userdata)
 {
-	fired[strlen(fired)] = event->keyword[0];
-	last_confidence = event->confidence;
+	fired[strlen(fired)] = finding->event.keyword[0];
+	last_confidence = finding->event.confidence;
 }
 
 static bool on_candidate(const struct kws_candidate *candidate, void *userdata)
@@ -38,7 +38,7 @@ static bool on_candidate(const struct kws_candidate *candidate, void *userdata)
 static int set_up(void **state)
 {
 	confirmation =
-		(struct kws_confirmation){ .on_event = on_event, .on_candidate = on_candidate };
+		(struct kws_confirmation){ .on_finding = on_finding, .on_candidate = on_candidate };
 	for (size_t i = 0; i < ARRAY_SIZE(phrases); i++) {
 		phrases[i] = (struct kws_phrase){ .name = { 'a' + i }, .sounds.count = 1 };
 		phrases[i].sounds.ways[0] = (struct kws_pronunciation){ 1, { KWS_AA + i } };

@@ -197,7 +197,7 @@ static void test_other_languages_are_read_by_their_own_rules(void **state)
 	assert_string_equal(parse("[de] Hallo Küche").name, "Hallo Küche");
 	assert_string_equal(parse("[nl] goede morgen").language->code, "nl");
 	assert_int_equal(parse("[de] mach das Licht an").graph.size.arcs, 4);
-	assert_string_equal(parse("[big] red button").name, "[big] red button");
+	assert_string_equal(parse("[big] red button=R EH D").name, "[big] red button");
 }
 
 static void test_sounds_can_be_given_in_ipa(void **state)

@@ -168,6 +168,7 @@ json_t *message_read_json(sd_bus_message *message)
 		double d;
 		uint32_t u;
 		uint64_t t;
+		int b;
 	} value;
 	const char *contents;
 	json_t *result;
@@ -184,12 +185,14 @@ json_t *message_read_json(sd_bus_message *message)
 		return result;
 	}
 
-	if (!strchr("sdut", type))
+	if (!strchr("sdutxb", type))
 		return sd_bus_message_skip(message, NULL) < 0 ? NULL : json_null();
 	if (sd_bus_message_read_basic(message, type, &value) <= 0)
 		return NULL;
 	if (type == 's')
 		return json_string(value.s);
+	if (type == 'b')
+		return json_boolean(value.b);
 	if (type == 'd')
 		return json_real(value.d) ?: json_null();
 	return json_integer(type == 'u' ? value.u : value.t);

@@ -3,6 +3,7 @@ kwsctl_dependencies += libsystemd
 kwsctl_sources += files(
   'client.c',
   'endpoint.c',
+  'intents.c',
   'meter-view.c',
   'meter.c',
   'monitor.c',

@@ -14,15 +14,20 @@ struct printer {
 static void print_event(json_t *event, sd_bus *bus, void *userdata)
 {
 	const char *keyword = json_member_text(event, "keyword");
+	const char *intent = json_member_text(event, "intent");
 	struct printer *printer = userdata;
 
 	if (printer->as_json)
 		print_json(json_incref(event));
 	else if (printer->only_keyword)
-		puts(keyword);
+		fputs(*intent ? intent : keyword, stdout);
 	else
-		printf("%8.1f s  %-12s %.2f\n", json_member_number(event, "time"), keyword,
-		       json_member_number(event, "confidence"));
+		printf("%8.1f s  %-12s %.2f%s%s", json_member_number(event, "time"), keyword,
+		       json_member_number(event, "confidence"), *intent ? "  " : "", intent);
+	if (!printer->as_json) {
+		print_slots(event, printer->only_keyword ? '\n' : ' ');
+		putchar('\n');
+	}
 
 	if (fflush(stdout))
 		sd_event_exit(sd_bus_get_event(bus), EXIT_FAILURE);
@@ -39,6 +44,8 @@ static struct watch_settings parse(const struct command *command, int argc, char
 	int option;
 
 	while ((option = command_next_option(command, argc, argv, options)) != -1) {
+		if (intents_take_option(&settings.intents, command, option, optarg))
+			continue;
 		if (option == 'b')
 			settings.bus = parse_bus(command, optarg);
 		else if (option == 'j')
@@ -70,11 +77,13 @@ static int run_monitor(const struct command *command, int argc, char **argv)
 
 static int run_wait(const struct command *command, int argc, char **argv)
 {
-	static const struct option options[] = { OPTION_BUS, OPTION_JSON, OPTION_TIMEOUT, { 0 } };
+	static const struct option options[] = {
+		OPTION_BUS, OPTION_JSON, OPTION_TIMEOUT, OPTIONS_INTENTS, { 0 }
+	};
 	struct printer printer = { .remaining = 1, .only_keyword = true };
 	struct watch_settings settings = parse(command, argc, argv, options, &printer);
 
-	if (!settings.keyword_count)
+	if (!settings.keyword_count && !intents_are_wanted(&settings.intents))
 		return command_misused(command, "expected a phrase");
 	settings.acts = true;
 	return watch_run(&settings);
@@ -94,9 +103,10 @@ const struct command command_monitor = {
 
 const struct command command_wait = {
 	.name = "wait",
-	.arguments = "[--bus BUS] [--json] [--timeout S] PHRASE...",
+	.arguments = "[OPTION...] [PHRASE...]",
 	.summary = "Wait until one of the phrases is said, and print it",
-	.help = HELP_PHRASES "\n" HELP_BUS
-			     "  --json       print the event as a JSON object\n" HELP_TIMEOUT,
+	.help = HELP_PHRASES
+	"Of a sentence it prints the intent, and a line NAME=VALUE for each slot.\n\n" HELP_BUS
+	"  --json       print the event as a JSON object\n" HELP_TIMEOUT HELP_INTENTS,
 	.run = run_wait,
 };

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* kwsctl on. One command runs at a time, so "lights on" and "lights off" keep their order. */
+#include <ctype.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
@@ -10,6 +11,7 @@
 #include "watch.h"
 
 #define MAX_WAITING 4
+#define SLOT_PREFIX "KWS_SLOT_"
 
 struct runner {
 	char **command;
@@ -40,6 +42,50 @@ static bool can_run(const char *name)
 	return false;
 }
 
+/* An earlier event's slot must not pass for one of the next. */
+static int forget_slots(void)
+{
+	for (char **entry = environ; *entry;) {
+		CLEANUP(free) char *name = NULL;
+
+		if (strncmp(*entry, SLOT_PREFIX, strlen(SLOT_PREFIX)) != 0 ||
+		    !strchr(*entry, '=')) {
+			entry++;
+			continue;
+		}
+		name = strndup(*entry, strcspn(*entry, "="));
+		if (!name || unsetenv(name) < 0)
+			return -1;
+		entry = environ;
+	}
+	return 0;
+}
+
+static int export_slot(const char *name, const json_t *value)
+{
+	CLEANUP(free) char *text = slot_to_text(value);
+	char variable[256];
+
+	snprintf(variable, sizeof(variable), SLOT_PREFIX "%s", name);
+	for (char *letter = variable; *letter; letter++)
+		*letter = isascii(*letter) && isalnum(*letter) ? toupper(*letter) : '_';
+	return text ? setenv(variable, text, true) : -1;
+}
+
+static int export_meaning(const json_t *event)
+{
+	const char *name;
+	json_t *value;
+
+	if (forget_slots() < 0)
+		return -1;
+	json_object_foreach(json_object_get(event, "slots"), name, value) {
+		if (export_slot(name, value) < 0)
+			return -1;
+	}
+	return setenv("KWS_INTENT", json_member_text(event, "intent"), true);
+}
+
 static int export_event(const json_t *event)
 {
 	char confidence[32], sequence[32];
@@ -59,7 +105,7 @@ static int start_command(char **command, const json_t *event, pid_t *pid)
 	sigset_t mask;
 	int r;
 
-	if (export_event(event) < 0)
+	if (export_event(event) < 0 || export_meaning(event) < 0)
 		return errno;
 	sigprocmask(SIG_BLOCK, NULL, &mask);
 	sigdelset(&mask, SIGCHLD);
@@ -133,7 +179,7 @@ static void on_event(json_t *event, sd_bus *bus, void *userdata)
 
 static int run_on(const struct command *command, int argc, char **argv)
 {
-	static const struct option options[] = { OPTION_BUS, OPTION_JSON, { 0 } };
+	static const struct option options[] = { OPTION_BUS, OPTION_JSON, OPTIONS_INTENTS, { 0 } };
 	struct runner runner = { 0 };
 	struct watch_settings settings = { BUS_EITHER, .acts = true, .on_event = on_event,
 					   .userdata = &runner };
@@ -145,10 +191,10 @@ static int run_on(const struct command *command, int argc, char **argv)
 	while ((option = command_next_option(command, own, argv, options)) != -1) {
 		if (option == 'b')
 			settings.bus = parse_bus(command, optarg);
-		else
+		else if (!intents_take_option(&settings.intents, command, option, optarg))
 			runner.as_json = true;
 	}
-	if (optind >= own || own + 1 >= argc)
+	if ((optind >= own && !intents_are_wanted(&settings.intents)) || own + 1 >= argc)
 		return command_misused(command, "expected a phrase, then -- and a command");
 	settings.keywords = argv + optind;
 	settings.keyword_count = own - optind;
@@ -171,13 +217,14 @@ static int run_on(const struct command *command, int argc, char **argv)
 
 const struct command command_on = {
 	.name = "on",
-	.arguments = "[--bus BUS] [--json] PHRASE... -- COMMAND [ARGUMENT...]",
+	.arguments = "[OPTION...] [PHRASE...] -- COMMAND [ARGUMENT...]",
 	.summary = "Run a command each time that one of the phrases is said",
 	.help = HELP_PHRASES
 	"\n"
 	"The command runs without a shell, with KWS_KEYWORD, KWS_CONFIDENCE and\n"
-	"KWS_SEQUENCE in its environment. One runs at a time. Up to 4 events wait for\n"
-	"it, and more are dropped.\n\n" HELP_BUS
-	"  --json       print each event with its command's exit status\n",
+	"KWS_SEQUENCE in its environment. A sentence adds KWS_INTENT, and KWS_SLOT_NAME\n"
+	"for each slot. One runs at a time. Up to 4 events wait for it, and more are\n"
+	"dropped.\n\n" HELP_BUS
+	"  --json       print each event with its command's exit status\n" HELP_INTENTS,
 	.run = run_on,
 };

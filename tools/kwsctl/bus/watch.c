@@ -19,6 +19,7 @@ struct watch {
 	sd_event *loop;
 	sd_bus *buses[BUS_EITHER];
 	json_t *last_event;
+	char *sentences; /* the text of their file, or NULL */
 };
 
 /* @text may have sounds after its name. */
@@ -30,13 +31,18 @@ static bool names(const char *text, const char *keyword)
 	       (kws_phrase_parse_name(name, text, NULL) == 0 && kws_text_same_name(name, keyword));
 }
 
+static bool wants_all(const struct watch_settings *settings)
+{
+	return !settings->keyword_count && !intents_are_wanted(&settings->intents);
+}
+
 static bool is_wanted(const struct watch_settings *settings, const char *keyword)
 {
 	for (size_t i = 0; i < settings->keyword_count; i++) {
 		if (names(settings->keywords[i], keyword))
 			return true;
 	}
-	return !settings->keyword_count;
+	return wants_all(settings);
 }
 
 static bool agree(const json_t *a, const json_t *b, const char *key)
@@ -59,24 +65,51 @@ static bool is_same_utterance(const json_t *a, const json_t *b)
 	return kws_texts_are_alike(json_member_text(a, "keyword"), json_member_text(b, "keyword"));
 }
 
-static int on_detected(sd_bus_message *message, void *userdata, sd_bus_error *unused)
+/* Takes the last three arguments of a signal. NULL if it is none of kwsd's. */
+static json_t *read_event(sd_bus_message *message)
 {
-	CLEANUP(json_decref) json_t *details = NULL, *event = NULL;
-	struct watch *watch = userdata;
-	const struct watch_settings *settings = watch->settings;
+	CLEANUP(json_decref) json_t *details = NULL;
 	const char *keyword;
 	double confidence;
+	json_t *event;
 
 	/* Match rules do not filter a signal that some client addresses to this one. */
 	if (sd_bus_message_get_destination(message) ||
-	    sd_bus_message_read(message, "sd", &keyword, &confidence) <= 0 ||
-	    !is_wanted(settings, keyword))
-		return 0;
+	    sd_bus_message_read(message, "sd", &keyword, &confidence) <= 0)
+		return NULL;
 	details = message_read_json(message);
 	event = json_pack("{sssfsfsf}", "keyword", keyword, "confidence", confidence, "time",
 			  json_member_number(details, "sample") / KWS_SAMPLE_RATE, "start",
 			  json_member_number(details, "start") / KWS_SAMPLE_RATE);
 	json_object_update_missing(event, details);
+	return event;
+}
+
+static int on_understood(sd_bus_message *message, void *userdata, sd_bus_error *unused)
+{
+	CLEANUP(json_decref) json_t *intent = message_read_json(message);
+	CLEANUP(json_decref) json_t *slots = message_read_json(message);
+	CLEANUP(json_decref) json_t *event = read_event(message);
+	const struct watch_settings *settings = ((struct watch *)userdata)->settings;
+	sd_bus *bus = sd_bus_message_get_bus(message);
+
+	if (!event)
+		return 0;
+	json_object_set(event, "intent", json_string_length(intent) ? intent : json_null());
+	json_object_set(event, "slots", slots);
+	if (wants_all(settings) || intents_include(&settings->intents, event, bus))
+		settings->on_event(event, bus, settings->userdata);
+	return 0;
+}
+
+static int on_detected(sd_bus_message *message, void *userdata, sd_bus_error *unused)
+{
+	CLEANUP(json_decref) json_t *event = read_event(message);
+	struct watch *watch = userdata;
+	const struct watch_settings *settings = watch->settings;
+
+	if (!event || !is_wanted(settings, json_member_text(event, "keyword")))
+		return 0;
 	if (settings->acts && watch->last_event && is_same_utterance(event, watch->last_event))
 		return 0;
 
@@ -132,9 +165,10 @@ static int check_events_can_come(const struct watch_settings *settings, sd_bus *
 }
 
 /* A kwsd that is gone, or goes meanwhile, is no error: this runs again for the next one. */
-static int greet(const struct watch_settings *settings, sd_bus *bus, struct kws_error *error)
+static int greet(const struct watch *watch, sd_bus *bus, struct kws_error *error)
 {
-	int r = 0;
+	const struct watch_settings *settings = watch->settings;
+	int r = intents_send(&settings->intents, watch->sentences, bus, error);
 
 	for (size_t i = 0; settings->acts && i < settings->keyword_count && r >= 0; i++)
 		r = client_call(bus, "AddKeyword", NULL, error, "s", settings->keywords[i]);
@@ -148,7 +182,7 @@ static int on_owner_changed(sd_bus_message *message, void *userdata, sd_bus_erro
 	struct watch *watch = userdata;
 	struct kws_error error;
 
-	if (greet(watch->settings, sd_bus_message_get_bus(message), &error) < 0)
+	if (greet(watch, sd_bus_message_get_bus(message), &error) < 0)
 		return sd_event_exit(watch->loop, report_error(&error));
 	return 0;
 }
@@ -193,6 +227,9 @@ static int subscribe(struct watch *watch, sd_bus *bus, struct kws_error *error)
 	int r = sd_bus_match_signal(bus, NULL, KWSD_BUS_NAME, KWSD_BUS_PATH, KWSD_BUS_INTERFACE,
 				    "Detected", on_detected, watch);
 
+	if (r >= 0)
+		r = sd_bus_match_signal(bus, NULL, KWSD_BUS_NAME, KWSD_BUS_PATH, KWSD_BUS_INTERFACE,
+					"Understood", on_understood, watch);
 	/* sd-bus takes any client for a well-known sender, but none may use this interface. */
 	if (r >= 0)
 		r = sd_bus_match_signal(bus, NULL, LOCAL, NULL, LOCAL, "Disconnected",
@@ -206,7 +243,7 @@ static int subscribe(struct watch *watch, sd_bus *bus, struct kws_error *error)
 		r = sd_bus_attach_event(bus, watch->loop, SD_EVENT_PRIORITY_NORMAL);
 	if (r < 0)
 		return kws_fail(error, -r, "cannot subscribe: %m");
-	return greet(watch->settings, bus, error);
+	return greet(watch, bus, error);
 }
 
 static bool is_same_bus(sd_bus *a, sd_bus *b)
@@ -280,7 +317,11 @@ int watch_run(const struct watch_settings *settings)
 			return report_error(&error);
 	}
 
-	status = listen_for_events(&watch);
+	if (intents_read(&settings->intents, &watch.sentences, &error) < 0)
+		status = report_error(&error);
+	else
+		status = listen_for_events(&watch);
+	free(watch.sentences);
 	for (size_t i = 0; i < ARRAY_SIZE(watch.buses); i++)
 		sd_bus_flush_close_unref(watch.buses[i]);
 	sd_event_unref(watch.loop);

@@ -5,7 +5,7 @@
 
 #include <systemd/sd-event.h>
 
-#include "client.h"
+#include "intents.h"
 
 /* As timeout(1). */
 #define EXIT_TIMED_OUT 124
@@ -22,8 +22,9 @@
 
 struct watch_settings {
 	enum bus_choice bus;
-	char **keywords; /* none means all */
+	char **keywords; /* with no intents either, none means all */
 	size_t keyword_count;
+	struct intents intents;
 	/* Have kwsd listen for the keywords, and pass on a word that two keywords hear only once.
 	 */
 	bool acts;

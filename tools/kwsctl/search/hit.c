@@ -6,6 +6,24 @@
 #include "common/output.h"
 #include "util/error.h"
 
+static void add_meaning(json_t *fields, const struct kws_event *event)
+{
+	json_t *slots = json_object();
+
+	for (unsigned int i = 0; i < event->slot_count; i++) {
+		const struct kws_slot *slot = &event->slots[i];
+
+		if (slot->type == KWS_SLOT_TEXT)
+			json_object_set_new(slots, slot->name, json_string(slot->text));
+		else
+			json_object_set_new(slots, slot->name,
+					    json_loads(slot->text, JSON_DECODE_ANY, NULL));
+	}
+	json_object_set_new(fields, "intent",
+			    event->intent ? json_string(event->intent) : json_null());
+	json_object_set_new(fields, "slots", slots);
+}
+
 struct hit *hit_new(const struct kws_event *event, const char *path, struct kws_error *error)
 {
 	CLEANUP(hit_free) struct hit *hit = kws_alloc(1, sizeof(*hit), error);
@@ -27,6 +45,8 @@ struct hit *hit_new(const struct kws_event *event, const char *path, struct kws_
 		kws_error_set(error, ENOMEM, "cannot make a JSON object");
 		return NULL;
 	}
+	if (event->sentences)
+		add_meaning(hit->fields, event);
 	return TAKE(hit);
 }
 

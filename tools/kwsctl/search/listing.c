@@ -18,6 +18,9 @@ static void print_plain(const struct listing *listing, const struct hit *hit)
 	else
 		printf("%8.1f s", hit_get_number(hit, "time"));
 	printf("  %-12s %.2f", hit_get_text(hit, "keyword"), hit_get_number(hit, "confidence"));
+	if (*hit_get_text(hit, "intent"))
+		printf("  %s", hit_get_text(hit, "intent"));
+	print_slots(hit->fields, ' ');
 	if (listing->names_models)
 		printf("  %s", kws_text_escape(text, sizeof(text), hit_get_text(hit, "model")));
 	putchar('\n');

@@ -1,0 +1,505 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/*
+ * Inside a word only the best path into each state lives on. A node keeps the best few that differ
+ * in meaning, and a word that starts there points to a copy of them, which is a junction. So the
+ * junctions along the best sentence tell which others came close, and by how much.
+ */
+#include "decoder/sentence-search.h"
+
+#include <assert.h>
+#include <math.h>
+#include <string.h>
+
+#include "sentence/sounds.h"
+#include "util/error.h"
+#include "util/text.h"
+
+#define NATS(nats) ((int)((nats)*KWS_SCORE_OF_A_NAT))
+/* A path that is further behind the best is dropped. */
+#define BEAM NATS(80)
+#define LOWEST NATS(-900)
+/* These were chosen on validation recordings. The first two are weights. */
+#define NEIGHBOUR 0.5
+#define PAUSE 2
+#define LEAST_VOICE 0.005
+/* No sound costs more in a frame, however sure the model is. */
+#define MOST_A_FRAME NATS(14)
+#define QUICK_PHONEME NATS(0.5) /* for both halves in one frame */
+/* So that a word beats the same word as another's opposite. */
+#define RIVAL_HANDICAP NATS(1)
+/* What a phoneme of a word that was said may well cost. */
+#define USUAL_COST NATS(2.5)
+
+#define MOST_ARRIVALS 4
+#define MOST_JUNCTIONS 16384
+#define NONE UINT16_MAX
+
+struct arrival {
+	struct kws_step step;
+	uint16_t junction; /* that it came from, or NONE at the first node */
+	int16_t score;
+	int16_t on_arriving; /* its score before it waited here */
+	uint8_t phonemes;
+	uint32_t meaning;
+};
+
+struct junction {
+	unsigned int count;
+	struct arrival arrivals[MOST_ARRIVALS]; /* with the best first */
+};
+
+struct node {
+	struct junction now;
+	uint16_t junction; /* the copy of @now, or NONE if there is none yet */
+	bool has_news;	   /* a path has arrived in this frame */
+};
+
+struct token {
+	int16_t score;
+	uint16_t junction, first; /* where and when its word began */
+};
+
+/* One way to say a link's word. */
+struct arc {
+	const struct kws_pronunciation *way;
+	struct token *states; /* two for each phoneme */
+	uint16_t link;
+	uint8_t reach; /* no phoneme from here on has a path */
+};
+
+/* The evidence of a frame, with its best at 0. */
+struct costs {
+	int16_t half[KWS_HALVES], before[KWS_SYMBOLS], after[KWS_SYMBOLS];
+	int pause;
+};
+
+struct kws_sentence_search {
+	const struct kws_sentences *grammar;
+	struct node *nodes;
+	struct arc *arcs;
+	struct token *states;
+	struct junction *junctions;
+	unsigned int arc_count, junction_count, frame;
+	int least;				   /* the score under which a path is dropped */
+	int16_t unbegun[KWS_MAX_UTTERANCE_FRAMES]; /* the first node's score before each frame */
+};
+
+static const struct token no_token = { .score = KWS_NO_PATH };
+
+void kws_sentence_search_free(struct kws_sentence_search *self)
+{
+	if (!self)
+		return;
+	free(self->junctions);
+	free(self->states);
+	free(self->arcs);
+	free(self->nodes);
+	free(self);
+}
+DEFINE_CLEANUP(struct kws_sentence_search *, kws_sentence_search_free)
+
+static const struct kws_pronunciations *get_sounds(const struct kws_sentences *grammar, size_t link)
+{
+	return &grammar->words[grammar->links[link].word].sounds;
+}
+
+static void lay_out_arcs(struct kws_sentence_search *self)
+{
+	struct token *states = self->states;
+	struct arc *arc = self->arcs;
+
+	for (size_t link = 0; link < self->grammar->link_count; link++) {
+		const struct kws_pronunciations *sounds = get_sounds(self->grammar, link);
+
+		for (size_t i = 0; i < sounds->count; i++) {
+			*arc++ = (struct arc){ &sounds->ways[i], states, link, 0 };
+			states += 2 * (size_t)sounds->ways[i].count;
+		}
+	}
+}
+
+struct kws_sentence_search *kws_sentence_search_new(const struct kws_sentences *grammar,
+						    struct kws_error *error)
+{
+	CLEANUP(kws_sentence_search_free)
+	struct kws_sentence_search *self = kws_alloc(1, sizeof(*self), error);
+
+	if (!self)
+		return NULL;
+	self->grammar = grammar;
+	for (size_t link = 0; link < grammar->link_count; link++)
+		self->arc_count += get_sounds(grammar, link)->count;
+	self->nodes = kws_alloc(grammar->node_count, sizeof(*self->nodes), error);
+	self->arcs = kws_alloc(self->arc_count, sizeof(*self->arcs), error);
+	self->states =
+		kws_alloc(2 * kws_grammar_count_phonemes(grammar), sizeof(*self->states), error);
+	self->junctions = kws_alloc(MOST_JUNCTIONS, sizeof(*self->junctions), error);
+	if (!self->nodes || !self->arcs || !self->states || !self->junctions)
+		return NULL;
+	lay_out_arcs(self);
+	return TAKE(self);
+}
+
+static int get_score(const struct node *node)
+{
+	return node->now.count ? node->now.arrivals[0].score : KWS_NO_PATH;
+}
+
+/* NONE once they are used up. */
+static uint16_t need_junction(struct kws_sentence_search *self, struct node *node)
+{
+	if (node->junction == NONE && self->junction_count < MOST_JUNCTIONS) {
+		node->junction = self->junction_count++;
+		self->junctions[node->junction] = node->now;
+	}
+	return node->junction;
+}
+
+/* Keep @arrival, unless better ones fill the node or one of them means the same. */
+static void offer(struct node *node, struct arrival arrival)
+{
+	struct arrival *all = node->now.arrivals;
+	unsigned int at = 0;
+
+	while (at < node->now.count && all[at].meaning != arrival.meaning)
+		at++;
+	if (at == node->now.count && at < MOST_ARRIVALS) {
+		node->now.count++;
+	} else {
+		at = MIN(at, MOST_ARRIVALS - 1);
+		if (all[at].score > arrival.score)
+			return;
+	}
+	for (; at && all[at - 1].score < arrival.score; at--)
+		all[at] = all[at - 1];
+	all[at] = arrival;
+	node->junction = NONE;
+	node->has_news = true;
+}
+
+static void arrive(struct kws_sentence_search *self, unsigned int number, struct token token,
+		   unsigned int phonemes)
+{
+	const struct kws_link *link = &self->grammar->links[number];
+
+	if (token.score < self->least || token.junction == NONE)
+		return;
+	offer(&self->nodes[link->to],
+	      (struct arrival){
+		      .step = { number, token.first, self->frame },
+		      .junction = token.junction,
+		      .score = token.score,
+		      .on_arriving = token.score,
+		      .phonemes = phonemes,
+		      .meaning =
+			      self->junctions[token.junction].arrivals[0].meaning + link->meaning,
+	      });
+}
+
+static struct token leave(struct kws_sentence_search *self, const struct kws_link *link)
+{
+	struct node *node = &self->nodes[link->from];
+
+	if (!node->now.count || need_junction(self, node) == NONE)
+		return no_token;
+	return (struct token){ get_score(node) - link->is_rival * RIVAL_HANDICAP, node->junction,
+			       self->frame };
+}
+
+/* Hand on the paths that have finished a word, and those whose link has none. */
+static void cross_links(struct kws_sentence_search *self)
+{
+	const struct arc *arc = self->arcs, *end = arc + self->arc_count;
+
+	for (unsigned int i = 0; i < self->grammar->link_count; i++) {
+		const struct kws_link *link = &self->grammar->links[i];
+
+		if (!link->word && self->nodes[link->from].has_news)
+			arrive(self, i, leave(self, link), 0);
+		for (; arc < end && arc->link == i; arc++) {
+			if (arc->reach == arc->way->count)
+				arrive(self, i, arc->states[2 * arc->reach - 1], arc->reach);
+		}
+	}
+}
+
+static void offer_start(struct kws_sentence_search *self)
+{
+	offer(self->nodes, (struct arrival){ .junction = NONE });
+}
+
+void kws_sentence_search_begin(struct kws_sentence_search *self)
+{
+	for (unsigned int i = 0; i < self->arc_count; i++)
+		self->arcs[i].reach = 0;
+	for (unsigned int i = 0; i < self->grammar->node_count; i++) {
+		self->nodes[i].now.count = 0;
+		self->nodes[i].has_news = false;
+	}
+	self->frame = self->junction_count = 0;
+	self->least = -BEAM;
+	offer_start(self);
+	cross_links(self);
+}
+
+/* Weigh @count @scores, of which the highest becomes @top. */
+static void shift(int16_t *costs, const int16_t *scores, size_t count, int top, double weight)
+{
+	int highest = INT16_MIN;
+
+	for (size_t i = 0; i < count; i++)
+		highest = MAX(highest, scores[i]);
+	for (size_t i = 0; i < count; i++)
+		costs[i] = weight * MAX(scores[i] - highest + top, -MOST_A_FRAME);
+}
+
+static void find_costs(struct costs *costs, const struct kws_evidence *evidence)
+{
+	const double silence = exp((double)evidence->pause / KWS_SCORE_OF_A_NAT);
+	const int voice = NATS(log(MAX(1 - silence, LEAST_VOICE)));
+	const int pause = PAUSE * evidence->pause, best = MAX(voice, pause);
+
+	shift(costs->half + 1, evidence->half + 1, KWS_HALVES - 1, voice - best, 1);
+	shift(costs->before, evidence->before, KWS_SYMBOLS, 0, NEIGHBOUR);
+	shift(costs->after, evidence->after, KWS_SYMBOLS, 0, NEIGHBOUR);
+	costs->pause = MAX(pause - best, -MOST_A_FRAME);
+}
+
+/* A pause may come between any two words. */
+static int score_neighbour(const int16_t scores[KWS_SYMBOLS], uint64_t phonemes)
+{
+	int best = scores[KWS_BLANK];
+
+	for (; phonemes; phonemes &= phonemes - 1)
+		best = MAX(best, scores[__builtin_ctzll(phonemes)]);
+	return best;
+}
+
+static struct token add(struct token token, int cost, int least)
+{
+	token.score = token.score + cost < least ? KWS_NO_PATH : token.score + cost;
+	return token;
+}
+
+static struct token choose(struct token a, struct token b)
+{
+	return a.score >= b.score ? a : b;
+}
+
+/* Moves the paths on @arc on by a frame. Returns the best score among them. */
+static int extend(struct kws_sentence_search *self, struct arc *arc, const struct costs *costs)
+{
+	const struct kws_link *link = &self->grammar->links[arc->link];
+	const struct kws_neighbours *neighbours = self->grammar->neighbours;
+	const unsigned int reach = arc->reach, count = MIN(reach + 1, arc->way->count);
+	const uint8_t *phonemes = arc->way->phonemes;
+	int before = score_neighbour(costs->before, neighbours[link->from].before);
+	struct token entering = leave(self, link), *states = arc->states;
+	int best = KWS_NO_PATH;
+
+	arc->reach = 0;
+	for (unsigned int i = 0; i < count; i++, states += 2) {
+		const struct token first = i < reach ? states[0] : no_token;
+		const struct token second = i < reach ? states[1] : no_token;
+		const int16_t *halves = costs->half + 2 * phonemes[i] - 1;
+		const int after = i + 1 < arc->way->count ?
+					  costs->after[phonemes[i + 1]] :
+					  score_neighbour(costs->after, neighbours[link->to].after);
+		const int around = before + after,
+			  quick = MAX(halves[0], halves[1]) - QUICK_PHONEME;
+
+		states[0] = add(choose(first, entering), halves[0] + around, self->least);
+		states[1] = choose(add(choose(second, first), halves[1] + around, self->least),
+				   add(entering, quick + around, self->least));
+		if (MAX(states[0].score, states[1].score) != KWS_NO_PATH)
+			arc->reach = i + 1;
+		best = MAX(best, MAX(states[0].score, states[1].score));
+		entering = second;
+		before = costs->before[phonemes[i]];
+	}
+	return best;
+}
+
+static void wait_at(struct node *node, int cost, int least)
+{
+	struct junction *now = &node->now;
+
+	while (now->count && now->arrivals[now->count - 1].score + cost < least)
+		now->count--;
+	for (unsigned int i = 0; i < now->count; i++)
+		now->arrivals[i].score += cost;
+	node->has_news = false;
+}
+
+static const struct arrival *get_previous(const struct kws_sentence_search *self,
+					  const struct arrival *arrival)
+{
+	return self->junctions[arrival->junction].arrivals;
+}
+
+static void survey_nodes(const struct kws_sentence_search *self, struct kws_progress *progress)
+{
+	const struct node *last = &self->nodes[self->grammar->node_count - 1];
+	const struct arrival *arrival = last->now.arrivals;
+
+	for (unsigned int i = 0; i < self->grammar->node_count; i++) {
+		if (self->grammar->neighbours[i].after)
+			progress->unfinished =
+				MAX(progress->unfinished, get_score(&self->nodes[i]));
+	}
+	progress->unbegun = get_score(self->nodes);
+	progress->finished = get_score(last);
+	progress->best = MAX(progress->unfinished, progress->finished);
+	if (!last->now.count)
+		return;
+	while (arrival->junction != NONE && !arrival->phonemes)
+		arrival = get_previous(self, arrival);
+	progress->last_spoken = arrival->step.last;
+	if (!arrival->phonemes)
+		progress->finished = KWS_NO_PATH;
+}
+
+struct kws_progress kws_sentence_search_take(struct kws_sentence_search *self,
+					     const struct kws_evidence *evidence, bool is_free)
+{
+	struct kws_progress progress = { .unfinished = KWS_NO_PATH };
+	struct costs costs;
+	int beam;
+
+	assert(self->frame < KWS_MAX_UTTERANCE_FRAMES);
+	self->unbegun[self->frame] = get_score(self->nodes);
+	find_costs(&costs, evidence);
+	for (struct arc *arc = self->arcs; arc < self->arcs + self->arc_count; arc++) {
+		if (arc->reach || self->nodes[self->grammar->links[arc->link].from].now.count) {
+			const int best = extend(self, arc, &costs);
+
+			progress.unfinished = MAX(progress.unfinished, best);
+		}
+	}
+	for (unsigned int i = 0; i < self->grammar->node_count; i++)
+		wait_at(&self->nodes[i], costs.pause, self->least);
+	if (is_free)
+		offer_start(self);
+	cross_links(self);
+	survey_nodes(self, &progress);
+
+	/* The beam narrows as the junctions run out, so that a large grammar gets to its end. */
+	beam = BEAM * (MOST_JUNCTIONS - (int)self->junction_count) / MOST_JUNCTIONS;
+	self->least = MAX(progress.best - beam, LOWEST);
+	self->frame++;
+	return progress;
+}
+
+/* For a word of so many @phonemes and the pause before it, or with none for sound at an end. */
+static void note_cost(struct kws_reading *reading, int cost, int phonemes)
+{
+	reading->phonemes += phonemes;
+	if (phonemes)
+		reading->misfit = MAX(reading->misfit, cost - phonemes * USUAL_COST);
+	else
+		reading->stray = MAX(reading->stray, cost);
+}
+
+/* Follow the best path back from the end, but take @detour at the junction that has it. */
+static void trace(const struct kws_sentence_search *self, const struct junction *junction,
+		  const struct arrival *detour, struct kws_reading *reading)
+{
+	struct kws_step backwards[KWS_MAX_STEPS];
+	unsigned int count = 0;
+	/* Of the word that was traced last: the score at its end, and its length. */
+	int later = junction->arrivals[0].score, phonemes = 0;
+
+	*reading = (struct kws_reading){ .score = later };
+	for (;;) {
+		const struct arrival *arrival = junction->arrivals;
+		const struct kws_link *link;
+
+		if (detour > arrival && detour < arrival + MOST_ARRIVALS) {
+			reading->score += detour->score - arrival->score;
+			later += detour->score - arrival->score;
+			arrival = detour;
+		}
+		if (arrival->junction == NONE)
+			break;
+		if (arrival->phonemes) {
+			note_cost(reading, arrival->on_arriving - later, phonemes);
+			later = arrival->on_arriving;
+			phonemes = arrival->phonemes;
+		}
+		link = &self->grammar->links[arrival->step.link];
+		if (link->word)
+			reading->first = arrival->step.first;
+		reading->is_rival |= link->is_rival;
+		if (link->word || link->mark)
+			backwards[count++] = arrival->step;
+		junction = &self->junctions[arrival->junction];
+	}
+	note_cost(reading, self->unbegun[reading->first] - later, phonemes);
+	note_cost(reading, -self->unbegun[reading->first], 0);
+	while (count)
+		reading->route.steps[reading->route.count++] = backwards[--count];
+}
+
+static uint32_t get_meaning(const struct kws_sentences *grammar, const struct kws_route *route)
+{
+	uint32_t meaning = 0;
+
+	for (unsigned int i = 0; i < route->count; i++)
+		meaning += grammar->links[route->steps[i].link].meaning;
+	return meaning;
+}
+
+static bool are_same(const struct kws_sentences *grammar, const struct kws_route *a,
+		     const struct kws_route *b)
+{
+	char words[2][KWS_SENTENCE_SIZE];
+
+	kws_route_write(words[0], grammar, a, 0, a->count);
+	kws_route_write(words[1], grammar, b, 0, b->count);
+	return get_meaning(grammar, a) == get_meaning(grammar, b) ||
+	       kws_text_same_name(words[0], words[1]);
+}
+
+/* Returns the new count. A sentence with the words of a rival takes its place. */
+static unsigned int insert(const struct kws_sentences *grammar, struct kws_reading *readings,
+			   unsigned int count, struct kws_reading *reading)
+{
+	unsigned int at = 0;
+
+	while (at < count && !are_same(grammar, &readings[at].route, &reading->route))
+		at++;
+	if (at == count && count < KWS_MAX_READINGS) {
+		count++;
+	} else if (at < count && readings[at].is_rival != reading->is_rival) {
+		if (reading->is_rival)
+			return count;
+		reading->score = MAX(reading->score, readings[at].score);
+	} else {
+		at = MIN(at, count - 1);
+		if (readings[at].score >= reading->score)
+			return count;
+	}
+	for (; at && readings[at - 1].score < reading->score; at--)
+		readings[at] = readings[at - 1];
+	readings[at] = *reading;
+	return count;
+}
+
+unsigned int kws_sentence_search_list(const struct kws_sentence_search *self,
+				      struct kws_reading readings[KWS_MAX_READINGS])
+{
+	const struct junction *last = &self->nodes[self->grammar->node_count - 1].now, *at = last;
+	struct kws_reading reading;
+	unsigned int count = 1;
+
+	if (!last->count)
+		return 0;
+	trace(self, last, last->arrivals, readings);
+	for (; at->arrivals->junction != NONE; at = &self->junctions[at->arrivals->junction]) {
+		for (unsigned int i = 1; i < at->count; i++) {
+			trace(self, last, &at->arrivals[i], &reading);
+			count = insert(self->grammar, readings, count, &reading);
+		}
+	}
+	return count;
+}
