@@ -280,7 +280,7 @@ Both may be repeated.
 	not run.
 
 	A sentence has its intent in *KWS_INTENT*, which is empty if it was not
-	understood. Each slot is text in *KWS_SLOT\_*_NAME_, with the name in capitals
+	understood. Each slot is text in *KWS_SLOT_NAME*, with the name in capitals
 	and \_ for any other sign than a letter or a digit.
 
 *record* [_option_...] *--after* _phrase_ _file_|*-*

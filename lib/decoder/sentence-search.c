@@ -343,7 +343,7 @@ static void survey_nodes(const struct kws_sentence_search *self, struct kws_prog
 	const struct arrival *arrival = last->now.arrivals;
 
 	for (unsigned int i = 0; i < self->grammar->node_count; i++) {
-		if (self->grammar->neighbours[i].after)
+		if (self->grammar->neighbours[i].goes_on)
 			progress->unfinished =
 				MAX(progress->unfinished, get_score(&self->nodes[i]));
 	}

@@ -43,10 +43,10 @@ int kws_builder_add_mark(struct kws_builder *builder, enum kws_mark_kind kind,
 void kws_tips_clear(struct kws_tips *tips);
 DEFINE_CLEANUP(struct kws_tips *, kws_tips_clear)
 /* Declare the pointer @name to tips that last until the end of the scope. */
-#define KWS_TIPS(name)                                                     \
-	CLEANUP(kws_tips_clear) struct kws_tips *name = &(struct kws_tips) \
-	{                                                                  \
-		0                                                          \
+#define KWS_TIPS(name)                                                       \
+	CLEANUP(kws_tips_clear) struct kws_tips *(name) = &(struct kws_tips) \
+	{                                                                    \
+		0                                                            \
 	}
 
 /* Add copies of @more. */

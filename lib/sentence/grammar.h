@@ -55,11 +55,13 @@ struct kws_link {
 /* The phonemes that may come before and after a node, a bit for each. */
 struct kws_neighbours {
 	uint64_t before, after;
+	bool goes_on; /* a word may follow, other than a skip word */
 };
 
 struct kws_sentences {
 	const struct kws_language *language;
 	unsigned int node_count, link_count, word_count, mark_count;
+	unsigned int skipping_node; /* from this one on, only a skip word can come */
 	struct kws_link *links;
 	struct kws_grammar_word *words;
 	struct kws_mark *marks;

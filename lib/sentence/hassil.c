@@ -343,6 +343,9 @@ static int add_intents(struct reader *self, const yaml_node_t *intents)
 		r = add_skip_words(self, starts);
 	for (size_t i = 0; i < kws_node_count(intents) && r == 0; i++)
 		r = add_intent(self, ends, starts, intents, i);
+	if (r == 0)
+		r = kws_tips_join(&self->builder, ends);
+	self->builder.grammar->skipping_node = self->builder.grammar->node_count - 1;
 	return r < 0 ? r : add_skip_words(self, ends);
 }
 

@@ -53,6 +53,7 @@ static int add_reference(struct kws_patterns *self, struct kws_tips *tips, struc
 	return self->add_reference(self, tips, name, is_rule);
 }
 
+/* NOLINTBEGIN(misc-no-recursion) */
 static int add_optional(struct kws_patterns *self, struct kws_tips *tips, struct span text)
 {
 	KWS_TIPS(without);
@@ -188,6 +189,7 @@ static int add_group(struct kws_patterns *self, struct kws_tips *tips, struct sp
 	self->depth--;
 	return r;
 }
+/* NOLINTEND(misc-no-recursion) */
 
 int kws_pattern_add(struct kws_patterns *self, struct kws_tips *tips, const char *text)
 {

@@ -62,6 +62,7 @@ static int take_ipa(struct kws_grammar_word *word, char *ipa, const char *langua
  * One run of espeak-ng reads @count words, each as a clause. If its answer has another number of
  * clauses, a word was none or several, and halving finds it.
  */
+/* NOLINTNEXTLINE(misc-no-recursion) */
 static int read_batch(struct kws_grammar_word *words, size_t count, struct espeak *espeak,
 		      unsigned int *line, struct kws_error *error)
 {
@@ -155,6 +156,8 @@ static void find_neighbours(struct kws_sentences *grammar)
 
 		if (!link->word)
 			nodes[link->from].after |= nodes[link->to].after;
+		if (link->from < grammar->skipping_node)
+			nodes[link->from].goes_on |= link->word || nodes[link->to].goes_on;
 	}
 }
 

@@ -15,6 +15,7 @@ static void print_route(const struct kws_sentences *grammar, const struct kws_ro
 	putchar('\n');
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion) */
 static void walk(const struct kws_sentences *grammar, struct kws_route *route, unsigned int node)
 {
 	const unsigned int count = route->count;
