@@ -238,6 +238,37 @@
     <signal name="AudioReadersChanged"/>
 
     <!--
+      GetRecent:
+      @matches: The events and near misses that are kept, the oldest first.
+
+      List what the setting keep-recent of kwsd.conf(5) has kept. Pause forgets it all. Without
+      that setting, this fails with org.freedesktop.DBus.Error.NotSupported. Each match has these
+      keys, and later versions may add others:
+
+      - id (t): Its number for GetRecentAudio, which counts up from 1.
+      - outcome (s): "fired" or "near miss".
+      - keyword (s), confidence (d), start (t), sample (t), channel (u): As in Detected.
+      - first_sample (t): The position at which its sound begins.
+      - realtime_usec (t): When it was decided, in microseconds since 1970.
+    -->
+    <method name="GetRecent">
+      <arg name="matches" type="aa{sv}" direction="out"/>
+    </method>
+
+    <!--
+      GetRecentAudio:
+      @id: The number of a match.
+      @samples: Up to 5 s at 16 kHz, from 1 s before the match to 0.5 s after it.
+
+      Get the sound of a match that is kept, as OpenAudio would have given it. For any other, this
+      fails with org.kwsd.Spotter1.Error.Expired.
+    -->
+    <method name="GetRecentAudio">
+      <arg name="id" type="t" direction="in"/>
+      <arg name="samples" type="an" direction="out"/>
+    </method>
+
+    <!--
       GetCounters:
       @counters: The keys below. Samples are counted at 16 kHz.
 

@@ -7,6 +7,7 @@
 #include "bus-names.h"
 #include "phrase-methods.h"
 #include "properties.h"
+#include "recent-methods.h"
 #include "supervision.h"
 #include "util/error.h"
 #include "util/text.h"
@@ -170,7 +171,8 @@ static const sd_bus_vtable members[] = {
 
 int interface_export(sd_bus *connection, struct spotter *spotter)
 {
-	const sd_bus_vtable *parts[] = { members, spotter_phrase_methods, spotter_properties };
+	const sd_bus_vtable *parts[] = { members, spotter_phrase_methods, spotter_recent_methods,
+					 spotter_properties };
 	int r = 0;
 
 	for (size_t i = 0; i < ARRAY_SIZE(parts) && r >= 0; i++)

@@ -14,6 +14,8 @@
 #include "client-sentences.h"
 #include "log.h"
 #include "loop.h"
+#include "recent.h"
+#include "runtime/runtime.h"
 #include "setup.h"
 #include "source/cards.h"
 #include "tap.h"
@@ -30,6 +32,7 @@ struct listener {
 	struct setup *setup;
 	void *source; /* of the setup's kind */
 	struct tap *tap;
+	struct recent recent;
 	struct health *health;
 	struct client_phrases *client_phrases;
 	struct client_sentences sentences;
@@ -67,7 +70,32 @@ static void on_event(const struct kws_event *event, void *userdata)
 	if (listener->source && get_kind(listener)->get_time)
 		time = get_kind(listener)->get_time(listener->source, event->sample);
 	tap_mark(listener->tap, ++listener->events, event);
+	/* With apu-listen there is no sound to keep. */
+	if (setup_get_detector(listener->setup))
+		recent_add(&listener->recent, listener->tap, event, true);
 	listener->hooks->on_event(event, listener->events, time, listener->userdata);
+}
+
+static void on_verdict(const struct kws_verdict *verdict, void *userdata)
+{
+	struct listener *listener = userdata;
+
+	if (verdict->is_near_miss && !listener->discarding)
+		recent_add(&listener->recent, listener->tap, &verdict->event, false);
+}
+
+static void follow_keep_recent(struct listener *listener)
+{
+	const struct kws_config *config =
+		kws_runtime_get_config(setup_get_runtime(listener->setup));
+	struct kws_detector *detector = setup_get_detector(listener->setup);
+
+	recent_set_limit(&listener->recent, detector ? config->keep_recent : 0);
+	if (!detector)
+		return;
+	kws_runtime_observe_verdicts(detector, on_verdict, listener);
+	/* A faint match in what the device plays would silence a keyword in the room. */
+	kws_runtime_seek_near_misses(detector, config->keep_recent && !config->audio.reference);
 }
 
 static void on_backend(bool failed, void *userdata)
@@ -136,6 +164,7 @@ static void on_cleaned_audio(const int16_t *const *channels, unsigned int channe
 	struct listener *listener = userdata;
 
 	tap_write(listener->tap, channels, channel_count, count);
+	recent_follow(&listener->recent, listener->tap);
 }
 
 /* The state "slow" is not logged, since it would tell when someone spoke. */
@@ -322,6 +351,7 @@ int listener_reconfigure(struct listener *listener, struct kws_config *config,
 	const struct kws_detector *retired = r < 0 ? NULL : setup_get_detector(other);
 
 	attach_clients(listener);
+	follow_keep_recent(listener);
 	dispatch_confirmer(listener);
 	for (size_t i = 0; retired && i < ARRAY_SIZE(listener->earlier_windows); i++)
 		listener->earlier_windows[i] += kws_detector_get_counter(retired, i);
@@ -360,6 +390,7 @@ struct listener *listener_new(sd_event *loop, struct kws_config *config,
 		return NULL;
 	}
 	attach_clients(listener);
+	follow_keep_recent(listener);
 	return listener;
 }
 
@@ -375,6 +406,7 @@ void listener_free(struct listener *listener)
 	client_sentences_drop(&listener->sentences, NULL);
 	client_phrases_free(listener->client_phrases);
 	setup_free(listener->setup);
+	recent_clear(&listener->recent);
 	tap_free(listener->tap);
 	health_free(listener->health);
 	free(listener);
@@ -398,6 +430,7 @@ void listener_pause(struct listener *listener)
 	end_stream(listener, true);
 	close_source(listener, now_usec() + DEVICE_PATIENCE);
 	dispatch_confirmer(listener);
+	recent_clear(&listener->recent);
 	report_closed(listener, STATE_PAUSED, "a client has paused listening",
 		      "Run 'kwsctl resume'.");
 }
@@ -489,6 +522,11 @@ static void describe_channels(const struct listener *listener, struct status *st
 	status->reference_channel = setup_get_source(listener->setup)->audio.reference;
 	status->echo_reduction =
 		kws_detector_get_echo_reduction(setup_get_detector(listener->setup));
+}
+
+const struct recent *listener_get_recent(const struct listener *listener)
+{
+	return &listener->recent;
 }
 
 void listener_get_status(const struct listener *listener, struct status *status)

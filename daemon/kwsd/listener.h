@@ -8,6 +8,7 @@
 #include "status.h"
 
 struct listener;
+struct recent;
 
 struct listener_hooks {
 	/* @time is when the event's sample was captured. */
@@ -55,6 +56,7 @@ void listener_catch_up(struct listener *listener);
 int listener_open_audio(struct listener *listener, const char *client, uint64_t sequence,
 			unsigned int lead_ms, uint64_t *start, struct kws_error *error);
 
+const struct recent *listener_get_recent(const struct listener *listener);
 void listener_get_status(const struct listener *listener, struct status *status);
 
 #endif

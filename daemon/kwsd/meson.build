@@ -16,6 +16,8 @@ kwsd_sources = files(
   'pause-mark.c',
   'phrase-methods.c',
   'properties.c',
+  'recent-methods.c',
+  'recent.c',
   'setup.c',
   'source/alsa-errors.c',
   'source/apu-listen.c',

@@ -139,6 +139,25 @@ void tap_suggest_channel(struct tap *tap, unsigned int channel)
 	tap->suggested_channel = channel;
 }
 
+uint64_t tap_get_oldest(const struct tap *tap)
+{
+	return MAX(tap->stream_start, tap->written - MIN(tap->written, RING_BYTES)) / SAMPLE_BYTES;
+}
+
+size_t tap_copy(const struct tap *tap, unsigned int channel, uint64_t first, int16_t *samples,
+		size_t count)
+{
+	const uint8_t *ring = channel_rings_get(&tap->rings, channel);
+	const uint64_t end = tap->written / SAMPLE_BYTES;
+
+	if (first < tap_get_oldest(tap) || first >= end)
+		return 0;
+	count = MIN(count, end - first);
+	for (size_t i = 0; i < count; i++)
+		memcpy(samples + i, ring + (first + i) * SAMPLE_BYTES % RING_BYTES, SAMPLE_BYTES);
+	return count;
+}
+
 void tap_break(struct tap *tap, bool lost)
 {
 	tap_flush(tap);

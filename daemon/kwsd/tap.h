@@ -35,6 +35,12 @@ void tap_mark(struct tap *tap, uint64_t sequence, const struct kws_event *event)
 unsigned int tap_get_channel(const struct tap *tap);
 void tap_suggest_channel(struct tap *tap, unsigned int channel);
 
+/* The position of the oldest sample that is stored. */
+uint64_t tap_get_oldest(const struct tap *tap);
+/* Copy up to @count stored samples of @channel from position @first on. Returns how many. */
+size_t tap_copy(const struct tap *tap, unsigned int channel, uint64_t first, int16_t *samples,
+		size_t count);
+
 /* Forget the past and end every stream: in order, or as cut off if audio was @lost. */
 void tap_break(struct tap *tap, bool lost);
 

@@ -52,13 +52,18 @@ fields. Every command takes *--help*.
 	Say why each keyword fired or did not: the sounds that were heard, how each word
 	of a phrase matched, the rival that won, the confirmer's verdict, and what to do.
 	It takes the *OPTIONS OF DETECT*, but for *--stats*. Of more than three keywords,
-	it shows those that fired or came near. The wording may change, so it is not for
-	scripts.
+	it shows those that fired or came near. Sentences are not explained. The wording
+	may change, so it is not for scripts.
 
 	It takes up to 30 s. In a longer recording, *--at* chooses about 4 s before and
 	2 s after a _time_, which is in seconds or as in *1:02:03.4*. The models then start
 	there, so a confidence may differ a little from that of *detect*. *--picture* also
 	draws the spectrogram, the sounds and each confidence against its threshold.
+
+*explain* *--event* _event_ [*--bus* _bus_] [*--confirmer* _folder_] [*--picture* _file.svg_]
+	The same for an _event_ of *recent*. Its sound is heard again with the models,
+	phrases and thresholds that kwsd has now, but with the default confirmer, debounce
+	and release.
 
 *classify* [*--model* _model_] [*--json*] [*--features*] _file_
 	Judge each consecutive second alone. With *--features*, _file_ holds
@@ -297,6 +302,19 @@ Both may be repeated.
 	4 s), *limit*, *stalled* (no audio came for 3 s) or *cut* (kwsd was paused,
 	stopped or lost audio). After *cut* the file is written, and the exit status
 	is 1.
+
+*recent* [*--json*]
+	List the events and near misses that kwsd keeps with *keep-recent* in
+	*kwsd.conf*(5), the oldest first. The JSON fields are those of *GetRecent* in
+	*org.kwsd.Spotter1*(5). Below, an _event_ is a number from this list, or *last*
+	for the latest that fired.
+
+*recent* *--save* _file_|*-* _event_
+	Write its sound as 16 kHz mono WAV, which only its owner can read.
+
+*recent* *--right*|*--wrong* [*--output* _file_] _event_...
+	Hand up to 16 events of one keyword to *teach --add* or to *teach --not*. A keyword
+	that has not been taught before needs two that are right.
 
 *threshold* [*--json*] [_keyword_] _confidence_
 	Set the confidence that _keyword_ needs, or that every keyword needs, until

@@ -150,6 +150,17 @@ With the apu-listen backend, *rate* (16000, 48000 or 96000; auto is 48000) and
 *skip-quiet* = yes|no
 	Whether to pass over windows of silence or steady noise. The default is yes.
 
+*keep-recent* = _number_
+	How many events *kwsd*(8) keeps with their sound, and as many near misses, for
+	*kwsctl recent*. It is from 0, the default, to 32. Each holds up to 5 s and takes
+	160 kB. They are only in memory, and on the system bus only root and the kwsd group
+	can get them. A pause, a restart or another number forgets them.
+
+	A near miss is a phrase or a taught word that lacks up to a factor of ten in rarity,
+	which is a confidence from 0.4 at a threshold of 0.5, or one that the confirmer has
+	turned down. A model's keyword has near misses only with the confirmer, and so has a
+	phrase while *reference-channel* is set.
+
 # THRESHOLDS
 
 In the section *[thresholds]* each key is a keyword, and its value overrides

@@ -22,7 +22,8 @@ struct kws_keyword {
 	/* For a taught word, whose own model keeps its templates; else NULL. */
 	const struct kws_model *taught_model;
 	const struct kws_templates *templates;
-	/* 0 without a confirmer. For a phrase, the decades of rarity that a match may lack. */
+	/* 0 unless near misses are wanted. For a phrase, the decades of rarity that a match may
+	 * lack. */
 	double leniency;
 	/* It was added as a phrase, whether the search listens for it or a model has it as a word.
 	 */

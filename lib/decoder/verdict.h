@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
-/* What became of one match, whether or not it fired. It serves to show users why. */
+/* What became of one match, whether or not it fired, to show users why. Sentences have none. */
 #ifndef KWS_DECODER_VERDICT_H
 #define KWS_DECODER_VERDICT_H
 
@@ -12,6 +12,7 @@ struct kws_verdict {
 	double own_confidence; /* before the confirmer */
 	double score;	       /* the confirmer's, or NAN */
 	bool fires;	       /* but of several channels' matches only one becomes an event */
+	bool is_near_miss;     /* it does not fire, but came near enough for a user to wonder why */
 };
 
 typedef void (*kws_verdict_fn)(const struct kws_verdict *verdict, void *userdata);

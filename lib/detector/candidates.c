@@ -62,6 +62,8 @@ int kws_detector_prepare_keyword(struct kws_detector *self, struct kws_keyword *
 	bool is_confirmed = self->confirmation.on_candidate && can_be_confirmed(keyword);
 
 	keyword->leniency = is_confirmed ? KWS_CONFIRMER_LENIENCY : 0;
+	if (!is_confirmed && self->seeks_near_misses && kws_keyword_is_searched(keyword))
+		keyword->leniency = KWS_NEAR_MISS_LENIENCY;
 	if (keyword->phrase && kws_sentence_sets_wake_on(&self->setup.sentences, keyword->name))
 		keyword->leniency = MAX(keyword->leniency, KWS_WAKE_LENIENCY);
 	if (!is_confirmed)
@@ -95,6 +97,14 @@ void kws_detector_observe_verdicts(struct kws_detector *self, kws_verdict_fn on_
 {
 	self->confirmation.on_verdict = on_verdict;
 	self->confirmation.verdict_userdata = userdata;
+}
+
+void kws_detector_seek_near_misses(struct kws_detector *self, bool seek)
+{
+	self->seeks_near_misses = seek;
+	/* This cannot fail, since a keyword that is confirmed has its history already. */
+	for (unsigned int i = 0; i < self->setup.keywords.count; i++)
+		kws_detector_prepare_keyword(self, self->setup.keywords.entries[i], NULL);
 }
 
 void kws_detector_confirm(struct kws_detector *self, uint64_t id, double score)

@@ -18,6 +18,15 @@
 /* The score at which a near miss fires. */
 #define RESCUING_SCORE 8.0
 
+/* A model's decoder gives no match at all unless it is near. */
+static bool came_near(const struct kws_verdict *verdict)
+{
+	const double best = MAX(verdict->own_confidence, verdict->event.confidence);
+
+	return !kws_keyword_is_searched(verdict->keyword) ||
+	       kws_confidence_shift(best, KWS_NEAR_MISS_LENIENCY) >= verdict->keyword->threshold;
+}
+
 static void tell_verdict(const struct kws_confirmation *self, const struct kws_waiting *entry)
 {
 	struct kws_verdict verdict = { entry->finding.event, entry->finding.keyword,
@@ -26,6 +35,7 @@ static void tell_verdict(const struct kws_confirmation *self, const struct kws_w
 	if (!self->on_verdict || !verdict.keyword || verdict.keyword->sentences)
 		return;
 	verdict.fires = entry->fires && !kws_answered_has(&self->answered, &entry->finding);
+	verdict.is_near_miss = !verdict.fires && came_near(&verdict);
 	self->on_verdict(&verdict, self->verdict_userdata);
 }
 

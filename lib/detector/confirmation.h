@@ -13,6 +13,8 @@
 /* The most that a score can add to a match, in decades of rarity. Weaker ones are not asked about.
  */
 #define KWS_CONFIRMER_LENIENCY 2.5
+/* A searched keyword that lacks no more decades than this has nearly fired. */
+#define KWS_NEAR_MISS_LENIENCY 1.0
 
 /* Starts as zeros, but for the first two callbacks. */
 struct kws_confirmation {

@@ -40,6 +40,8 @@ void kws_detector_lend_word_model(struct kws_detector *detector, const struct kw
 /* Show @on_verdict, which may be NULL, what becomes of each match. No event changes by that. */
 void kws_detector_observe_verdicts(struct kws_detector *detector, kws_verdict_fn on_verdict,
 				   void *userdata);
+/* Have verdicts on the near misses of searched keywords even without a confirmer. */
+void kws_detector_seek_near_misses(struct kws_detector *detector, bool seek);
 
 /* Whether it has a keyword that a confirmer would be asked about. */
 bool kws_detector_has_use_for_confirmer(const struct kws_detector *detector);

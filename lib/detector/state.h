@@ -17,7 +17,7 @@ struct kws_detector {
 	struct kws_array *array;
 	uint64_t first_sample;		   /* the caller's position for the stream's start */
 	struct kws_schedule *apu_schedule; /* of the first model that fits the APU, or NULL */
-	bool gates_only_on_apu;
+	bool gates_only_on_apu, seeks_near_misses;
 
 	struct kws_model *own_phoneme_model; /* NULL unless the detector opened it itself */
 	/* KWS_WORD_MODEL, for phrases that are its words. NULL until one needs it. */

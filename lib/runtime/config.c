@@ -430,6 +430,11 @@ static int set_skip_quiet(const struct kws_assignment *a)
 	return kws_parse_bool(a->value, &a->config->skip_quiet, a->error);
 }
 
+static int set_keep_recent(const struct kws_assignment *a)
+{
+	return set_count(a, 0, KWS_MAX_RECENT, &a->config->keep_recent);
+}
+
 static int set_no_skip(const struct kws_assignment *a)
 {
 	a->config->skip_quiet = false;
@@ -483,6 +488,7 @@ const struct kws_option kws_options[] = {
 	{ "gain", set_gain, KWS_IN_FILE | KWS_IN_DETECT, "DB",
 	  "amplify the audio" },
 	{ "skip-quiet", set_skip_quiet, .places = KWS_IN_FILE },
+	{ "keep-recent", set_keep_recent, .places = KWS_IN_FILE },
 	{ "no-skip", set_no_skip, KWS_IN_DETECT, NULL,
 	  "run the models on silence and steady noise too" },
 	{},

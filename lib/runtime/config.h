@@ -13,6 +13,7 @@
 #include "util/macros.h"
 
 #define KWS_DEVICE_SIZE 512
+#define KWS_MAX_RECENT 32
 #define KWS_BACKEND_AUTO (-1)
 #define KWS_FORMAT_AUTO (-1)
 #define KWS_THRESHOLD_AUTO (-1.0)
@@ -60,6 +61,7 @@ struct kws_config {
 	size_t threshold_count;
 	unsigned int debounce, release; /* 0 leaves the model's own */
 	bool skip_quiet;
+	unsigned int keep_recent; /* events, and as many near misses; only kwsd heeds it */
 
 	char *file; /* NULL if none was read */
 	/* The file's paths are always made absolute. With this, those of overrides are too. */

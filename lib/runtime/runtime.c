@@ -256,6 +256,11 @@ void kws_runtime_observe_verdicts(struct kws_detector *detector, kws_verdict_fn 
 	kws_detector_observe_verdicts(detector, on_verdict, userdata);
 }
 
+void kws_runtime_seek_near_misses(struct kws_detector *detector, bool seek)
+{
+	kws_detector_seek_near_misses(detector, seek);
+}
+
 bool kws_runtime_is_gate_off(const struct kws_detector *detector)
 {
 	return kws_detector_is_gate_off(detector);

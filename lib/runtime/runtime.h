@@ -23,6 +23,8 @@ const struct kws_keywords *kws_runtime_get_keywords(struct kws_detector *detecto
 /* Show @on_verdict, which may be NULL, what becomes of each match. No event changes by that. */
 void kws_runtime_observe_verdicts(struct kws_detector *detector, kws_verdict_fn on_verdict,
 				  void *userdata);
+/* Have verdicts on the near misses of searched keywords even without a confirmer. */
+void kws_runtime_seek_near_misses(struct kws_detector *detector, bool seek);
 /* Whether the first model is a gate that runs only on an APU, and none is attached. */
 bool kws_runtime_is_gate_off(const struct kws_detector *detector);
 

@@ -23,7 +23,7 @@ _kws_list_keywords() {
 _kws_offer_values() {
 	local values=()
 	case $1:$2 in
-	*:--config | *:--custom-model-dir | *:--phrases | *:--sentences | *:--clips | *:--picture) return ;;
+	*:--config | *:--custom-model-dir | *:--phrases | *:--sentences | *:--clips | *:--picture | *:--save) return ;;
 	*:--confirmer)
 		_kws_offer "$3" none
 		return
@@ -42,6 +42,7 @@ _kws_offer_values() {
 	apuctl:--rate) values=(16000 48000 96000) ;;
 	kwsctl:--after) mapfile -t values < <(_kws_list_keywords) ;;
 	*:--language) values=(en de es fr it nl pt) ;;
+	kwsctl:--event) values=(last) ;;
 	*:--bus) values=(system user) ;;
 	kwsctl:--format) values=(S16_LE S24_3LE S24_LE S32_LE FLOAT_LE U8) ;;
 	*:--frontend) values=(mfcc logmel micro) ;;

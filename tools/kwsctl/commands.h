@@ -11,6 +11,6 @@ extern const struct command command_model, command_firmware, command_bench, comm
 /* These talk to kwsd, and exist only in a build with the daemon. */
 extern const struct command command_monitor, command_status, command_pause, command_resume;
 extern const struct command command_meter, command_threshold, command_reload;
-extern const struct command command_wait, command_on, command_record;
+extern const struct command command_wait, command_on, command_record, command_recent;
 
 #endif

@@ -9,7 +9,7 @@ static const struct command *const commands[] = {
 #if HAVE_DAEMON
 	&command_wait, &command_on, &command_record, &command_monitor,
 	&command_status, &command_meter, &command_pause, &command_resume,
-	&command_threshold, &command_reload,
+	&command_threshold, &command_reload, &command_recent,
 #endif
 	NULL,
 };

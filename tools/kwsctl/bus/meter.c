@@ -7,6 +7,7 @@
 #include "client.h"
 #include "common/output.h"
 #include "meter-view.h"
+#include "mirror.h"
 
 struct meter {
 	sd_event *loop;
@@ -81,21 +82,6 @@ static bool differs(const json_t *a, const json_t *b, const char *key)
 	return (before || after) && !json_equal(before, after);
 }
 
-/* The phrases as a detector takes them. */
-static json_t *spell_out(json_t *phrases)
-{
-	json_t *texts = json_array(), *phrase;
-	const char *name;
-
-	json_object_foreach(phrases, name, phrase) {
-		const char *sounds = json_member_text(phrase, "phonemes");
-
-		json_array_append_new(texts,
-				      json_sprintf("%s%s%s", name, *sounds ? "=" : "", sounds));
-	}
-	return texts;
-}
-
 static int refresh(struct meter *meter)
 {
 	CLEANUP(json_decref) json_t *before = meter->status;
@@ -104,8 +90,7 @@ static int refresh(struct meter *meter)
 	meter->status = client_get_properties_and_phrases(meter->bus, &error);
 	if (!meter->status)
 		return stop_with(meter, &error);
-	json_object_set_new(meter->status, "phrase_texts",
-			    spell_out(json_object_get(meter->status, "phrases")));
+	json_object_set_new(meter->status, "phrase_texts", mirror_spell_phrases(meter->status));
 	if (differs(before, meter->status, "model") || differs(before, meter->status, "models") ||
 	    differs(before, meter->status, "verifier") ||
 	    differs(before, meter->status, "phrase_texts"))

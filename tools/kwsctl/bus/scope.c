@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "client.h"
+#include "mirror.h"
 #include "runtime/runtime.h"
 #include "util/error.h"
 
@@ -57,26 +58,13 @@ static void ignore_event(const struct kws_event *event, void *userdata)
 {
 }
 
-static const char *get_text(const json_t *array, size_t index)
-{
-	return json_string_value(json_array_get(array, index)) ?: "";
-}
-
 /* Only kwsd decides, so nothing is confirmed or skipped here. */
 static struct kws_runtime *new_runtime(const json_t *status, struct kws_error *error)
 {
-	CLEANUP(kws_config_free) struct kws_config *config = kws_config_new(error);
-	const char *verifier = json_member_text(status, "verifier");
-	const json_t *models = json_object_get(status, "models");
+	CLEANUP(kws_config_free) struct kws_config *config = mirror_new_config(status, error);
 
-	if (!config ||
-	    kws_config_set(config, "verifier", *verifier ? verifier : "none", error) < 0 ||
-	    kws_config_set(config, "confirmer", "none", error) < 0)
+	if (!config || kws_config_set(config, "confirmer", "none", error) < 0)
 		return NULL;
-	for (size_t i = 0; i < json_array_size(models); i++) {
-		if (kws_config_set(config, "model", get_text(models, i), error) < 0)
-			return NULL;
-	}
 	config->skip_quiet = false;
 	return kws_runtime_new(TAKE(config), KWS_PACE_RECORDED, error);
 }
@@ -84,7 +72,6 @@ static struct kws_runtime *new_runtime(const json_t *status, struct kws_error *e
 struct scope *scope_new(const json_t *status, struct kws_error *error)
 {
 	CLEANUP(scope_free) struct scope *scope = kws_alloc(1, sizeof(*scope), error);
-	const json_t *phrases = json_object_get(status, "phrase_texts");
 
 	if (!scope)
 		return NULL;
@@ -92,12 +79,8 @@ struct scope *scope_new(const json_t *status, struct kws_error *error)
 	if (!scope->runtime)
 		return NULL;
 	scope->detector = kws_runtime_new_detector(scope->runtime, ignore_event, NULL, error);
-	if (!scope->detector)
+	if (!scope->detector || mirror_add_phrases(status, scope->detector, error) < 0)
 		return NULL;
-	for (size_t i = 0; i < json_array_size(phrases); i++) {
-		if (kws_detector_add_phrase(scope->detector, get_text(phrases, i), error) < 0)
-			return NULL;
-	}
 	kws_detector_set_threshold(scope->detector, NULL, 1, NULL);
 	kws_detector_set_observer(scope->detector, on_scores, scope);
 	scope->keywords = kws_runtime_get_keywords(scope->detector);

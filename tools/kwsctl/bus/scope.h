@@ -26,7 +26,7 @@ struct scope_keyword {
 	bool heard; /* kwsd has just published it */
 };
 
-/* @status is kwsd's properties, and "phrase_texts" with each phrase and its sounds. */
+/* @status is from client_get_properties_and_phrases(). */
 struct scope *scope_new(const json_t *status, struct kws_error *error);
 void scope_free(struct scope *scope);
 

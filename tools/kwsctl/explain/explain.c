@@ -5,6 +5,7 @@
 
 #include "account.h"
 #include "common/output.h"
+#include "event.h"
 #include "kwsctl/commands.h"
 #include "kwsctl/recording-config.h"
 #include "picture.h"
@@ -21,7 +22,7 @@
 struct request {
 	struct kws_flags flags;
 	struct headerless pcm;
-	const char *picture;
+	const char *picture, *event, *bus;
 	uint64_t offset;
 	size_t length; /* 0 for all */
 };
@@ -61,6 +62,8 @@ static void read_flags(const struct command *command, int argc, char **argv,
 		{ "config", required_argument, NULL, 'c' },
 		{ "at", required_argument, NULL, 'a' },
 		{ "picture", required_argument, NULL, 'p' },
+		{ "event", required_argument, NULL, 'e' },
+		{ "bus", required_argument, NULL, 'b' },
 		HEADERLESS_OPTIONS,
 		{},
 	};
@@ -75,6 +78,10 @@ static void read_flags(const struct command *command, int argc, char **argv,
 	while ((flag = headerless_next_option(&described, argc, argv, flags, &request->pcm)) >= 0) {
 		if (flag == 'c')
 			request->flags.file = optarg;
+		else if (flag == 'e')
+			request->event = optarg;
+		else if (flag == 'b')
+			request->bus = optarg;
 		else if (flag == 'a')
 			parse_moment(command, optarg, request);
 		else if (flag == 'p')
@@ -94,6 +101,30 @@ static int study_file(struct study *study, const struct request *request, const 
 	return study_recording(study, path, &request->pcm, request->offset, request->length, error);
 }
 
+static int study_kept(struct study *study, const struct command *command,
+		      const struct request *request, struct kws_error *error)
+{
+	bool has_settings = request->flags.file || request->length || request->pcm.has_format;
+	const char *confirmer = NULL;
+
+	for (size_t i = 0; i < request->flags.count; i++) {
+		if (strcmp(request->flags.given[i].option->name, "confirmer") == 0)
+			confirmer = request->flags.given[i].value;
+		else
+			has_settings = true;
+	}
+	if (has_settings)
+		exit(command_misused(
+			command,
+			"--event takes kwsd's settings; to try others, save its sound with 'kwsctl recent'"));
+#if HAVE_DAEMON
+	return study_event(study, command, request->event, request->bus, confirmer, error);
+#else
+	(void)confirmer;
+	return kws_fail(error, ENOTSUP, "this build cannot talk to kwsd; give a recording");
+#endif
+}
+
 static int run(const struct command *command, int argc, char **argv)
 {
 	__attribute__((cleanup(request_clear))) struct request request = { .flags.program =
@@ -101,13 +132,17 @@ static int run(const struct command *command, int argc, char **argv)
 	struct study knowledge = { 0 };
 	CLEANUP(study_clear) struct study *study = &knowledge;
 	struct kws_error error;
+	int r;
 
 	read_flags(command, argc, argv, &request);
-	if (optind != argc - 1)
-		return command_misused(command, "expected one recording");
+	if (argc - optind != !request.event)
+		return command_misused(command, "expected one recording, or --event");
+	if (request.bus && !request.event)
+		return command_misused(command, "--bus goes with --event");
 
-	if (study_file(study, &request, argv[optind], &error) < 0 ||
-	    sounds_find_opposites(study, &error) < 0 || print_account(study, &error) < 0 ||
+	r = request.event ? study_kept(study, command, &request, &error) :
+			    study_file(study, &request, argv[optind], &error);
+	if (r < 0 || sounds_find_opposites(study, &error) < 0 || print_account(study, &error) < 0 ||
 	    (request.picture && save_picture(study, request.picture, &error) < 0))
 		return report_error(&error);
 	return EXIT_SUCCESS;
@@ -115,13 +150,16 @@ static int run(const struct command *command, int argc, char **argv)
 
 const struct command command_explain = {
 	.name = "explain",
-	.arguments = "[OPTION...] AUDIO",
+	.arguments = "[OPTION...] AUDIO|--event EVENT",
 	.summary = "Say why a keyword fired or was missed, and what to do",
 	.help = "It gives the sounds that were heard, how each word matched, the rival that won\n"
 		"and the confirmer's verdict. AUDIO and the settings are as for detect.\n"
 		"\n"
 		"  --at TIME               only the seconds around TIME, such as 83.5 or 1:23.5;\n"
 		"                          needed for more than 30 s\n"
+		"  --event EVENT           one that kwsd has kept: its number in 'kwsctl recent',\n"
+		"                          or last\n"
+		"  --bus BUS               that of this kwsd: system or user\n"
 		"  --picture FILE          draw it too, as SVG\n"
 		"  --config FILE           start from these settings of kwsd; flags override them\n",
 	.run = run,

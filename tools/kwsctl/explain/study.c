@@ -110,24 +110,27 @@ static int begin(struct study *self, unsigned int channels, unsigned int referen
 {
 	const struct kws_keywords *keywords = kws_runtime_get_keywords(self->detector);
 
-	if (!keywords->count)
-		return kws_fail(error, EINVAL, "no keyword listens; give one with --keyword");
 	self->channels = kws_alloc(channels * STUDY_SAMPLES, sizeof(int16_t), error);
-	self->subjects = kws_alloc(keywords->count, sizeof(*self->subjects), error);
+	self->subjects = kws_alloc(keywords->count + 1, sizeof(*self->subjects), error);
 	self->frames = kws_alloc(STUDY_FRAMES, sizeof(*self->frames), error);
 	if (!self->channels || !self->subjects || !self->frames)
 		return -ENOMEM;
 
 	self->channel_count = channels;
-	self->subject_count = keywords->count;
 	for (unsigned int i = 0; i < keywords->count; i++) {
-		struct subject *subject = &self->subjects[i];
+		struct subject *subject = &self->subjects[self->subject_count];
 
+		if (keywords->entries[i]->sentences)
+			continue;
+		self->subject_count++;
 		subject->keyword = keywords->entries[i];
 		subject->threshold = subject->keyword->threshold;
 		for (size_t frame = 0; frame < STUDY_FRAMES; frame++)
 			subject->trace[frame] = NAN;
 	}
+	if (!self->subject_count)
+		return kws_fail(error, EINVAL,
+				"there is no keyword to explain; give one with --keyword");
 	kws_detector_set_audio_observer(self->detector, on_cleaned_audio, self);
 	kws_runtime_observe_verdicts(self->detector, on_verdict, self);
 	return kws_detector_set_channels(self->detector, channels, reference, error);
