@@ -31,7 +31,7 @@ def start(rig, scores, settings=""):
     script.write_text(SCRIPT.format(python=sys.executable, scores=scores + [NO] * 99))
     script.chmod(0o755)
     (event,) = detect(sentence(LIGHTS), "--keyword", LIGHTS, "--confirmer", "none")
-    config = f"keywords = {LIGHTS}\nthreshold = {event['confidence'] + 0.04}\n{settings}"
+    config = f"keywords = {LIGHTS}\nthreshold = {event['confidence'] + 0.01}\n{settings}"
     program = shutil.copy(BUILD / "kwsd", rig.folder)
     client = rig.start("--confirmer", rig.folder, config=config, program=program)
     wait_for(lambda: client.call("GetConfirmer")[0] == "ready", "the confirmer")
