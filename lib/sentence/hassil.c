@@ -217,17 +217,31 @@ static int add_list(struct reader *self, struct kws_tips *tips, const yaml_node_
 		"the list '%s' is a wildcard, which is not supported; give its values", name);
 }
 
+/* A number of up to seven digits after @prefix. Returns what follows it, or NULL. */
+static const char *take_number(const char *text, const char *prefix, long *number)
+{
+	size_t digits;
+
+	if (!text || strncmp(text, prefix, strlen(prefix)) != 0)
+		return NULL;
+	text += strlen(prefix);
+	digits = strspn(text, "0123456789");
+	*number = strtol(text, NULL, 10);
+	return digits && digits <= 7 ? text + digits : NULL;
+}
+
 /* Such as "1..60" or "0..100,5". */
 static bool parse_range(const char *text, struct kws_range *range)
 {
-	char from[8], to[8], step[8] = "1";
-	int length = 0;
+	long from = 0, to = 0, step = 1;
 
-	sscanf(text, "%7[0-9]..%7[0-9]%n,%7[0-9]%n", from, to, &length, step, &length);
-	if (!length || text[length])
+	text = take_number(text, "", &from);
+	text = take_number(text, "..", &to);
+	if (text && *text)
+		text = take_number(text, ",", &step);
+	if (!text || *text)
 		return false;
-	*range = (struct kws_range){ strtol(from, NULL, 10), strtol(to, NULL, 10),
-				     strtol(step, NULL, 10), 1, 10 };
+	*range = (struct kws_range){ from, to, step, 1, 10 };
 	return true;
 }
 
