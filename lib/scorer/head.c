@@ -14,6 +14,7 @@ struct head_scorer {
 	const struct kws_embedder *embedder;
 	float *memory;
 	int64_t next_row;
+	uint64_t runs; /* in this stream */
 	int8_t values[];
 };
 
@@ -22,6 +23,7 @@ static void restart(struct kws_scorer *scorer)
 	struct head_scorer *self = (struct head_scorer *)scorer;
 
 	self->next_row = self->history->position / KWS_EMBEDDING_STEP;
+	self->runs = 0;
 }
 
 static struct kws_scorer *create(const struct kws_model *model, const struct kws_model *verifier,
@@ -67,7 +69,7 @@ static bool next(struct kws_scorer *scorer, struct kws_scores *scores)
 		return false;
 
 	rows = kws_embedder_get_rows(self->embedder, self->next_row++, model->rows);
-	probabilities = kws_head_run(model->head, self->memory, rows);
+	probabilities = kws_head_run(model->head, self->memory, rows, self->runs++);
 	for (unsigned int i = 0; i < model->card.class_count; i++)
 		kws_set_fine_score(self->values, model->card.class_count, i, probabilities[i]);
 	self->scoring->counters[KWS_COUNTER_WINDOWS]++;

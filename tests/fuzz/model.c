@@ -40,7 +40,8 @@ static void run_head(const struct kws_head *head, const uint8_t *data, size_t si
 	REQUIRE(input && memory);
 	for (size_t i = 0; i < head->input.count; i++)
 		input[i] = (int8_t)data[i % size];
-	kws_head_run(head, memory, input);
+	for (uint64_t run = 0; run < KWS_DENSE_WINDOWS; run++)
+		kws_head_run(head, memory, input, run);
 }
 
 static void load_as_embedding(const uint8_t *data, size_t size)

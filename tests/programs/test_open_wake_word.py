@@ -202,3 +202,13 @@ def test_a_bad_embedding_is_refused(tmp_path):
         line = refused(head)
         assert EMBEDDING in line
         assert cause in line
+
+
+@pytest.mark.parametrize("steps_before", range(4))
+def test_each_row_counts_whichever_run_reads_the_weights(tmp_path, steps_before):
+    """The first layer works for four runs at once. A second stream must not inherit from that."""
+    heads = [save(tmp_path, f"{age}.tflite", loudness_head(age, rows=5)) for age in range(5)]
+    audio = record(tmp_path / "a.wav", np.zeros(1280 * steps_before), SECOND, WHISTLE, SECOND)
+    expected = [(f"{age}", round(1.04 + 0.08 * (steps_before + age), 2)) for age in range(5)]
+    flags = [f"--model={head}" for head in heads]
+    assert detect(*flags, "--jobs=1", audio, audio) == 2 * expected

@@ -27,7 +27,8 @@ struct runner {
 	const struct kws_model *model;
 	struct kws_feature_source *source;
 	struct kws_instance *instance;
-	float *head_memory;  /* a head has this in place of those two */
+	float *head_memory; /* a head has this in place of those two */
+	uint64_t head_runs;
 	unsigned int stride; /* samples from one run to the next */
 	unsigned int owed;   /* samples since the network last ran */
 	int64_t next_row;
@@ -157,7 +158,7 @@ static void step_network(struct bench *bench, size_t offset)
 		     runner->owed -= runner->stride) {
 			if (runner->model->head)
 				kws_head_run(runner->model->head, runner->head_memory,
-					     bench->embeddings);
+					     bench->embeddings, runner->head_runs++);
 			else
 				kws_instance_run(runner->instance, runner->rows);
 		}

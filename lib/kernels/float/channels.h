@@ -1,9 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
 /* The layers of a streaming network, with vectors along the channels. A part of set.h. */
 
-/* Sums that wait for each other would leave the multipliers idle. */
-#define SEPARATE_SUMS 4
-
 /* One panel's sums at some positions. */
 typedef floats channel_tile[TILE_POSITIONS][KWS_PANEL_VECTORS];
 /* What the weights of each of a run's products are multiplied with. */
@@ -179,31 +176,5 @@ KERNEL void pool(float *out, const float *in, const size_t others[3], size_t cou
 		for (int other = 0; other < 3; other++)
 			largest = larger(largest, *(const floats *)(in + i + others[other]));
 		*(floats *)(out + i) = largest;
-	}
-}
-
-KERNEL void multiply_vector(float *out, size_t outputs, const float *weights, const float *in,
-			    size_t inputs)
-{
-	for (size_t row = 0; row < outputs; row++, weights += inputs) {
-		floats sums[SEPARATE_SUMS] = {};
-		float sum = 0;
-		size_t i = 0;
-
-		for (; i + SEPARATE_SUMS * LANES <= inputs; i += SEPARATE_SUMS * LANES) {
-			UNROLLED
-			for (int s = 0; s < SEPARATE_SUMS; s++)
-				sums[s] += ((const floats *)(weights + i))[s] *
-					   ((const floats *)(in + i))[s];
-		}
-		UNROLLED
-		for (int s = 1; s < SEPARATE_SUMS; s++)
-			sums[0] += sums[s];
-		UNROLLED
-		for (int lane = 0; lane < LANES; lane++)
-			sum += sums[0][lane];
-		for (; i < inputs; i++)
-			sum += weights[i] * in[i];
-		out[row] = sum;
 	}
 }

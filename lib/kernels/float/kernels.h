@@ -62,6 +62,14 @@ struct kws_float_convolution {
 	float slope, floor;
 };
 
+#define KWS_DENSE_WINDOWS 4
+
+/* A row of weights for each output. Each starts @row_step after the one before. */
+struct kws_float_dense {
+	const float *weights;
+	size_t outputs, inputs, row_step;
+};
+
 /* Frames are transformed so many at a time. A kws_frames holds one value of each. */
 #define KWS_FRAMES_AT_ONCE 8
 typedef float kws_frames __attribute__((vector_size(4 * KWS_FRAMES_AT_ONCE), aligned(4)));
@@ -87,9 +95,11 @@ struct kws_float_kernels {
 	void (*convolve)(float *out, const struct kws_float_convolution *layer, const float *in);
 	/* The largest of the @count values at @in and at each of three @others from there. */
 	void (*pool)(float *out, const float *in, const size_t others[3], size_t count);
-	/* @out = @weights @in, where the weights have a row of @inputs for each of the @outputs. */
-	void (*multiply_vector)(float *out, size_t outputs, const float *weights, const float *in,
-				size_t inputs);
+	void (*multiply_vector)(float *out, const struct kws_float_dense *layer, const float *in);
+	/* The same for each window of @in, with one reading of the weights. Their outputs follow.
+	 */
+	void (*multiply_windows)(float *out, const struct kws_float_dense *layer, const float *in,
+				 size_t window_step);
 	/* The first @bins of each frame's power spectrum, up to half of them. It uses up @frames.
 	 */
 	void (*power_spectra)(kws_frames *power, size_t bins, kws_frames frames[KWS_FFT_POINTS],

@@ -35,10 +35,11 @@ INLINE floats larger(floats a, floats b)
 
 #include "kernels/float/channels.h"
 #include "kernels/float/columns.h"
+#include "kernels/float/dense.h"
 #include "kernels/float/spectra.h"
 
 #define FLOAT_KERNELS(name)                                                                       \
 	{                                                                                         \
 		name, LANES, multiply, normalise, gelu, softmax, convolve, pool, multiply_vector, \
-			power_spectra                                                             \
+			multiply_windows, power_spectra                                           \
 	}

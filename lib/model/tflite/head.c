@@ -299,7 +299,8 @@ bool kws_load_head(struct kws_loader *loader, struct kws_head *head)
 	if (!count || count > KWS_MAX_HEAD_ROWS * KWS_EMBEDDING_COLUMNS)
 		return kws_refuse(loader, "a head must read 1 to %d rows of the embedding",
 				  KWS_MAX_HEAD_ROWS);
-	return kws_head_reserve(head, &head->input, count, loader->error) &&
+	return kws_head_reserve_input(head, count / KWS_EMBEDDING_COLUMNS, KWS_EMBEDDING_COLUMNS,
+				      loader->error) &&
 	       set(&scope, scope.walk.inputs, 0, head->input) && translate_operators(&scope) &&
 	       get(&scope, scope.walk.outputs, 0, &head->output);
 }

@@ -46,6 +46,17 @@ bool kws_head_reserve(struct kws_head *head, struct kws_vector *vector, size_t c
 	return count_up(&head->memory_count, count, KWS_MAX_HEAD_MEMORY, "activations", error);
 }
 
+/* Zeros follow it, in place of the rows that have not come yet. */
+bool kws_head_reserve_input(struct kws_head *head, size_t rows, size_t columns,
+			    struct kws_error *error)
+{
+	struct kws_vector zeros;
+
+	head->columns = columns;
+	return kws_head_reserve(head, &head->input, rows * columns, error) &&
+	       kws_head_reserve(head, &zeros, (KWS_DENSE_WINDOWS - 1) * columns, error);
+}
+
 float *kws_head_add_constant(struct kws_head *head, struct kws_vector *vector, size_t count,
 			     struct kws_error *error)
 {
@@ -85,6 +96,13 @@ static bool has_fitting_sizes(const struct kws_head_step *step)
 	return true;
 }
 
+/* After a jump, a step may miss a run. */
+static bool can_work_ahead(const struct kws_head *head, const struct kws_head_step *step)
+{
+	return step->op == KWS_HEAD_DENSE && step->b.constant && !step->a.constant &&
+	       step->a.at == head->input.at && !head->has_jump;
+}
+
 bool kws_head_add(struct kws_head *head, const struct kws_head_step *step, struct kws_error *error)
 {
 	struct kws_head_step *steps;
@@ -103,7 +121,10 @@ bool kws_head_add(struct kws_head *head, const struct kws_head_step *step, struc
 	}
 	head->steps = steps;
 	steps[head->step_count++] = *step;
-	return true;
+	head->has_jump |= step->op == KWS_HEAD_JUMP_UNLESS;
+	return !can_work_ahead(head, step) ||
+	       kws_head_reserve(head, &steps[head->step_count - 1].ahead,
+				KWS_DENSE_WINDOWS * step->out.count, error);
 }
 
 float *kws_head_new_memory(const struct kws_head *head, struct kws_error *error)
@@ -118,11 +139,16 @@ static const float *locate(const struct kws_vector *vector, const float *memory)
 
 static float add_up(const float *values, size_t count)
 {
-	float sum = 0;
+	float sums[4] = {}; /* one would wait for itself */
+	size_t i = 0;
 
-	for (size_t i = 0; i < count; i++)
-		sum += values[i];
-	return sum;
+	for (; i + ARRAY_SIZE(sums) <= count; i += ARRAY_SIZE(sums)) {
+		for (size_t s = 0; s < ARRAY_SIZE(sums); s++)
+			sums[s] += values[i + s];
+	}
+	for (; i < count; i++)
+		sums[0] += values[i];
+	return (sums[0] + sums[1]) + (sums[2] + sums[3]);
 }
 
 static void softmax(float *out, const float *in, size_t count)
@@ -138,7 +164,34 @@ static void softmax(float *out, const float *in, size_t count)
 		out[i] /= sum;
 }
 
-static void compute(const struct kws_head *head, const struct kws_head_step *step, float *memory)
+static void multiply(const struct kws_head *head, const struct kws_head_step *step, float *memory,
+		     uint64_t run)
+{
+	struct kws_float_dense layer = { .weights = locate(&step->b, memory),
+					 .outputs = step->out.count,
+					 .inputs = step->a.count,
+					 .row_step = step->a.count };
+	const float *in = locate(&step->a, memory);
+	float *out = memory + step->out.at, *ahead = memory + step->ahead.at;
+	size_t window = run % KWS_DENSE_WINDOWS, known;
+
+	if (!step->ahead.count) {
+		head->kernels->multiply_vector(out, &layer, in);
+		return;
+	}
+	if (window == 0)
+		head->kernels->multiply_windows(ahead, &layer, in, head->columns);
+
+	layer.inputs = MIN(window * head->columns, step->a.count);
+	known = step->a.count - layer.inputs;
+	layer.weights += known;
+	head->kernels->multiply_vector(out, &layer, in + known);
+	for (size_t i = 0; i < layer.outputs; i++)
+		out[i] += ahead[window * layer.outputs + i];
+}
+
+static void compute(const struct kws_head *head, const struct kws_head_step *step, float *memory,
+		    uint64_t run)
 {
 	const float *a = locate(&step->a, memory), *b = locate(&step->b, memory);
 	size_t count = step->out.count, a_step = step->a.count > 1, b_step = step->b.count > 1;
@@ -186,7 +239,7 @@ static void compute(const struct kws_head *head, const struct kws_head_step *ste
 		*out = add_up(a, step->a.count) / step->a.count;
 		break;
 	case KWS_HEAD_DENSE:
-		head->kernels->multiply_vector(out, count, b, a, step->a.count);
+		multiply(head, step, memory, run);
 		break;
 	case KWS_HEAD_JUMP:
 	case KWS_HEAD_JUMP_UNLESS:
@@ -198,7 +251,8 @@ static void compute(const struct kws_head *head, const struct kws_head_step *ste
 	}
 }
 
-const float *kws_head_run(const struct kws_head *head, float *memory, const float *input)
+const float *kws_head_run(const struct kws_head *head, float *memory, const float *input,
+			  uint64_t run)
 {
 	memcpy(memory + head->input.at, input, head->input.count * sizeof(*input));
 	for (size_t next = 0; next < head->step_count;) {
@@ -208,7 +262,7 @@ const float *kws_head_run(const struct kws_head *head, float *memory, const floa
 		    (step->op == KWS_HEAD_JUMP_UNLESS && *locate(&step->a, memory) == 0))
 			next = step->target;
 		else
-			compute(head, step, memory);
+			compute(head, step, memory, run);
 	}
 	return locate(&head->output, memory);
 }

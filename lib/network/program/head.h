@@ -5,6 +5,10 @@
  *
  * A step gets in only through kws_head_add(), which checks its sizes, so running checks nothing. A
  * finished head never changes, and a run writes only its caller's memory.
+ *
+ * A head's time goes to reading the weights of its first layer. The input slides by one row a run,
+ * so most of the next runs' input is known already. That layer therefore reads its weights for
+ * several runs at once, and the later of those add only what their new rows bring.
  */
 #ifndef KWS_PROGRAM_HEAD_H
 #define KWS_PROGRAM_HEAD_H
@@ -47,11 +51,14 @@ struct kws_head_step {
 	struct kws_vector out, a, b;
 	bool rectifies; /* negative outputs become 0 */
 	size_t target;
+	struct kws_vector ahead; /* the head's own: the sums that a first layer has begun */
 };
 
 struct kws_head {
 	const struct kws_float_kernels *kernels;
 	struct kws_vector input, output;
+	size_t columns; /* of a row of the input */
+	bool has_jump;
 	struct kws_head_step *steps;
 	size_t step_count;
 	size_t memory_count, constant_count, multiplies;
@@ -63,6 +70,8 @@ struct kws_head *kws_head_new(struct kws_error *error);
 void kws_head_free(struct kws_head *head);
 DEFINE_CLEANUP(struct kws_head *, kws_head_free)
 
+bool kws_head_reserve_input(struct kws_head *head, size_t rows, size_t columns,
+			    struct kws_error *error);
 /* Makes @vector one of @count floats in the memory of a run. */
 bool kws_head_reserve(struct kws_head *head, struct kws_vector *vector, size_t count,
 		      struct kws_error *error);
@@ -73,7 +82,11 @@ bool kws_head_add(struct kws_head *head, const struct kws_head_step *step, struc
 
 /* Release it with free(). */
 float *kws_head_new_memory(const struct kws_head *head, struct kws_error *error);
-/* Returns the output, which is valid until the next run. */
-const float *kws_head_run(const struct kws_head *head, float *memory, const float *input);
+/*
+ * @run counts from 0 in a stream, and each later @input is the one before, moved on by a row.
+ * Returns the output, which is valid until the next run.
+ */
+const float *kws_head_run(const struct kws_head *head, float *memory, const float *input,
+			  uint64_t run);
 
 #endif
