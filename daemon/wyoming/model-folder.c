@@ -57,8 +57,18 @@ static void cover_twin(struct listing *listing, const char *path)
 	}
 }
 
+static size_t count_flags(const struct kws_flags *flags, const struct kws_option *option)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < flags->count; i++)
+		count += flags->given[i].option == option;
+	return count;
+}
+
 static int add_file(struct kws_flags *flags, const char *path, struct kws_error *error)
 {
+	const struct kws_option *option = kws_option_find("model", KWS_IN_WYOMING);
 	struct kws_model *model = kws_model_open(path, error);
 
 	if (!model) {
@@ -66,7 +76,12 @@ static int add_file(struct kws_flags *flags, const char *path, struct kws_error 
 		return 0;
 	}
 	kws_model_free(model);
-	return kws_flags_add(flags, kws_option_find("model", KWS_IN_WYOMING), path, error);
+	if (count_flags(flags, option) == KWS_MAX_MODELS)
+		return kws_fail(
+			error, EDQUOT,
+			"%s passes the limit of %d models; keep only those that clients use", path,
+			KWS_MAX_MODELS);
+	return kws_flags_add(flags, option, path, error);
 }
 
 static const char *get_path(const struct listing *listing, int index,

@@ -82,6 +82,8 @@ struct selection *selection_new(const struct catalog *catalog, const json_t *nam
 		return NULL;
 	selection->catalog = catalog;
 	selection->all = !json_array_size(names);
+	if (selection->all)
+		memset(&selection->part, 0xff, sizeof(selection->part));
 
 	for (size_t i = 0; i < json_array_size(names); i++)
 		knows_one |= add_name(selection, json_array_get(names, i));
@@ -111,8 +113,7 @@ struct kws_detector *selection_new_detector(const struct selection *selection,
 {
 	const struct catalog *catalog = selection->catalog;
 	struct kws_detector *detector = kws_runtime_new_partial_detector(
-		catalog_get_runtime(catalog), selection->all ? NULL : &selection->part, on_event,
-		userdata, error);
+		catalog_get_runtime(catalog), &selection->part, on_event, userdata, error);
 	const struct kws_keywords *keywords;
 
 	if (!detector || selection->all)

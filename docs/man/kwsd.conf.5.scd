@@ -90,7 +90,7 @@ With the apu-listen backend, *rate* (16000, 48000 or 96000; auto is 48000) and
 	Commands with intents and slots, in the YAML of Home Assistant's hassil. The
 	manual's page on phrases describes it. A reload reads the file again. Unless
 	*model* is set too, only sentences and phrases are heard. *kwsd-wyoming*
-	does not listen for them. The default is none.
+	does not listen for them, but offers the keywords of *after*. The default is none.
 
 *after* = _phrase_[, _phrase_]...|none
 	Up to 8 keywords, after each of which one sentence counts if it begins within

@@ -118,7 +118,11 @@ static int add_models(const struct kws_runtime *self, struct kws_detector *detec
 			r = kws_detector_add_parsed_phrase(detector, self->config->phrases[i],
 							   error);
 	}
-	return r < 0 || part ? r : kws_tuning_add_sentences(self->config, detector, error);
+	if (r < 0)
+		return r;
+	if (part)
+		return kws_tuning_add_wake_words(self->config, part->wake_words, detector, error);
+	return kws_tuning_add_sentences(self->config, detector, error);
 }
 
 struct kws_detector *kws_runtime_new_partial_detector(struct kws_runtime *self,
@@ -276,6 +280,13 @@ void kws_runtime_add_to_part(const struct kws_runtime *self, const struct kws_ke
 	for (size_t i = 0; keyword->is_typed && i < self->config->phrase_count; i++) {
 		if (strcmp(self->config->phrases[i]->name, keyword->name) == 0)
 			part->phrases[i / 64] |= UINT64_C(1) << i % 64;
+	}
+	for (unsigned int i = 0; keyword->is_typed && self->config->after[i]; i++) {
+		struct kws_phrase named;
+
+		if (kws_phrase_parse_name(named.name, self->config->after[i], NULL) == 0 &&
+		    kws_text_same_name(named.name, keyword->name))
+			part->wake_words |= 1U << i;
 	}
 	/* The taught word itself, and those that mend a phrase. */
 	for (unsigned int i = 0; kws_keyword_is_searched(keyword) && i < self->set.count; i++) {

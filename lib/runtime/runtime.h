@@ -28,9 +28,10 @@ void kws_runtime_seek_near_misses(struct kws_detector *detector, bool seek);
 /* Whether the first model is a gate that runs only on an APU, and none is attached. */
 bool kws_runtime_is_gate_off(const struct kws_detector *detector);
 
-/* Some of the configured models and phrases, as a bit for each. Starts as zeros. */
+/* Some of the configured models, phrases and wake words, as a bit for each, and no sentences. */
 struct kws_part {
 	uint64_t models, phrases[KWS_MAX_PHRASES / 64];
+	unsigned int wake_words;
 };
 
 /* Add what a partial detector needs for a @keyword of a whole one. */

@@ -8,14 +8,16 @@
 #include "util/error.h"
 #include "util/text.h"
 
-static int add_wake_words(const struct kws_config *config, struct kws_detector *detector,
-			  struct kws_error *error)
+int kws_tuning_add_wake_words(const struct kws_config *config, unsigned int chosen,
+			      struct kws_detector *detector, struct kws_error *error)
 {
 	int r = 0;
 
 	for (char *const *text = config->after; r >= 0 && *text; text++) {
 		struct kws_phrase phrase;
 
+		if (!(chosen >> (text - config->after) & 1))
+			continue;
 		r = kws_phrase_parse_name(phrase.name, *text, error);
 		if (r < 0 || kws_keywords_find(kws_detector_get_keywords(detector), phrase.name))
 			continue;
@@ -36,7 +38,7 @@ int kws_tuning_add_sentences(const struct kws_config *config, struct kws_detecto
 				config->after[0]);
 	if (!config->sentences)
 		return 0;
-	r = add_wake_words(config, detector, error);
+	r = kws_tuning_add_wake_words(config, UINT_MAX, detector, error);
 	if (r < 0)
 		return r;
 	return kws_detector_add_sentences(detector, config->sentences,
@@ -140,7 +142,7 @@ bool kws_tuning_change_phrases(const struct kws_config *config, const struct kws
 
 	remove_old_phrases(wanted, detector, configured_count);
 	if (kws_tuning_add_phrases(config, detector, NULL) < 0 ||
-	    add_wake_words(config, detector, NULL) < 0)
+	    kws_tuning_add_wake_words(config, UINT_MAX, detector, NULL) < 0)
 		return false;
 
 	/* The models' words lead both tables. The configured phrases must come next. */

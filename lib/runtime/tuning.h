@@ -8,7 +8,13 @@
 
 int kws_tuning_add_phrases(const struct kws_config *config, struct kws_detector *detector,
 			   struct kws_error *error);
-/* A wake word that is no keyword yet is added as a phrase, in the sentences' language. */
+/*
+ * Add each wake word that has its bit in @chosen and is no keyword yet, as a phrase in the
+ * sentences' language.
+ */
+int kws_tuning_add_wake_words(const struct kws_config *config, unsigned int chosen,
+			      struct kws_detector *detector, struct kws_error *error);
+/* With all their wake words. */
 int kws_tuning_add_sentences(const struct kws_config *config, struct kws_detector *detector,
 			     struct kws_error *error);
 /*

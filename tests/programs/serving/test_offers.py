@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 import soundfile
 from graphs.open_wake_word import loudness_head, save
-from support import RATE, speech, to_s16
+from support import RATE, ROOT, speech, to_s16
 from test_streams import SECOND, WHISTLE, save_manifest
 
 from .rig import PROGRAM, Server, chunks, event, stream
@@ -155,3 +155,22 @@ def test_a_detection_is_sent_with_the_chunk_that_decides_it(heads):
     assert client.exchange(asked, chunks(whistle()[: decided - 320], 320)) == []
     (reply,) = client.exchange(chunks(whistle()[decided - 320 : decided]))
     assert reply["timestamp"] == 1040
+
+
+def test_the_wake_phrase_of_sentences_is_heard_when_it_is_selected():
+    config = f"sentences = {ROOT}/docs/examples/oven.yaml\nafter = {LIGHTS}"
+    audio = said().tobytes()
+    with Server(*ALONE, config=config) as server:
+        (found,) = heard(server, audio=audio)
+        assert found[0] == LIGHTS
+        assert heard(server, LIGHTS, audio=audio) == [found]
+        assert heard(server, "jarvis", audio=audio) == []
+
+
+def test_a_folder_with_too_many_models_is_named(tmp_path):
+    head = save(tmp_path, "a.tflite")
+    command = [PROGRAM, "--config=/dev/null", *["--model=wake-words"] * 64]
+    command += ["--uri=tcp://127.0.0.1:0", "--custom-model-dir", tmp_path]
+    result = subprocess.run(command, capture_output=True, text=True, timeout=60, check=False)
+    assert result.returncode == 1
+    assert f"--custom-model-dir: {head} passes the limit of 64 models" in result.stderr
