@@ -2,10 +2,12 @@
 """Clients of the running kwsd. org.kwsd.Spotter1(5) describes each call.
 
 The two clients do the same, and differ only in how they wait. Each adds its phrases again when kwsd
-has restarted. On the system bus, all but `status` needs root or the kwsd group.
+has restarted, and its `events` raises if a reload has taken one away. On the system bus, all but
+`status` needs root or the kwsd group.
 """
 
 import asyncio
+import contextlib
 import errno
 import re
 import time
@@ -39,7 +41,7 @@ _RESTARTS = MatchRule(type="signal", sender=message_bus.bus_name, member="NameOw
 _RESTARTS.add_arg_condition(0, _NAME)
 _EVENTS = ("Detected", "Understood")
 _SUBSCRIPTIONS = (
-    *(MatchRule(type="signal", sender=_NAME, member=member) for member in _EVENTS),
+    *(MatchRule(type="signal", sender=_NAME, member=name) for name in (*_EVENTS, "PhrasesChanged")),
     _RESTARTS,
 )
 _CODES = {
@@ -52,6 +54,7 @@ _CODES = {
     "NotSupported": errno.ENOTSUP,
     "ServiceUnknown": errno.ESRCH,
 }
+_LANGUAGE_CODE = re.compile(r"^\s*\[[a-z]{2}([-_]\w*)?\]")
 # What jeepney raises for a bus that has no address, or does not answer there.
 _NO_BUS = (KeyError, OSError, RuntimeError)
 
@@ -136,6 +139,41 @@ def _to_status(properties: dict[str, tuple[str, Any]]) -> dict[str, Any]:
     }
 
 
+@contextlib.contextmanager
+def _unless_stopped() -> Iterator[None]:
+    """A kwsd that has gone again is no error, since the next one is told in its turn."""
+    try:
+        yield
+    except Error as error:
+        if error.errno != errno.ESRCH:
+            raise
+
+
+class _Claims:
+    """What a client has given kwsd, and the calls that give it again."""
+
+    def __init__(self) -> None:
+        self.phrases: dict[str, str] = {}  # by their keywords in lower case
+        self.sentences: tuple[str, list[str]] = ("", [])
+
+    def forget(self, phrase: str) -> None:
+        name = _LANGUAGE_CODE.sub("", phrase).partition("=")[0]
+        self.phrases.pop(name.strip().lower(), None)
+
+    def add_missing(self, present: Iterable[str]) -> Iterator[Message]:
+        """Asking for a phrase that a reload has taken away fails with the cause."""
+        names = {keyword.lower() for keyword in present}
+        for name in [name for name in self.phrases if name not in names]:
+            # Another task may have removed it since.
+            if name in self.phrases:
+                yield _method("AddKeyword", "s", self.phrases[name])
+
+    def add_all(self) -> Iterator[Message]:
+        yield from self.add_missing(())
+        if self.sentences[0]:
+            yield _method("SetSentences", "sas", *self.sentences)
+
+
 class Client:
     """A connection to kwsd. Without `bus`, it takes the one that has kwsd, the user's first.
 
@@ -143,8 +181,7 @@ class Client:
     """
 
     def __init__(self, bus: Bus | None = None) -> None:
-        self._phrases: dict[str, str] = {}
-        self._sentences: tuple[str, list[str]] = ("", [])
+        self._claims = _Claims()
         self._signals: deque[Message] = deque()
         for address in _list_buses(bus):
             try:
@@ -162,6 +199,16 @@ class Client:
     def _call(self, message: Message) -> Any:
         return _unwrap(self._connection.send_and_get_reply(message, timeout=_CALL_SECONDS))
 
+    def _restore_claims(self, signal: Message) -> None:
+        calls: Iterable[Message] = ()
+        if _is_restart(signal):
+            calls = self._claims.add_all()
+        elif _is_signal(signal, "PhrasesChanged") and self._claims.phrases:
+            phrases = self._call(_method("GetPhrases"))
+            calls = self._claims.add_missing([*phrases, *(self.status())["thresholds"]])
+        for call in calls:
+            self._call(call)
+
     def events(self, timeout: float | None = None) -> Iterator[Event]:
         """Every event since the client was made. After `timeout` seconds, raises TimeoutError."""
         # The bus withholds events from an outsider in silence, but it refuses a call.
@@ -172,27 +219,25 @@ class Client:
             message = self._connection.recv_until_filtered(self._signals, timeout=left)
             if _is_event(message, self._connection.unique_name):
                 yield _to_event(message)
-            elif _is_restart(message):
-                for phrase in self._phrases.values():
-                    self._call(_method("AddKeyword", "s", phrase))
-                if self._sentences[0]:
-                    self._call(_method("SetSentences", "sas", *self._sentences))
+            else:
+                with _unless_stopped():
+                    self._restore_claims(message)
 
     def add_keyword(self, phrase: str) -> str:
         """Have kwsd listen for a phrase too. Returns the keyword that its events will have."""
         keyword: str = self._call(_method("AddKeyword", "s", phrase))
-        self._phrases[keyword.lower()] = phrase
+        self._claims.phrases[keyword.lower()] = phrase
         return keyword
 
     def remove_keyword(self, keyword: str) -> None:
+        self._claims.forget(keyword)
         self._call(_method("RemoveKeyword", "s", keyword))
-        self._phrases.pop(keyword.partition("=")[0].strip().lower(), None)
 
     def set_sentences(self, yaml: str, after: str | Iterable[str] = ()) -> None:
         """Replace this client's sentences with those of the text, and add their wake phrases."""
         keywords = [self.add_keyword(phrase) for phrase in _as_list(after)]
         self._call(_method("SetSentences", "sas", yaml, keywords))
-        self._sentences = yaml, keywords
+        self._claims.sentences = yaml, keywords
 
     def set_threshold(self, keyword: str | None, threshold: float) -> None:
         """Of one keyword, or with None of all, until the next reload."""
@@ -226,8 +271,7 @@ class AsyncClient:
 
     def __init__(self, bus: Bus | None = None) -> None:
         self._bus = bus
-        self._phrases: dict[str, str] = {}
-        self._sentences: tuple[str, list[str]] = ("", [])
+        self._claims = _Claims()
         self._replies: dict[int, asyncio.Future[Message]] = {}
 
     async def __aenter__(self) -> Self:
@@ -277,32 +321,40 @@ class AsyncClient:
         finally:
             del self._replies[serial]
 
+    async def _restore_claims(self, signal: Message) -> None:
+        calls: Iterable[Message] = ()
+        if _is_restart(signal):
+            calls = self._claims.add_all()
+        elif _is_signal(signal, "PhrasesChanged") and self._claims.phrases:
+            phrases = await self._call(_method("GetPhrases"))
+            calls = self._claims.add_missing([*phrases, *(await self.status())["thresholds"]])
+        for call in calls:
+            await self._call(call)
+
     async def events(self) -> AsyncIterator[Event]:
         """Every event since the client connected."""
         await self._call(_method("GetConfirmer"))
         while (message := await self._signals.get()) is not None:
             if _is_event(message, self._connection.unique_name):
                 yield _to_event(message)
-            elif _is_restart(message):
-                for phrase in list(self._phrases.values()):
-                    await self._call(_method("AddKeyword", "s", phrase))
-                if self._sentences[0]:
-                    await self._call(_method("SetSentences", "sas", *self._sentences))
+            else:
+                with _unless_stopped():
+                    await self._restore_claims(message)
         raise ConnectionResetError("the bus has gone")
 
     async def add_keyword(self, phrase: str) -> str:
         keyword: str = await self._call(_method("AddKeyword", "s", phrase))
-        self._phrases[keyword.lower()] = phrase
+        self._claims.phrases[keyword.lower()] = phrase
         return keyword
 
     async def remove_keyword(self, keyword: str) -> None:
+        self._claims.forget(keyword)
         await self._call(_method("RemoveKeyword", "s", keyword))
-        self._phrases.pop(keyword.partition("=")[0].strip().lower(), None)
 
     async def set_sentences(self, yaml: str, after: str | Iterable[str] = ()) -> None:
         keywords = [await self.add_keyword(phrase) for phrase in _as_list(after)]
         await self._call(_method("SetSentences", "sas", yaml, keywords))
-        self._sentences = yaml, keywords
+        self._claims.sentences = yaml, keywords
 
     async def set_threshold(self, keyword: str | None, threshold: float) -> None:
         await self._call(_method("SetThreshold", "sd", keyword or "", float(threshold)))

@@ -98,3 +98,36 @@ def test_a_client_gets_the_answers_to_its_own_sentences(rig: Rig) -> None:
         microphone.play(sentence("set a timer for twenty five minutes"))
         events = [next(each.events(timeout=60)) for each in (client, other)]
         assert [(e.intent, e.slots) for e in events] == [("Own", {"n": 25}), ("Other", {"n": 25})]
+
+
+def test_a_reload_that_takes_a_phrase_away_raises(rig):
+    rig.plug_in()
+    rig.start(config=f"keywords = {LIGHTS}\nthreshold = 0.6")
+
+    async def listen():
+        async with asyncio.timeout(60), kwsd.AsyncClient() as other:
+            with kwsd.Client() as client:
+                client.add_keyword("egg")
+                await other.add_keyword("egg")
+                rig.config.write_text(f"keywords = {LIGHTS}")
+                client.reload()
+                with pytest.raises(kwsd.Error, match="'egg' is too short"):
+                    next(client.events(timeout=60))
+            with pytest.raises(kwsd.Error, match="'egg' is too short"):
+                await anext(other.events())
+
+    asyncio.run(listen())
+
+
+def test_a_phrase_that_was_removed_stays_away_after_restarts(rig):
+    rig.plug_in()
+    rig.start(config="model = wake-words")
+    with kwsd.Client() as client:
+        for phrase in ("[de] Küchenlicht einschalten", LIGHTS, "jarvis"):
+            client.add_keyword(phrase)
+        client.remove_keyword("[de] Küchenlicht einschalten")
+        rig.stop()
+        rig.start(config="model = wake-words")
+        with pytest.raises(TimeoutError):
+            next(client.events(timeout=0.5))
+        assert list(rig.client.call("GetPhrases")[0]) == [LIGHTS]
