@@ -10,7 +10,7 @@ if get_option('python')
     subdir: 'kwsd')
 endif
 
-shared_module('kws-python', 'files.c',
+shared_module('kws-python', 'files.c', 'inbox.c',
   link_whole: kws_libraries.get_static_lib(),
   dependencies: tool_common,
   install: get_option('python'), install_dir: package_folder, install_tag: 'python-runtime')

@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <limits.h>
+#include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -45,6 +46,41 @@ json_t *json_text(const char *text)
 	char escaped[4 * PATH_MAX];
 
 	return json_string(text) ?: json_string(kws_text_escape(escaped, sizeof(escaped), text));
+}
+
+static void add_meaning(json_t *fields, const struct kws_event *event)
+{
+	json_t *slots = json_object();
+
+	for (unsigned int i = 0; i < event->slot_count; i++) {
+		const struct kws_slot *slot = &event->slots[i];
+
+		if (slot->type == KWS_SLOT_TEXT)
+			json_object_set_new(slots, slot->name, json_string(slot->text));
+		else
+			json_object_set_new(slots, slot->name,
+					    json_loads(slot->text, JSON_DECODE_ANY, NULL));
+	}
+	json_object_set_new(fields, "intent",
+			    event->intent ? json_string(event->intent) : json_null());
+	json_object_set_new(fields, "slots", slots);
+}
+
+json_t *json_event(const struct kws_event *event, const char *path)
+{
+	json_t *level =
+		isnan(event->level) ? json_null() : json_real(round(event->level * 10) / 10);
+	json_t *fields = json_pack(
+		"{ss sf sf sI so ss so so sf si}", "keyword", event->keyword, "confidence",
+		event->confidence, "time", (double)event->sample / KWS_SAMPLE_RATE, "sample",
+		(json_int_t)event->sample, "level", level, "backend",
+		kws_backend_get_name(event->backend), "file", path ? json_text(path) : json_null(),
+		"model", json_text(event->model), "start", (double)event->start / KWS_SAMPLE_RATE,
+		"channel", event->channel);
+
+	if (fields && event->sentences)
+		add_meaning(fields, event);
+	return fields;
 }
 
 char *format_clock(char text[CLOCK_SIZE], uint64_t sample)

@@ -17,6 +17,8 @@ void print_json(json_t *object);
 
 /* A JSON string from any bytes, such as a path. */
 json_t *json_text(const char *text);
+/* An event with the fields of kwsctl detect, or NULL without memory. @path may be NULL. */
+json_t *json_event(const struct kws_event *event, const char *path);
 
 #define CLOCK_SIZE 32
 /* A position in 16 kHz samples, as in "1:02:03.4". Returns @text. */

@@ -90,14 +90,17 @@ class _Listener(native.Owner):
         self, keywords: str | Iterable[str], settings: Settings, file: str | None = None
     ) -> None:
         super().__init__()
-        self._events: list[Event] = []
-        self._on_event = native.collect_events(self._events, file)
+        self._inbox, self._path = native.Inbox(), file
         config = _new_config(keywords, settings)
         self._runtime = self._new(
             "kws_runtime_new", "kws_runtime_free", config, native.PACE_RECORDED
         )
         self._detector = self._new(
-            "kws_runtime_new_detector", "kws_detector_free", self._runtime, self._on_event, None
+            "kws_runtime_new_detector",
+            "kws_detector_free",
+            self._runtime,
+            self._inbox.on_event,
+            self._inbox.handle,
         )
         self._confirmer = library().kws_runtime_get_confirmer(self._runtime).contents
         self._has_warned = False
@@ -111,9 +114,7 @@ class _Listener(native.Owner):
             self._has_warned = True
             detail = self._confirmer.detail.decode()
             warnings.warn(f"{detail}; going on without the confirmer", RuntimeWarning, 3)
-        events = self._events.copy()
-        self._events.clear()
-        return events
+        return self._inbox.take_events(self._path)
 
 
 class _Recording(_Listener):

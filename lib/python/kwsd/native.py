@@ -1,19 +1,17 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-"""The declarations of kws.h and files.h. ctypes releases the GIL during each call."""
+"""The declarations of kws.h, files.h and inbox.h. ctypes releases the GIL during each call."""
 
 import ctypes
 import functools
 import json
-import math
 import os
 import weakref
-from collections.abc import Callable
 from contextlib import ExitStack
 from ctypes import POINTER, c_char_p, c_double, c_int, c_size_t, c_uint, c_uint64, c_void_p
 from pathlib import Path
 from typing import Any
 
-from .event import RATE, Event, SlotValue
+from .event import Event
 
 #: Where the library and kwsd-confirmer lie. In a checkout, set it to build/lib/python before use.
 FOLDER = Path(__file__).parent
@@ -28,31 +26,6 @@ class Error(OSError):
 
 class CError(ctypes.Structure):
     _fields_ = (("code", c_int), ("message", ctypes.c_char * 1020))
-
-
-class CSlot(ctypes.Structure):
-    _fields_ = (("name", c_char_p), ("text", c_char_p), ("type", c_int), ("number", c_double))
-
-
-class CEvent(ctypes.Structure):
-    _fields_ = (
-        ("keyword", c_char_p),
-        ("confidence", c_double),
-        ("sample", c_uint64),
-        ("level", c_double),
-        ("backend", c_int),
-        ("model", c_char_p),
-        ("start", c_uint64),
-        ("channel", c_uint),
-        ("sentences", c_void_p),
-        ("intent", c_char_p),
-        ("slots", POINTER(CSlot)),
-        ("slot_count", c_uint),
-    )
-
-
-class CScores(ctypes.Structure):
-    _fields_ = (("model", c_uint), ("position", c_uint64), ("values", c_void_p), ("count", c_uint))
 
 
 class CConfirmerStatus(ctypes.Structure):
@@ -71,11 +44,7 @@ class CRating(ctypes.Structure):
     )
 
 
-OnEvent = ctypes.CFUNCTYPE(None, POINTER(CEvent), c_void_p)
-OnScores = ctypes.CFUNCTYPE(None, POINTER(CScores), c_void_p)
-
 PACE_RECORDED = 0
-SLOT_TEXT = 0
 # enum kws_sample_format in its order, and the bytes of a sample.
 FORMATS = {
     **{"S16_LE": 2, "S16_BE": 2, "S24_LE": 4, "S24_BE": 4, "S24_3LE": 3, "S24_3BE": 3},
@@ -85,7 +54,6 @@ FORMATS = {
 _ERROR = POINTER(CError)
 # The result, and then the arguments. An object is a void pointer.
 _FUNCTIONS: dict[str, tuple[Any, ...]] = {
-    "kws_backend_get_name": (c_char_p, c_int),
     "kws_conditioner_feed": (None, c_void_p, c_void_p, c_size_t),
     "kws_conditioner_flush": (None, c_void_p),
     "kws_conditioner_free": (None, c_void_p),
@@ -99,7 +67,7 @@ _FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "kws_detector_finish": (None, c_void_p),
     "kws_detector_free": (None, c_void_p),
     "kws_detector_get_keyword": (c_char_p, c_void_p, c_uint),
-    "kws_detector_new": (c_void_p, c_void_p, c_void_p, OnEvent, c_void_p, _ERROR),
+    "kws_detector_new": (c_void_p, c_void_p, c_void_p, c_void_p, c_void_p, _ERROR),
     "kws_detector_remove_phrase": (c_int, c_void_p, c_char_p, _ERROR),
     "kws_detector_replay": (c_int, c_void_p, c_uint, c_void_p, c_void_p, c_size_t, _ERROR),
     "kws_detector_restart": (None, c_void_p, c_uint64),
@@ -124,11 +92,15 @@ _FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "kws_runtime_get_confirmer": (POINTER(CConfirmerStatus), c_void_p),
     "kws_runtime_new": (c_void_p, c_void_p, c_int, _ERROR),
     "kws_runtime_new_conditioner": (c_void_p, c_void_p, c_void_p, c_int, c_uint, c_uint, _ERROR),
-    "kws_runtime_new_detector": (c_void_p, c_void_p, OnEvent, c_void_p, _ERROR),
+    "kws_runtime_new_detector": (c_void_p, c_void_p, c_void_p, c_void_p, _ERROR),
     "kws_runtime_rate_phrase": (c_void_p, c_void_p, c_char_p, _ERROR),
     "kwsd_file_feed": (c_int, c_void_p, _ERROR),
     "kwsd_file_free": (None, c_void_p),
     "kwsd_file_new": (c_void_p, c_void_p, c_void_p, c_char_p, _ERROR),
+    "kwsd_inbox_clear": (None, c_void_p),
+    "kwsd_inbox_free": (None, c_void_p),
+    "kwsd_inbox_new": (c_void_p, _ERROR),
+    "kwsd_inbox_read": (c_void_p, c_void_p, POINTER(c_size_t), _ERROR),
 }
 
 
@@ -163,6 +135,8 @@ class Owner:
     def __init__(self) -> None:
         self._objects = ExitStack()
         self._release = weakref.finalize(self, self._objects.close)
+        # At the program's end, a daemon thread may still be in libkws.
+        self._release.atexit = False
 
     def _new(self, constructor: str, destructor: str, *arguments: object) -> int:
         handle = call(constructor, *arguments)
@@ -170,33 +144,20 @@ class Owner:
         return handle
 
 
-def _read_slots(event: CEvent) -> dict[str, SlotValue]:
-    return {
-        slot.name.decode(): slot.text.decode() if slot.type == SLOT_TEXT else json.loads(slot.text)
-        for slot in event.slots[: event.slot_count]
-    }
+class Inbox(Owner):
+    """What a detector has reported. Its `handle` is the userdata of `on_event` or `on_scores`."""
 
+    def __init__(self) -> None:
+        super().__init__()
+        self.handle = self._new("kwsd_inbox_new", "kwsd_inbox_free")
+        self.on_event = library().kwsd_inbox_add_event
+        self.on_scores = library().kwsd_inbox_add_scores
 
-def collect_events(events: list[Event], file: str | None = None) -> Callable[..., None]:
-    """A callback that appends to `events`. Keep it for as long as its detector lives."""
+    def take(self) -> bytes:
+        size = c_size_t()
+        content = ctypes.string_at(call("kwsd_inbox_read", self.handle, size), size.value)
+        library().kwsd_inbox_clear(self.handle)
+        return content
 
-    def append(pointer: Any, _: object) -> None:
-        event = pointer[0]
-        events.append(
-            Event(
-                keyword=event.keyword.decode(),
-                confidence=event.confidence,
-                time=event.sample / RATE,
-                sample=event.sample,
-                start=event.start / RATE,
-                model=os.fsdecode(event.model),
-                backend=library().kws_backend_get_name(event.backend).decode(),
-                level=None if math.isnan(event.level) else round(event.level, 1),
-                channel=event.channel,
-                file=file,
-                intent=event.intent.decode() if event.intent else None,
-                slots=_read_slots(event) if event.sentences else None,
-            )
-        )
-
-    return OnEvent(append)
+    def take_events(self, file: str | None = None) -> list[Event]:
+        return [Event(**json.loads(line) | {"file": file}) for line in self.take().splitlines()]

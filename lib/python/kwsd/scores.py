@@ -8,13 +8,25 @@ serves one thread at a time.
 import ctypes
 import functools
 import os
+import struct
 from array import array
 from collections.abc import Iterable, Sequence
-from typing import Any
 
 from . import native
 from .event import RATE, Event
 from .native import call, encode, library
+
+_RUN_HEADER = struct.Struct("=QI")
+
+
+def _split_scores(records: bytes) -> tuple["array[int]", bytearray]:
+    positions, values, at = array("Q"), bytearray(), 0
+    while at < len(records):
+        position, count = _RUN_HEADER.unpack_from(records, at)
+        at += _RUN_HEADER.size + count
+        positions.append(position)
+        values += records[at - count : at]
+    return positions, values
 
 
 class Frontend(native.Owner):
@@ -39,11 +51,15 @@ class Scorer(native.Owner):
 
     def __init__(self, model: str | os.PathLike[str]) -> None:
         super().__init__()
-        self._events: list[Event] = []
-        self._on_event = native.collect_events(self._events)
+        self._events = native.Inbox()
         self._model = self._new("kws_model_open", "kws_model_free", encode(model))
         self._detector = self._new(
-            "kws_detector_new", "kws_detector_free", self._model, None, self._on_event, None
+            "kws_detector_new",
+            "kws_detector_free",
+            self._model,
+            None,
+            self._events.on_event,
+            self._events.handle,
         )
 
     def add_phrase(self, phrase: str) -> None:
@@ -54,23 +70,16 @@ class Scorer(native.Owner):
 
     def listen(self, audio: Iterable[bytes]) -> tuple["array[int]", bytearray]:
         """The position of each run of the model on this stream, and the scores of all runs."""
-        positions, values = array("Q"), bytearray()
-
-        def observe(pointer: Any, _: object) -> None:
-            scores = pointer[0]
-            if scores.model == 0:
-                positions.append(scores.position)
-                values.extend(ctypes.string_at(scores.values, scores.count))
-
-        observer = native.OnScores(observe)
-        library().kws_detector_set_observer(self._detector, observer, None)
+        inbox = native.Inbox()
+        library().kws_detector_set_observer(self._detector, inbox.on_scores, inbox.handle)
         try:
             for samples in audio:
                 library().kws_detector_feed(self._detector, samples, len(samples) // 2)
         finally:
             library().kws_detector_finish(self._detector)
             library().kws_detector_set_observer(self._detector, None, None)
-        return positions, values
+            self._events.take()
+        return _split_scores(inbox.take())
 
     def decide(
         self, positions: bytes, scores: bytes, threshold: float | None, debounce: int
@@ -82,9 +91,8 @@ class Scorer(native.Owner):
         if threshold is not None:
             call("kws_detector_set_threshold", self._detector, None, threshold)
         call("kws_detector_set_debounce", self._detector, debounce)
-        self._events.clear()
         call("kws_detector_replay", self._detector, 0, positions, scores, count)
-        return self._events.copy()
+        return self._events.take_events()
 
     @functools.cached_property
     def _network(self) -> int:

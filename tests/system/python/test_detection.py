@@ -6,6 +6,7 @@ import errno
 import os
 import subprocess
 import sys
+import textwrap
 import threading
 from pathlib import Path
 
@@ -218,3 +219,41 @@ def test_sentences_have_intents_and_slots(tmp_path: Path) -> None:
     events = kwsd.detect(path, sentences=oven, after="hey kitchen", confirmer=False)
     meanings = [(event.intent, event.slots) for event in events]
     assert meanings == [(None, None), ("Light", {"state": True}), (None, None), (None, {})]
+
+
+def run_python(script, *arguments):
+    command = [sys.executable, "-c", textwrap.dedent(script), *arguments]
+    result = subprocess.run(command, capture_output=True, text=True, timeout=60, check=False)
+    assert (result.returncode, result.stderr) == (0, "")
+    return result.stdout
+
+
+def test_a_program_may_end_while_a_daemon_thread_feeds():
+    run_python("""
+        import os, threading, time, kwsd
+        detector, noise = kwsd.Detector("hey oven", confirmer=False), os.urandom(20_000_000)
+        threading.Thread(target=detector.feed, args=[noise], daemon=True).start()
+        time.sleep(0.1)
+    """)
+
+
+def test_a_signal_during_a_call_raises_and_costs_no_event(samples, tmp_path):
+    (path := tmp_path / "samples").write_bytes(samples.tobytes())
+    script = """
+        import signal, sys, kwsd
+        detector = kwsd.Detector(sys.argv[2], confirmer=False)
+        audio, feed = open(sys.argv[1], "rb").read() * 20, kwsd.library().kws_conditioner_feed
+
+        def feed_and_be_interrupted(*arguments):
+            signal.signal(signal.SIGALRM, signal.default_int_handler)
+            signal.setitimer(signal.ITIMER_REAL, 0.01)
+            feed(*arguments)
+            signal.pause()
+
+        kwsd.library().kws_conditioner_feed = feed_and_be_interrupted
+        try:
+            detector.feed(audio)
+        except KeyboardInterrupt:
+            print(len(detector.finish()))
+    """
+    assert run_python(script, path, PHRASES[0]) == "20\n"
