@@ -1,0 +1,87 @@
+# SPDX-License-Identifier: GPL-2.0-only OR MIT
+"""Phrases typed in other languages, spoken by espeak-ng, which also gives their sounds."""
+
+import io
+import subprocess
+
+import numpy as np
+import pytest
+import soundfile
+from support import RATE, json_lines, refusal, resample, said, to_s16
+
+# For each language, a phrase and something else that is said.
+CALLS = {
+    "de": ("Licht einschalten", "morgen regnet es in der ganzen Stadt"),
+    "es": ("enciende las luces", "mañana llueve en toda la ciudad"),
+    "fr": ("allume la cuisine", "demain il pleut sur toute la ville"),
+    "it": ("accendi le luci", "domani piove in tutta la città"),
+    "nl": ("doe de lampen uit", "morgen regent het in de hele stad"),
+    "pt": ("acenda as luzes", "amanhã chove em toda a cidade"),
+}
+
+
+def spoken(language, text):
+    wav = subprocess.check_output(["espeak-ng", "--stdout", "-v", language, text])
+    samples, rate = soundfile.read(io.BytesIO(wav))
+    return resample(samples, rate, RATE) / 4
+
+
+@pytest.fixture
+def heard(tmp_path):
+    def run(clips, *arguments):
+        pause = np.zeros(RATE)
+        samples = np.concatenate([pause, *(part for clip in clips for part in (clip, pause))])
+        soundfile.write(tmp_path / "said.wav", to_s16(samples), RATE)
+        events = json_lines("detect", "--confirmer", "none", *arguments, tmp_path / "said.wav")
+        return [event["keyword"] for event in events]
+
+    return run
+
+
+@pytest.mark.parametrize("language", CALLS)
+def test_a_phrase_is_heard_and_other_talk_is_not(heard, language):
+    phrase, talk = CALLS[language]
+    clips = [spoken(language, text) for text in (talk, phrase, talk)]
+    assert heard(clips, "--language", language, "--keyword", phrase) == [phrase]
+
+
+def test_a_file_mixes_languages(heard, tmp_path):
+    german, spanish = CALLS["de"][0], CALLS["es"][0]
+    (tmp_path / "kwsd.conf").write_text(
+        f"keywords = stop timer\nlanguage = German\nkeywords = {german}, [es] {spanish}\n"
+    )
+    clips = [spoken("es", spanish), said("stop timer"), spoken("de", german)]
+    assert heard(clips, "--config", tmp_path / "kwsd.conf") == [spanish, "stop timer", german]
+
+
+def test_numbers_are_read_in_the_language():
+    digit, word = json_lines("keyword", "--language", "de", "3 Grad wärmer", "drei Grad wärmer")
+    assert digit["phonemes"] == word["phonemes"]
+
+
+@pytest.mark.parametrize(
+    ("phrase", "advice"),
+    [("oye cocina", "--language es"), ("hallo Küche", "--language de"), ("hej køkken", "teach")],
+)
+def test_a_foreign_phrase_with_no_language_gets_advice(phrase, advice):
+    (rating,) = json_lines("keyword", phrase)
+    assert rating["quality"] == "not English"
+    assert advice in rating["advice"]
+
+
+def test_a_language_that_is_not_offered_points_to_teach():
+    line = refusal("keyword", "--language", "pl", "halo kuchnia")
+    assert "'pl'" in line
+    assert "kwsctl teach" in line
+
+
+def test_a_language_after_its_phrase_is_refused():
+    line = refusal("detect", "--keyword", "hallo Küche", "--language", "de", "/dev/null")
+    assert "put it first" in line
+
+
+def test_only_a_phrase_without_its_sounds_needs_espeak(tmp_path):
+    without = {"env": {"PATH": str(tmp_path)}}
+    assert "needs the program espeak-ng" in refusal("keyword", "[de] hallo Küche", **without)
+    (rating,) = json_lines("keyword", "[de] hallo Küche=/ˈhalo ˈkʏçə/", **without)  # noqa: RUF001
+    assert rating["phonemes"] == ["HH A L O K UE X AH"]
