@@ -18,15 +18,20 @@ def count_steps(log):
     """Instructions by function: up to the first run of the network, then from each to the next.
 
     QEMU lists a block's instructions when it translates it, and then a line each time it runs.
+    Another thread's line may come between the two, so a block is known by its address.
     """
-    sizes, listed, entry, step = {}, 0, None, Counter()
+    sizes, listed, entry, step = {}, None, None, Counter()
     for line in log:
-        if line.startswith(b"0x"):
-            listed += 1
+        if line.startswith(b"IN:"):
+            listed = None
+        elif line.startswith(b"0x"):
+            if listed is None:
+                listed = int(line.partition(b":")[0], 16)
+                sizes[listed] = 0
+            sizes[listed] += 1
         elif line.startswith(b"Trace"):
-            _, _, block, _, *symbol = line.split()
-            if listed:
-                sizes[block], listed = listed, 0
+            _, _, _, state, *symbol = line.split()
+            block = int(state.split(b"/")[1], 16)
             function = b"".join(symbol)
             if function == b"kws_instance_run" and block == (entry := entry or block):
                 yield step
