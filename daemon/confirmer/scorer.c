@@ -205,10 +205,40 @@ static double get_relative_likelihood(const struct spellings *spellings, size_t 
 	return sum;
 }
 
+/* How much the model would rather write something else than the worst word. */
+static double get_worst_word(const struct spellings *spellings, size_t index)
+{
+	struct choice choice = { 0 };
+
+	weigh_own_reading(&choice, spellings, index);
+	return choice.own_reading;
+}
+
+/*
+ * Every word loses a little, if only to a comma. So the likeliest reading is charged for its worst
+ * word alone, and the others keep their distance from it.
+ */
+static void find_likelihoods(double *likelihoods, const struct spellings *spellings,
+			     const size_t *places, size_t count)
+{
+	size_t likeliest = 0;
+	double offset;
+
+	for (size_t i = 0; i < count; i++) {
+		likelihoods[i] = get_relative_likelihood(spellings, places[i]);
+		if (likelihoods[i] > likelihoods[likeliest])
+			likeliest = i;
+	}
+	offset = likelihoods[likeliest] + get_worst_word(spellings, places[likeliest]);
+	for (size_t i = 0; i < count; i++)
+		likelihoods[i] -= offset;
+}
+
 int scorer_choose(struct scorer *scorer, struct confirmer_request *request, size_t count,
 		  struct confirmer_likelihoods *likelihoods, struct kws_error *error)
 {
-	size_t places[CONFIRMER_MAX_CHOICES], taken = 0;
+	const enum letter_case letter_case = request->language ? FIRST_CAPITAL : ENGLISH_SENTENCE;
+	size_t places[CONFIRMER_MAX_CHOICES] = { 0 }, taken = 0;
 	struct spellings spellings = { 0 };
 	char *rest = request->readings;
 
@@ -217,7 +247,7 @@ int scorer_choose(struct scorer *scorer, struct confirmer_request *request, size
 	for (; rest && taken < ARRAY_SIZE(places); taken++) {
 		struct spelling spelling;
 
-		if (spelling_make(&spelling, scorer->whisper, strsep(&rest, "\n"), FIRST_CAPITAL,
+		if (spelling_make(&spelling, scorer->whisper, strsep(&rest, "\n"), letter_case,
 				  error) < 0)
 			return -error->code;
 		places[taken] = add_spelling(&spellings, &spelling);
@@ -228,8 +258,7 @@ int scorer_choose(struct scorer *scorer, struct confirmer_request *request, size
 	hear(scorer, request->samples, count);
 	force(scorer, scorer->heard, &spellings);
 	likelihoods->count = taken;
-	for (size_t i = 0; i < taken; i++)
-		likelihoods->of_readings[i] = get_relative_likelihood(&spellings, places[i]);
+	find_likelihoods(likelihoods->of_readings, &spellings, places, taken);
 	return 0;
 }
 

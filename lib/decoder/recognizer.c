@@ -77,7 +77,7 @@ struct kws_recognizer *kws_recognizer_new(const struct kws_sentences *grammar,
 	self->on_utterance = on_utterance;
 	self->userdata = userdata;
 	reset(self);
-	self->search = kws_sentence_search_new(grammar, error);
+	self->search = kws_sentence_search_new(grammar, card, error);
 	return self->search ? TAKE(self) : NULL;
 }
 
@@ -163,11 +163,24 @@ static void judge(struct kws_recognizer *self)
 
 	utterance->is_weighed = false;
 	utterance->count = kws_sentence_search_list(self->search, utterance->readings);
-	if (kws_utterance_get_confidence(utterance) >= KWS_USUAL_THRESHOLD)
+	if (kws_utterance_get_confidence(utterance) >= KWS_USUAL_THRESHOLD &&
+	    is_finished(&self->progress))
 		answer(self, self->first + self->progress.last_spoken);
-	/* A doubtful one ends now, so that another channel's sure one comes before it. */
+	/*
+	 * A doubtful one ends now, so that another channel's sure one comes before it. So does one
+	 * that other events have not waited for.
+	 */
 	else if (kws_utterance_is_plausible(utterance))
 		answer(self, self->next - 2);
+	else
+		self->state = LOST;
+}
+
+/* No more will come, so the start of a sentence that fits better is no longer waited for. */
+static void judge_at_last(struct kws_recognizer *self)
+{
+	if (self->progress.finished > self->progress.unbegun)
+		judge(self);
 	else
 		self->state = LOST;
 }
@@ -184,7 +197,9 @@ static void decide(struct kws_recognizer *self)
 		judge(self);
 	else if (progress->unbegun >= progress->best - MOST_BEHIND && pause >= SHORT_PAUSE)
 		wait_for_voice(self);
-	else if (pause >= LONGEST_PAUSE || self->next - self->first == KWS_MAX_UTTERANCE_FRAMES ||
+	else if (pause >= LONGEST_PAUSE)
+		judge_at_last(self);
+	else if (self->next - self->first == KWS_MAX_UTTERANCE_FRAMES ||
 		 progress->best < HOPELESS - HOPELESS_A_FRAME * self->spoken)
 		self->state = LOST;
 }
@@ -253,9 +268,8 @@ void kws_recognizer_take(struct kws_recognizer *self, const struct kws_scores *s
 void kws_recognizer_finish(struct kws_recognizer *self)
 {
 	catch_up(self);
-	if (self->state == READING && is_finished(&self->progress) &&
-	    self->progress.finished > self->progress.unbegun)
-		judge(self);
+	if (self->state == READING)
+		judge_at_last(self);
 	if (self->state == READING || self->state == LOST)
 		give_up(self);
 	reset(self);

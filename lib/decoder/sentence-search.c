@@ -24,11 +24,14 @@
 #define LEAST_VOICE 0.005
 /* No sound costs more in a frame, however sure the model is. */
 #define MOST_A_FRAME NATS(14)
-#define QUICK_PHONEME NATS(0.5) /* for both halves in one frame */
 /* So that a word beats the same word as another's opposite. */
 #define RIVAL_HANDICAP NATS(1)
-/* What a phoneme of a word that was said may well cost. */
-#define USUAL_COST NATS(2.5)
+/* What a word that was said may well cost. */
+#define USUAL_A_PHONEME NATS(2.5)
+#define USUAL_A_FRAME NATS(1.5)
+
+/* In frames, between a skip word and its sentence. */
+#define LONGEST_GAP 8
 
 #define MOST_ARRIVALS 4
 #define MOST_JUNCTIONS 16384
@@ -79,6 +82,7 @@ struct kws_sentence_search {
 	struct arc *arcs;
 	struct token *states;
 	struct junction *junctions;
+	int rarities[KWS_SYMBOLS]; /* what each phoneme's score gains */
 	unsigned int arc_count, junction_count, frame;
 	int least;				   /* the score under which a path is dropped */
 	int16_t unbegun[KWS_MAX_UTTERANCE_FRAMES]; /* the first node's score before each frame */
@@ -118,7 +122,31 @@ static void lay_out_arcs(struct kws_sentence_search *self)
 	}
 }
 
+/*
+ * The model's scores favour what is common in talk, so "soy" would lose to "some". Here the grammar
+ * says what may come, so that favour is taken out.
+ */
+static void find_rarities(int rarities[KWS_SYMBOLS])
+{
+	/* Of a thousand phonemes of read English. */
+	static const uint8_t shares[KWS_ENGLISH_SYMBOLS] = {
+		[KWS_AA] = 41, [KWS_AE] = 35, [KWS_AH] = 74, [KWS_AO] = 18, [KWS_AW] = 7,
+		[KWS_AY] = 18, [KWS_B] = 19,  [KWS_CH] = 5,  [KWS_D] = 50,  [KWS_DH] = 33,
+		[KWS_EH] = 29, [KWS_ER] = 27, [KWS_EY] = 16, [KWS_F] = 19,  [KWS_G] = 9,
+		[KWS_HH] = 18, [KWS_IH] = 62, [KWS_IY] = 36, [KWS_JH] = 5,  [KWS_K] = 25,
+		[KWS_L] = 43,  [KWS_M] = 29,  [KWS_N] = 72,  [KWS_NG] = 11, [KWS_OW] = 13,
+		[KWS_OY] = 1,  [KWS_P] = 21,  [KWS_R] = 40,  [KWS_S] = 48,  [KWS_SH] = 8,
+		[KWS_T] = 73,  [KWS_TH] = 4,  [KWS_UH] = 5,  [KWS_UW] = 10, [KWS_V] = 22,
+		[KWS_W] = 22,  [KWS_Y] = 5,   [KWS_Z] = 28,  [KWS_ZH] = 1,
+	};
+
+	for (int symbol = 1; symbol < KWS_SYMBOLS; symbol++)
+		rarities[symbol] =
+			NATS(-log(shares[kws_symbol_get_nearest_english(symbol)] / 1000.0));
+}
+
 struct kws_sentence_search *kws_sentence_search_new(const struct kws_sentences *grammar,
+						    const struct kws_card *card,
 						    struct kws_error *error)
 {
 	CLEANUP(kws_sentence_search_free)
@@ -137,6 +165,9 @@ struct kws_sentence_search *kws_sentence_search_new(const struct kws_sentences *
 	if (!self->nodes || !self->arcs || !self->states || !self->junctions)
 		return NULL;
 	lay_out_arcs(self);
+	/* A model of CTC has blanks for second halves, which are no phoneme's own. */
+	if (card->frame_scores != card->class_count)
+		find_rarities(self->rarities);
 	return TAKE(self);
 }
 
@@ -253,13 +284,16 @@ static void shift(int16_t *costs, const int16_t *scores, size_t count, int top, 
 		costs[i] = weight * MAX(scores[i] - highest + top, -MOST_A_FRAME);
 }
 
-static void find_costs(struct costs *costs, const struct kws_evidence *evidence)
+static void find_costs(struct costs *costs, const struct kws_evidence *evidence,
+		       const int rarities[KWS_SYMBOLS])
 {
 	const double silence = exp((double)evidence->pause / KWS_SCORE_OF_A_NAT);
 	const int voice = NATS(log(MAX(1 - silence, LEAST_VOICE)));
 	const int pause = PAUSE * evidence->pause, best = MAX(voice, pause);
 
-	shift(costs->half + 1, evidence->half + 1, KWS_HALVES - 1, voice - best, 1);
+	for (int half = 1; half < KWS_HALVES; half++)
+		costs->half[half] = evidence->half[half] + rarities[(half + 1) / 2];
+	shift(costs->half + 1, costs->half + 1, KWS_HALVES - 1, voice - best, 1);
 	shift(costs->before, evidence->before, KWS_SYMBOLS, 0, NEIGHBOUR);
 	shift(costs->after, evidence->after, KWS_SYMBOLS, 0, NEIGHBOUR);
 	costs->pause = MAX(pause - best, -MOST_A_FRAME);
@@ -305,8 +339,8 @@ static int extend(struct kws_sentence_search *self, struct arc *arc, const struc
 		const int after = i + 1 < arc->way->count ?
 					  costs->after[phonemes[i + 1]] :
 					  score_neighbour(costs->after, neighbours[link->to].after);
-		const int around = before + after,
-			  quick = MAX(halves[0], halves[1]) - QUICK_PHONEME;
+		const int around = before + after;
+		const int quick = MAX(halves[0], halves[1]); /* both halves in one frame */
 
 		states[0] = add(choose(first, entering), halves[0] + around, self->least);
 		states[1] = choose(add(choose(second, first), halves[1] + around, self->least),
@@ -368,7 +402,7 @@ struct kws_progress kws_sentence_search_take(struct kws_sentence_search *self,
 
 	assert(self->frame < KWS_MAX_UTTERANCE_FRAMES);
 	self->unbegun[self->frame] = get_score(self->nodes);
-	find_costs(&costs, evidence);
+	find_costs(&costs, evidence, self->rarities);
 	for (struct arc *arc = self->arcs; arc < self->arcs + self->arc_count; arc++) {
 		if (arc->reach || self->nodes[self->grammar->links[arc->link].from].now.count) {
 			const int best = extend(self, arc, &costs);
@@ -390,14 +424,34 @@ struct kws_progress kws_sentence_search_take(struct kws_sentence_search *self,
 	return progress;
 }
 
-/* For a word of so many @phonemes and the pause before it, or with none for sound at an end. */
-static void note_cost(struct kws_reading *reading, int cost, int phonemes)
+/* For a @word and the pause before it, or with NULL for sound at an end. */
+static void note_cost(struct kws_reading *reading, int cost, const struct arrival *word)
 {
-	reading->phonemes += phonemes;
-	if (phonemes)
-		reading->misfit = MAX(reading->misfit, cost - phonemes * USUAL_COST);
-	else
+	if (!word) {
 		reading->stray = MAX(reading->stray, cost);
+		return;
+	}
+	cost -= word->phonemes * USUAL_A_PHONEME;
+	cost -= (word->step.last + 1 - word->step.first) * USUAL_A_FRAME;
+	reading->misfit = MAX(reading->misfit, cost);
+	reading->phonemes += word->phonemes;
+}
+
+/* A noise before a sentence is often taken for a skip word, which a pause then gives away. */
+static void drop_early_skip_word(const struct kws_sentences *grammar, struct kws_reading *reading)
+{
+	struct kws_route *route = &reading->route;
+	struct kws_step *const end = route->steps + route->count, *own = route->steps, *word;
+
+	while (own < end && grammar->links[own->link].to <= grammar->opening_node)
+		own++;
+	for (word = own; word < end && !grammar->links[word->link].word;)
+		word++;
+	if (own == route->steps || word == end || word->first - own[-1].last <= LONGEST_GAP)
+		return;
+	reading->first = word->first;
+	route->count = end - own;
+	memmove(route->steps, own, route->count * sizeof(*own));
 }
 
 /* Follow the best path back from the end, but take @detour at the junction that has it. */
@@ -406,8 +460,9 @@ static void trace(const struct kws_sentence_search *self, const struct junction 
 {
 	struct kws_step backwards[KWS_MAX_STEPS];
 	unsigned int count = 0;
-	/* Of the word that was traced last: the score at its end, and its length. */
-	int later = junction->arrivals[0].score, phonemes = 0;
+	/* The word that was traced last, and the score at its end. */
+	const struct arrival *word = NULL;
+	int later = junction->arrivals[0].score;
 
 	*reading = (struct kws_reading){ .score = later };
 	for (;;) {
@@ -422,9 +477,9 @@ static void trace(const struct kws_sentence_search *self, const struct junction 
 		if (arrival->junction == NONE)
 			break;
 		if (arrival->phonemes) {
-			note_cost(reading, arrival->on_arriving - later, phonemes);
+			note_cost(reading, arrival->on_arriving - later, word);
 			later = arrival->on_arriving;
-			phonemes = arrival->phonemes;
+			word = arrival;
 		}
 		link = &self->grammar->links[arrival->step.link];
 		if (link->word)
@@ -434,10 +489,11 @@ static void trace(const struct kws_sentence_search *self, const struct junction 
 			backwards[count++] = arrival->step;
 		junction = &self->junctions[arrival->junction];
 	}
-	note_cost(reading, self->unbegun[reading->first] - later, phonemes);
-	note_cost(reading, -self->unbegun[reading->first], 0);
+	note_cost(reading, self->unbegun[reading->first] - later, word);
+	note_cost(reading, -self->unbegun[reading->first], NULL);
 	while (count)
 		reading->route.steps[reading->route.count++] = backwards[--count];
+	drop_early_skip_word(self->grammar, reading);
 }
 
 static uint32_t get_meaning(const struct kws_sentences *grammar, const struct kws_route *route)

@@ -33,14 +33,15 @@ struct kws_reading {
 	int misfit; /* what its worst word cost, beyond what is usual */
 	int stray;  /* what the sound before it cost, or that after it */
 	bool is_rival;
-	/* What a confirmer adds when readings are compared, and to the costs that are allowed. */
+	/* What a confirmer adds when readings are compared, and to the misfit that is allowed. */
 	int support, pardon;
 };
 
 struct kws_sentence_search;
 
-/* @grammar must outlive it. */
+/* @grammar must outlive it. @card is that of the model whose evidence it takes. */
 struct kws_sentence_search *kws_sentence_search_new(const struct kws_sentences *grammar,
+						    const struct kws_card *card,
 						    struct kws_error *error);
 void kws_sentence_search_free(struct kws_sentence_search *search);
 

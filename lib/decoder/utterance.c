@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * A reading is as sure as the least of three things allows: how well it fits the sound as a whole,
- * how well its worst word does, and its lead over the next reading.
+ * A reading is as sure as the least of four things allows: how well it fits the sound as a whole,
+ * how well its worst word does, how little was said around it, and its lead over the next reading.
  */
 #include "decoder/utterance.h"
 
@@ -10,22 +10,25 @@
 #include "phrase/rarity.h"
 
 /* In nats. Chosen on validation recordings. */
-#define MOST_A_PHONEME 3.0
+#define MOST_A_PHONEME 2.75
 /* A long sentence is seldom matched by chance, so it may cost more. */
-#define MOST_A_LATER_PHONEME 5.0
+#define MOST_A_LATER_PHONEME 4.5
 #define EARLY_PHONEMES 11
-#define MOST_MISFIT 26.0
+#define MOST_MISFIT 19.0
+#define MOST_STRAY 30.0
 #define LEAST_LEAD 3.0
 #define NATS_A_DECADE 8.0
 
 /* The weight of a confirmer's log-likelihood, and the most that it can add or take. */
-#define CONFIRMER 2.5
-#define MOST_SUPPORT 35.0
+#define CONFIRMER 2.0
+#define MOST_SUPPORT 40.0
 /* Its own errors add to those of the search, so the lead must be larger. */
-#define LEAST_WEIGHED_LEAD 6.0
+#define LEAST_WEIGHED_LEAD 7.0
 /* An accent makes a word misfit, but a confirmer still hears it. */
 #define MOST_PARDON 16.0
-#define LEAST_PARDON (-8.0)
+#define LEAST_PARDON (-4.0)
+/* The whole is pardoned once for so many phonemes, of the early ones. */
+#define PHONEMES_A_PARDON 4
 
 static double to_nats(int score)
 {
@@ -43,9 +46,11 @@ static double get_fit(const struct kws_reading *reading, double pardon)
 	const int early = MIN(reading->phonemes, EARLY_PHONEMES);
 	const double allowed =
 		MOST_A_PHONEME * early + MOST_A_LATER_PHONEME * (reading->phonemes - early);
-	const double worst = MAX(to_nats(reading->misfit) - pardon, to_nats(reading->stray));
+	const double of_whole =
+		allowed + pardon * early / PHONEMES_A_PARDON + to_nats(reading->score);
+	const double of_word = MOST_MISFIT + pardon - to_nats(reading->misfit);
 
-	return MIN(allowed + pardon + to_nats(reading->score), MOST_MISFIT - worst);
+	return MIN(MIN(of_whole, of_word), MOST_STRAY - to_nats(reading->stray));
 }
 
 double kws_utterance_get_confidence(const struct kws_utterance *self)
@@ -90,8 +95,8 @@ void kws_utterance_weigh(struct kws_utterance *self, const double *likelihoods, 
 	for (unsigned int i = 0; i < MIN(count, self->count); i++) {
 		readings[i].support = to_score(CONFIRMER * (likelihoods[i] - likelihoods[0]),
 					       -MOST_SUPPORT, MOST_SUPPORT);
-		readings[i].pardon =
-			to_score(MOST_PARDON + likelihoods[i], LEAST_PARDON, MOST_PARDON);
+		readings[i].pardon = to_score(MOST_PARDON + CONFIRMER * likelihoods[i],
+					      LEAST_PARDON, MOST_PARDON);
 	}
 	for (unsigned int i = 1; i < self->count; i++) {
 		const struct kws_reading moved = readings[i];

@@ -379,8 +379,9 @@ int kws_detector_set_confirmer(struct kws_detector *detector, kws_candidate_fn o
 void kws_detector_confirm(struct kws_detector *detector, uint64_t id, double score);
 /*
  * Answer a choice with the natural logarithm of each reading's likelihood, where 0 is that of the
- * recogniser's own transcript. With a @count of 0, or with kws_detector_confirm(), the sentence is
- * judged as it would be without a confirmer.
+ * recogniser's own transcript. Their differences choose the reading, and its own value says how
+ * well it must fit the sound, so that should not fall with a sentence's length. With a @count of 0,
+ * or with kws_detector_confirm(), the sentence is judged as it would be without a confirmer.
  */
 void kws_detector_choose(struct kws_detector *detector, uint64_t id, const double *likelihoods,
 			 unsigned int count);

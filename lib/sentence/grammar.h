@@ -61,6 +61,7 @@ struct kws_neighbours {
 struct kws_sentences {
 	const struct kws_language *language;
 	unsigned int node_count, link_count, word_count, mark_count;
+	unsigned int opening_node;  /* up to this one, only a skip word can come */
 	unsigned int skipping_node; /* from this one on, only a skip word can come */
 	struct kws_link *links;
 	struct kws_grammar_word *words;

@@ -355,6 +355,7 @@ static int add_intents(struct reader *self, const yaml_node_t *intents)
 		r = kws_tips_add(&self->builder, starts, &first_node);
 	if (r == 0)
 		r = add_skip_words(self, starts);
+	self->builder.grammar->opening_node = self->builder.grammar->node_count - 1;
 	for (size_t i = 0; i < kws_node_count(intents) && r == 0; i++)
 		r = add_intent(self, ends, starts, intents, i);
 	if (r == 0)

@@ -7,9 +7,10 @@
 #include "phrase/ipa.h"
 #include "phrase/pronounce.h"
 #include "phrase/words.h"
+#include "sentence/casual.h"
 #include "util/error.h"
 
-#define MOST_PHONEMES 400000
+#define MOST_PHONEMES 800000
 /* Each takes some milliseconds, in which kwsd hears nothing. */
 #define MOST_RUNS 400
 /* The most bytes of IPA that espeak-ng usually writes for a letter, and for a digit. */
@@ -127,12 +128,14 @@ static int find_sounds(struct kws_sentences *grammar, unsigned int *line, struct
 		espeak.voice = language->accents[i];
 		r = read_all(grammar, &espeak, line, error);
 	}
-	for (size_t i = 1; i < grammar->word_count && language == kws_english; i++) {
+	if (language != kws_english)
+		return r;
+	for (size_t i = 1; i < grammar->word_count; i++) {
 		r = look_up(&grammar->words[i], error);
 		if (r < 0)
 			return refuse_word(&grammar->words[i], line, r, error);
 	}
-	return r;
+	return kws_grammar_add_casual_ways(grammar, error);
 }
 
 static void find_neighbours(struct kws_sentences *grammar)

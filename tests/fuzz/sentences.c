@@ -23,7 +23,8 @@ static void check_links(const struct kws_sentences *grammar)
 /* In a frame of zeros every sound is as likely as any other, so no path is dropped. */
 static void search_in(const struct kws_sentences *grammar)
 {
-	struct kws_sentence_search *search = kws_sentence_search_new(grammar, NULL);
+	static const struct kws_card card = { .class_count = KWS_SYMBOLS };
+	struct kws_sentence_search *search = kws_sentence_search_new(grammar, &card, NULL);
 	const struct kws_evidence evidence = { .pause = -KWS_SCORE_OF_A_NAT };
 	struct kws_reading readings[KWS_MAX_READINGS];
 	struct kws_meaning meaning;

@@ -122,6 +122,21 @@ def test_a_sentence_that_can_go_on_waits_for_the_rest(detect: Detect) -> None:
     assert meanings(events) == [("Do", {"extra": "sugar"}), ("Do", {})]
 
 
+def test_a_skip_word_before_a_pause_is_no_part_of_the_sentence(detect: Detect) -> None:
+    (event,) = detect(spoken("please", 0.5, TIMER))
+    assert event["keyword"] == TIMER
+    assert event["start"] > 1.5
+    (event,) = detect(spoken(f"please {TIMER}"))
+    assert event["keyword"] == f"please {TIMER}"
+
+
+def test_a_casual_way_does_not_make_two_words_one(detect: Detect) -> None:
+    text = one_intent("show the {x}", more="lists: {x: {values: [cold, code]}}")
+    words = ["cold", "code"]
+    audio = spoken(*(part for word in words for part in (f"show the {word}", 2)))
+    assert meanings(detect(audio, text=text)) == [("Do", {"x": word}) for word in words]
+
+
 def test_a_sentence_of_ten_seconds(detect: Detect) -> None:
     words = " and then ".join(["open the window in the living room"] * 5)
     assert len(said(words, "rms")) > 10 * RATE

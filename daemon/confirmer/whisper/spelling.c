@@ -155,6 +155,14 @@ static void capitalise(wchar_t *text, size_t words)
 	}
 }
 
+static void capitalise_pronoun(wchar_t *text)
+{
+	for (; (text = wcsstr(text, L" i")); text++) {
+		if (!iswalnum(text[2]))
+			text[1] = L'I';
+	}
+}
+
 static void leave_out(wchar_t *text, int word)
 {
 	for (; *text; text += 1 + wcscspn(text + 1, L" "), word--) {
@@ -170,8 +178,8 @@ static void leave_out(wchar_t *text, int word)
 static int spell(struct spelling *spelling, const struct whisper *whisper, const char *phrase,
 		 enum letter_case letter_case, int left_out, struct kws_error *error)
 {
-	static const size_t capitals[LETTER_CASES] = {
-		[FIRST_CAPITAL] = 1, [TITLE_CASE] = SIZE_MAX
+	static const size_t capitals[] = {
+		[FIRST_CAPITAL] = 1, [TITLE_CASE] = SIZE_MAX, [ENGLISH_SENTENCE] = 1
 	};
 	wchar_t typed[KWS_MAX_READINGS_SIZE], text[MAX_CHARACTERS] = { 0 };
 
@@ -184,6 +192,8 @@ static int spell(struct spelling *spelling, const struct whisper *whisper, const
 		return kws_fail(error, EINVAL, "the phrase has no words");
 
 	capitalise(text, capitals[letter_case]);
+	if (letter_case == ENGLISH_SENTENCE)
+		capitalise_pronoun(text);
 	memset(spelling, 0, sizeof(*spelling));
 	return encode(spelling, whisper->vocabulary, text, error);
 }

@@ -9,7 +9,8 @@ enum letter_case {
 	LOWER_CASE,
 	FIRST_CAPITAL,
 	TITLE_CASE,
-	LETTER_CASES,
+	LETTER_CASES,	  /* counts those that a phrase is tried in */
+	ENGLISH_SENTENCE, /* as FIRST_CAPITAL, but with "I" */
 };
 
 /* Zero beyond what is used, so that two can be compared as memory. */
