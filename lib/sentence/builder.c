@@ -83,8 +83,8 @@ static int add_word(struct kws_builder *self, const char *text, unsigned int lin
 /* Cut off the punctuation around @word, and return where it then starts. */
 static char *trim(char *word)
 {
-	static const char *const signs[] = { ".", ",", ";", ":", "!", "?", "\"",
-					     "¿", "¡", "«", "»", "…", "–" };
+	static const char *const signs[] = { ".", ",", ";", ":", "!", "?", "\"", "¿",
+					     "¡", "«", "»", "“", "”", "„", "…",	 "–" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(signs);) {
 		const size_t size = strlen(signs[i]), length = strlen(word);

@@ -13,17 +13,53 @@
 
 DEFINE_CLEANUP(yaml_parser_t *, yaml_parser_delete)
 
+/* Counted from 1. */
+static unsigned int find_line(const struct kws_document *self, const char *at)
+{
+	unsigned int line = 1;
+
+	for (const char *before = self->text; before < at; before++)
+		line += *before == '\n';
+	return line;
+}
+
+/* Whether @sign is on the line of the failure, or on the one before. */
+static bool is_near(const struct kws_document *self, const char *sign)
+{
+	const char *start = self->text, *const end = start + self->size;
+
+	for (unsigned int line = 1; line <= self->line && start < end; line++) {
+		const char *const stop = memchr(start, '\n', end - start) ?: end - 1;
+
+		if (line + 1 >= self->line && memmem(start, stop + 1 - start, sign, strlen(sign)))
+			return true;
+		start = stop + 1;
+	}
+	return false;
+}
+
+/* libyaml's own words do not name a cause that cannot be seen. */
+static const char *advise(const struct kws_document *self)
+{
+	if (is_near(self, "\t"))
+		return "write spaces in place of tabs";
+	if (is_near(self, "\u00a0"))
+		return "write plain spaces in place of no-break ones";
+	return "check the indentation, and put quotes around a pattern that starts with a bracket";
+}
+
 static int refuse_syntax(struct kws_document *self, const yaml_parser_t *parser)
 {
 	if (parser->error == YAML_MEMORY_ERROR)
 		return kws_fail(self->error, ENOMEM, "%m");
-	if (parser->error == YAML_READER_ERROR)
-		return kws_fail(self->error, EILSEQ, "it is not text: %s at byte %zu",
-				parser->problem, parser->problem_offset);
+	if (parser->error == YAML_READER_ERROR) {
+		self->line = find_line(self, self->text + MIN(parser->problem_offset, self->size));
+		return kws_fail(self->error, EILSEQ, "it is not text: %s; save it as UTF-8",
+				parser->problem);
+	}
 	self->line = parser->problem_mark.line + 1;
-	return kws_fail(self->error, EINVAL,
-			"it is not YAML: %s; a pattern that starts with a bracket needs quotes",
-			parser->problem);
+	return kws_fail(self->error, EINVAL, "it is not YAML: %s; %s", parser->problem,
+			advise(self));
 }
 
 /* libyaml's time grows with the square of the depth and of the anchors, so they are counted first.
@@ -73,14 +109,14 @@ static int load_tree(struct kws_document *self, yaml_parser_t *parser)
 	return r;
 }
 
-static int parse(struct kws_document *self, const char *text, size_t size,
+static int parse(struct kws_document *self,
 		 int (*read)(struct kws_document *self, yaml_parser_t *parser))
 {
 	CLEANUP(yaml_parser_delete) yaml_parser_t *parser = &(yaml_parser_t){ 0 };
 
 	if (!yaml_parser_initialize(parser))
 		return kws_fail(self->error, ENOMEM, "%m");
-	yaml_parser_set_input_string(parser, (const unsigned char *)text, size);
+	yaml_parser_set_input_string(parser, (const unsigned char *)self->text, self->size);
 	return read(self, parser);
 }
 
@@ -116,10 +152,13 @@ static int check_mapping(struct kws_document *self, const yaml_node_t *node)
 int kws_document_load(struct kws_document *self, const char *text, size_t size)
 {
 	const yaml_document_t *tree = &self->tree;
-	int r = parse(self, text, size, check_tokens);
+	int r;
 
+	self->text = text;
+	self->size = size;
+	r = parse(self, check_tokens);
 	if (r == 0)
-		r = parse(self, text, size, load_tree);
+		r = parse(self, load_tree);
 	for (yaml_node_t *node = tree->nodes.start; node < tree->nodes.top && r == 0; node++)
 		r = node->type == YAML_SCALAR_NODE ? clean_scalar(self, node) : 0;
 	for (yaml_node_t *node = tree->nodes.start; node < tree->nodes.top && r == 0; node++)

@@ -14,6 +14,8 @@
 /* Starts as zeros, but for the error. */
 struct kws_document {
 	yaml_document_t tree;
+	const char *text; /* that was loaded */
+	size_t size;
 	struct kws_error *error;
 	unsigned int line; /* of the failure, or 0 */
 };

@@ -168,6 +168,13 @@ def test_a_file_from_windows_is_the_same(detect: Detect) -> None:
     assert detect(spoken(TIMER), text=saved) == detect(spoken(TIMER))
 
 
+def test_a_word_processors_quotes_are_no_words(detect: Detect) -> None:
+    text = one_intent("cancel [the timer]").replace("'", "“", 1).replace("'", "”")
+    assert [event["keyword"] for event in detect(spoken("cancel the timer"), text=text)] == [
+        "cancel the timer"
+    ]
+
+
 def test_a_confirmer_is_asked_to_choose(detect: Detect, tmp_path: Path) -> None:
     """Its weights are random, so it takes every reading for nonsense."""
     small.write(tmp_path / "whisper")
@@ -222,6 +229,9 @@ BAD_FILES = [
     (one_intent("o" * 64), "longer than the limit of 63 bytes"),
     (one_intent("[]"), "it has no sentence"),
     (one_intent("go").replace("'go'", "[please] go"), ":5: it is not YAML"),
+    (one_intent("go").replace("    data", "\tdata"), "spaces in place of tabs"),
+    (one_intent("go", more="language:\xa0en\nlists: {}"), "spaces in place of no-break ones"),
+    (one_intent("go", more=" lists: {}"), ":6: it is not YAML: did not find expected key; check"),
     (one_intent("go").replace("'go'", '"go\\0"'), ":5: the text is not printable"),
     ("a: " + "[" * 100000, "the limit of 16 levels"),
     ("#" * 300000, "262144"),
@@ -235,6 +245,13 @@ def test_a_bad_file_is_refused_with_its_cause(tmp_path: Path, text: str, cause: 
     line = refusal("detect", "--sentences", tmp_path / "bad.yaml", "-")
     assert "bad.yaml" in line
     assert cause in line
+
+
+def test_a_file_in_a_legacy_encoding_is_refused_with_its_line(tmp_path: Path) -> None:
+    (tmp_path / "bad.yaml").write_text(one_intent("go", "to the café now"), encoding="latin-1")
+    line = refusal("detect", "--sentences", tmp_path / "bad.yaml", "-")
+    assert "bad.yaml:6: it is not text" in line
+    assert "save it as UTF-8" in line
 
 
 def test_flags_that_do_not_go_together_are_refused() -> None:
