@@ -3,9 +3,7 @@
 
 import io
 import json
-import os
 import subprocess
-import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
@@ -24,7 +22,7 @@ from material import Material
 
 OVEN = PROJECT / "docs/examples/oven.yaml"
 WAKE = "hey oven"
-LOUDEST, PAUSE, BUFFER = 2048, 3 * RATE // 2, RATE // 100  # samples
+LOUDEST, PAUSE = 2048, 3 * RATE // 2  # samples
 VOICES = {"validation": ("awb", "kal16"), "test": ("rms", "slt")}  # Flite's
 READ_SENTENCES = 300
 # Each is near one of the oven's sentences, and must not be taken for it.
@@ -184,26 +182,3 @@ def print_timers(material: Material, kwsctl: Kwsctl) -> None:
         row_outside(kwsctl, "Read sentences", read_sentences(material), flag),
     ]
     print_rows(kwsctl, rows)
-    print_delay(material, kwsctl)
-
-
-def print_delay(material: Material, kwsctl: Kwsctl) -> None:
-    """To the audio that had been fed by the answer, plus the time that the last feeding took."""
-    from kwsd import Detector  # kwstrain.libkws has put it on the path
-
-    recording, rows = timers(material, WAKE, 4), []
-    audio = recording.audio()
-    os.environ["PATH"] = f"{kwsctl.build}:{os.environ['PATH']}"  # for kwsd-confirmer
-    for stage, confirmer in kwsctl.stages.items():
-        settings = {"confirmer": confirmer, "models": kwsctl.phoneme_model}
-        delays = []
-        with Detector(sentences=OVEN, after=WAKE, **settings) as detector:
-            for end in range(BUFFER, len(audio), BUFFER):
-                before = time.perf_counter()
-                for event in detector.feed(audio[end - BUFFER : end]):
-                    if event.intent:
-                        delays.append(end / RATE - event.time + time.perf_counter() - before)
-        rows.append([stage.title(), f"{np.median(delays):.2f} s" if delays else "", len(delays)])
-    print_table(
-        ["Timers after the wake phrase", "Median delay after the last word", "Events"], rows
-    )

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-"""What typed phrases cost, against Porcupine on the same talk.
+"""What typed phrases cost, against Porcupine on the same talk, and then the delay of sentences.
 
 run-phrases runs this, since it needs the peers of tests/measure and the download.
 """
@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import peers
+import sentence_delay
 import soundfile
 from confirmer_client import Confirmer
 from figures import Figures
@@ -77,6 +78,7 @@ def main():
         figures.target(f"phrase_{name}_ratio", title, ratio, most=most)
     dirty = confirmer_dirty_mb(speech, whisper)
     figures.target("confirmer_dirty_mb", "The confirmer's dirty memory, MB", dirty, most=40)
+    sentence_delay.measure(figures, whisper)
     figures.finish()
 
 
