@@ -17,6 +17,8 @@ from numpy.typing import NDArray
 PROGRAM = Path(__file__).resolve().parents[2] / "build/kwsd-confirmer"
 REQUEST = struct.Struct("512sBB")  # and then the samples
 REPLY = struct.Struct("Iid1024s")
+LIKELIHOODS = struct.Struct("I8d")  # in place of the reply's text
+IS_CHOICE = 2
 
 
 class Confirmer:
@@ -32,12 +34,15 @@ class Confirmer:
             self.close()
             raise
 
-    def receive(self) -> tuple[float, str]:
+    def receive_bytes(self) -> tuple[float, bytes]:
         _, code, score, padded = REPLY.unpack(self.socket.recv(REPLY.size))
-        text = padded.rstrip(b"\0").decode()
         if code:
-            raise OSError(code, text)
-        return score, text
+            raise OSError(code, padded.rstrip(b"\0").decode())
+        return score, padded
+
+    def receive(self) -> tuple[float, str]:
+        score, padded = self.receive_bytes()
+        return score, padded.rstrip(b"\0").decode()
 
     def score(
         self,
@@ -50,6 +55,12 @@ class Confirmer:
         audio = samples.astype(np.int16, casting="equiv").tobytes()
         self.socket.send(REQUEST.pack(readings.encode(), follows_pause, language) + audio)
         return self.receive()[0]
+
+    def choose(self, readings: str, samples: NDArray[np.int16]) -> list[float]:
+        """The log-likelihood of each line of `readings`."""
+        self.socket.send(REQUEST.pack(readings.encode(), IS_CHOICE, 0) + samples.tobytes())
+        count, *likelihoods = LIKELIHOODS.unpack_from(self.receive_bytes()[1])
+        return likelihoods[:count]
 
     def close(self) -> None:
         self.socket.close()

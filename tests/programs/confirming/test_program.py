@@ -70,6 +70,21 @@ def test_every_set_of_kernels_gives_the_plain_score(model, monkeypatch, name):
         assert confirmer.score("hey oven", NOISE) == expected(HEY_OVEN, noise=True)
 
 
+def test_the_likeliest_sentence_is_charged_for_its_worst_word(confirmer):
+    spellings = [text.split() for text in ("ĠHey Ġ I Ġo ven", "ĠHey Ġ I 's Ġ i t Ġo ven")]
+    heard, losses = small.encode(said()), []
+    for spelling in spellings:
+        logits = small.get_logits(spelling, heard)
+        logits[:, [n for n, text in enumerate(small.VOCABULARY) if text in "0123456789"]] = -np.inf
+        forced = logits[range(len(spelling)), [*map(small.VOCABULARY.index, spelling)]]
+        losses.append((logits.max(1) - forced).sum())
+    worst = small.force(spellings, heard)[np.argmin(losses), 1]
+    assert worst < min(losses)
+    wanted = [min(losses) - loss - worst for loss in losses]
+    chosen = confirmer.choose("hey i oven\nhey i's it oven", said())
+    assert chosen == pytest.approx(wanted, abs=1e-3)
+
+
 @pytest.mark.parametrize(
     ("phrase", "spellings"),
     [
