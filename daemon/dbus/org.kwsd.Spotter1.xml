@@ -159,10 +159,26 @@
       before. They outlast a reload. A mistake is org.freedesktop.DBus.Error.InvalidArgs, which
       names the line, and the earlier sentences then stay. Up to 15 connections can have sentences;
       for another, the error is org.freedesktop.DBus.Error.LimitsExceeded.
+
+      Outside English, thousands of words take seconds to prepare. kwsd goes on listening and
+      answering meanwhile, and replies when the sentences count. Up to 32 calls can wait their turn.
     -->
     <method name="SetSentences">
       <arg name="yaml" type="s" direction="in"/>
       <arg name="after" type="as" direction="in"/>
+    </method>
+
+    <!--
+      GetSentences:
+      @sentences: The keys below, for each set of sentences that kwsd listens for.
+
+      - intents (as): The names of its intents.
+      - after (as): The keywords after which it counts. With none, it always does.
+      - language (s): Its code, such as en.
+      - owner (s): As in Understood.
+    -->
+    <method name="GetSentences">
+      <arg name="sentences" type="aa{sv}" direction="out"/>
     </method>
 
     <!--

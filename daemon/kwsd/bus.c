@@ -7,6 +7,7 @@
 #include "interface.h"
 #include "log.h"
 #include "loop.h"
+#include "sentence-methods.h"
 #include "util/error.h"
 
 #define RETRY_LEAST (50 * MILLISECOND)
@@ -21,6 +22,7 @@
 struct bus {
 	sd_event *loop;
 	struct spotter *spotter;
+	struct sentence_methods *sentence_methods;
 	bool user;
 	sd_bus *connection;
 	bool broken;
@@ -36,10 +38,17 @@ static uint64_t queue_length(sd_bus *connection)
 	return length;
 }
 
+/* NULL stands for all. */
+static void drop_client(struct bus *bus, const char *name)
+{
+	sentence_methods_drop(bus->sentence_methods, name);
+	listener_drop_client(spotter_get_listener(bus->spotter), name);
+}
+
 static void reconnect_later(struct bus *bus)
 {
 	bus->broken = true;
-	listener_drop_client(spotter_get_listener(bus->spotter), NULL);
+	drop_client(bus, NULL);
 	timer_start(bus->timer, back_off(&bus->retry_delay, RETRY_LEAST, RETRY_MOST));
 }
 
@@ -50,7 +59,7 @@ static void note_departure(struct bus *bus, sd_bus_message *message)
 
 	if (strcmp(sd_bus_message_get_sender(message) ?: "", BUS_DRIVER) == 0 &&
 	    sd_bus_message_read(message, "sss", &name, &old_owner, &new_owner) > 0 && !new_owner[0])
-		listener_drop_client(spotter_get_listener(bus->spotter), name);
+		drop_client(bus, name);
 }
 
 static int filter_message(sd_bus_message *message, void *userdata, sd_bus_error *error)
@@ -88,6 +97,8 @@ static int open_connection(struct bus *bus)
 		r = sd_bus_add_match_async(bus->connection, NULL, DEPARTURES, NULL, NULL, NULL);
 	if (r >= 0)
 		r = interface_export(bus->connection, bus->spotter);
+	if (r >= 0)
+		r = sentence_methods_export(bus->sentence_methods, bus->connection);
 	/* Flushing at the exit would wait for a bus that is not reading. */
 	if (r >= 0)
 		r = sd_bus_set_close_on_exit(bus->connection, false);
@@ -154,6 +165,9 @@ struct bus *bus_new(sd_event *loop, struct spotter *spotter, bool user, struct k
 	bus->loop = loop;
 	bus->spotter = spotter;
 	bus->user = user;
+	bus->sentence_methods = sentence_methods_new(loop, spotter, error);
+	if (!bus->sentence_methods)
+		return NULL;
 	if (connect_first(bus, error) >= 0)
 		return TAKE(bus);
 	kws_error_prefix(error, "the %s bus", user ? "user" : "system");
@@ -165,6 +179,7 @@ void bus_free(struct bus *bus)
 	if (!bus)
 		return;
 	sd_bus_close_unref(bus->connection);
+	sentence_methods_free(bus->sentence_methods);
 	sd_event_source_disable_unref(bus->timer);
 	free(bus);
 }

@@ -16,8 +16,8 @@ static void clear(struct given_sentences *given)
 }
 DEFINE_CLEANUP(struct given_sentences *, clear)
 
-static int fill(struct given_sentences *given, const char *client, const char *text,
-		const char *const *after, struct kws_error *error)
+static int fill(struct given_sentences *given, const char *client, const char *const *after,
+		struct kws_error *error)
 {
 	given->client = strdup(client);
 	if (!given->client)
@@ -30,8 +30,7 @@ static int fill(struct given_sentences *given, const char *client, const char *t
 		if (!given->after[i])
 			return kws_fail(error, ENOMEM, "%m");
 	}
-	given->sentences = kws_sentences_parse("sentences", text, strlen(text), error);
-	return given->sentences ? 0 : -error->code;
+	return 0;
 }
 
 static int listen_for(const struct client_sentences *all, const struct given_sentences *given,
@@ -63,17 +62,19 @@ static struct given_sentences *find_place(struct client_sentences *all, const ch
 	return vacant;
 }
 
-int client_sentences_set(struct client_sentences *all, const char *client, const char *text,
-			 const char *const *after, struct kws_error *error)
+int client_sentences_set(struct client_sentences *all, const char *client,
+			 struct kws_sentences *sentences, const char *const *after,
+			 struct kws_error *error)
 {
-	CLEANUP(clear) struct given_sentences *given = &(struct given_sentences){ 0 };
+	CLEANUP(clear)
+	struct given_sentences *given = &(struct given_sentences){ .sentences = sentences };
 	struct given_sentences *place = find_place(all, client);
 	int r;
 
 	if (!place)
 		return kws_fail(error, EDQUOT, "the limit is %zu clients with sentences",
 				ARRAY_SIZE(all->given));
-	r = fill(given, client, text, after, error);
+	r = fill(given, client, after, error);
 	if (r < 0)
 		return r;
 
@@ -81,9 +82,10 @@ int client_sentences_set(struct client_sentences *all, const char *client, const
 	r = listen_for(all, given, error);
 	if (r < 0) {
 		if (place->client)
-			listen_for(all, place, NULL);
+			place->is_heard = listen_for(all, place, NULL) >= 0;
 		return r;
 	}
+	given->is_heard = true;
 	clear(place);
 	*place = *TAKE(given);
 	return 0;
@@ -111,9 +113,14 @@ void client_sentences_attach(struct client_sentences *all, struct kws_detector *
 
 	all->detector = detector;
 	for (size_t i = 0; i < ARRAY_SIZE(all->given); i++) {
-		const int r = all->given[i].client ? listen_for(all, &all->given[i], NULL) : 0;
+		struct given_sentences *given = &all->given[i];
+		int r;
 
-		unmet += r < 0 && r != -EEXIST;
+		if (!given->client)
+			continue;
+		r = listen_for(all, given, NULL);
+		given->is_heard = r >= 0 || r == -EEXIST;
+		unmet += !given->is_heard;
 	}
 	if (unmet)
 		log_limited(LOG_WARNING, "these settings cannot take the sentences of %u clients",
@@ -128,4 +135,16 @@ const char *client_sentences_get_owner(const struct client_sentences *all,
 			return all->given[i].client;
 	}
 	return "";
+}
+
+void client_sentences_describe(const struct client_sentences *all, struct status *status)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(all->given); i++) {
+		const struct given_sentences *given = &all->given[i];
+
+		if (given->is_heard)
+			status->sentences[status->sentences_count++] =
+				(struct status_sentences){ given->sentences, given->after,
+							   given->client };
+	}
 }

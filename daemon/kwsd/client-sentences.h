@@ -3,7 +3,7 @@
 #ifndef KWSD_CLIENT_SENTENCES_H
 #define KWSD_CLIENT_SENTENCES_H
 
-#include "kws.h"
+#include "status.h"
 
 /* Starts as zeros. One of a detector's places is kept for the configuration. */
 struct client_sentences {
@@ -12,6 +12,7 @@ struct client_sentences {
 		char *client; /* NULL for a free place */
 		struct kws_sentences *sentences;
 		char *after[KWS_MAX_WAKE_WORDS + 1];
+		bool is_heard; /* the detector has taken them */
 	} given[KWS_MAX_SENTENCES - 1];
 };
 
@@ -19,17 +20,20 @@ struct client_sentences {
 void client_sentences_attach(struct client_sentences *all, struct kws_detector *detector);
 
 /*
- * Replace those of @client. After a failure it has the ones that it had. @after is as for
- * kws_detector_add_sentences(). The errors of a full table are EDQUOT, and that of apu-listen is
- * ENOTSUP.
+ * Replace those of @client. It takes @sentences even if it fails, and the old ones then stay.
+ * @after is as for kws_detector_add_sentences(). The errors of a full table are EDQUOT, and that of
+ * apu-listen is ENOTSUP.
  */
-int client_sentences_set(struct client_sentences *all, const char *client, const char *text,
-			 const char *const *after, struct kws_error *error);
+int client_sentences_set(struct client_sentences *all, const char *client,
+			 struct kws_sentences *sentences, const char *const *after,
+			 struct kws_error *error);
 /* Remove those of @client, or with NULL all. Returns whether there were any. */
 bool client_sentences_drop(struct client_sentences *all, const char *client);
 
 /* "" for those of the configuration. */
 const char *client_sentences_get_owner(const struct client_sentences *all,
 				       const struct kws_sentences *sentences);
+/* Add those that are listened for. */
+void client_sentences_describe(const struct client_sentences *all, struct status *status);
 
 #endif

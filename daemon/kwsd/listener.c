@@ -471,13 +471,14 @@ int listener_remove_keyword(struct listener *listener, const char *client, const
 	return r;
 }
 
-int listener_set_sentences(struct listener *listener, const char *client, const char *text,
-			   const char *const *after, struct kws_error *error)
+int listener_set_sentences(struct listener *listener, const char *client,
+			   struct kws_sentences *sentences, const char *const *after,
+			   struct kws_error *error)
 {
 	int r = 0;
 
-	if (*text)
-		r = client_sentences_set(&listener->sentences, client, text, after, error);
+	if (sentences)
+		r = client_sentences_set(&listener->sentences, client, sentences, after, error);
 	else
 		client_sentences_drop(&listener->sentences, client);
 	dispatch_confirmer(listener);
@@ -545,6 +546,7 @@ void listener_get_status(const struct listener *listener, struct status *status)
 	health_get_counters(listener->health, &status->audio);
 	describe_channels(listener, status);
 	setup_describe(listener->setup, status);
+	client_sentences_describe(&listener->sentences, status);
 
 	if (!device[0])
 		memcpy(device, setup_get_source(listener->setup)->audio.device, KWS_DEVICE_SIZE);

@@ -43,9 +43,10 @@ int listener_remove_keyword(struct listener *listener, const char *client, const
 			    struct kws_error *error);
 void listener_drop_client(struct listener *listener, const char *client);
 
-/* As client_sentences_set(). An empty @text removes them, and so does dropping the client. */
-int listener_set_sentences(struct listener *listener, const char *client, const char *text,
-			   const char *const *after, struct kws_error *error);
+/* As client_sentences_set(). NULL removes them, and so does dropping the client. */
+int listener_set_sentences(struct listener *listener, const char *client,
+			   struct kws_sentences *sentences, const char *const *after,
+			   struct kws_error *error);
 /* The client whose sentences @event answers, or "". */
 const char *listener_get_owner(const struct listener *listener, const struct kws_event *event);
 

@@ -18,6 +18,7 @@ kwsd_sources = files(
   'properties.c',
   'recent-methods.c',
   'recent.c',
+  'sentence-methods.c',
   'setup.c',
   'source/alsa-errors.c',
   'source/apu-listen.c',

@@ -14,7 +14,7 @@
 
 DEFINE_CLEANUP(sd_bus_message *, sd_bus_message_unref)
 
-static int refuse(sd_bus_error *refusal, const struct kws_error *error)
+int phrase_methods_refuse(sd_bus_error *refusal, const struct kws_error *error)
 {
 	const char *name = SD_BUS_ERROR_INVALID_ARGS;
 
@@ -37,7 +37,8 @@ static int on_add_keyword(sd_bus_message *call, void *userdata, sd_bus_error *re
 		return r;
 	keyword = listener_add_keyword(spotter_get_listener(userdata),
 				       sd_bus_message_get_sender(call) ?: "", phrase, &error);
-	return keyword ? sd_bus_reply_method_return(call, "s", keyword) : refuse(refusal, &error);
+	return keyword ? sd_bus_reply_method_return(call, "s", keyword) :
+			 phrase_methods_refuse(refusal, &error);
 }
 
 static int on_remove_keyword(sd_bus_message *call, void *userdata, sd_bus_error *refusal)
@@ -50,32 +51,8 @@ static int on_remove_keyword(sd_bus_message *call, void *userdata, sd_bus_error 
 		return r;
 	r = listener_remove_keyword(spotter_get_listener(userdata),
 				    sd_bus_message_get_sender(call) ?: "", phrase, &error);
-	return r < 0 ? refuse(refusal, &error) : sd_bus_reply_method_return(call, "");
-}
-
-static void free_strings(char **strings)
-{
-	for (char **string = strings; *string; string++)
-		free(*string);
-	free(strings);
-}
-DEFINE_CLEANUP(char **, free_strings)
-
-static int on_set_sentences(sd_bus_message *call, void *userdata, sd_bus_error *refusal)
-{
-	CLEANUP(free_strings) char **after = NULL;
-	struct kws_error error;
-	const char *text;
-	int r = sd_bus_message_read(call, "s", &text);
-
-	if (r >= 0)
-		r = sd_bus_message_read_strv(call, &after);
-	if (r < 0)
-		return r;
-	r = listener_set_sentences(spotter_get_listener(userdata),
-				   sd_bus_message_get_sender(call) ?: "", text,
-				   (const char *const *)after, &error);
-	return r < 0 ? refuse(refusal, &error) : sd_bus_reply_method_return(call, "");
+	return r < 0 ? phrase_methods_refuse(refusal, &error) :
+		       sd_bus_reply_method_return(call, "");
 }
 
 static int append_phrases(sd_bus_message *reply, const struct kws_keywords *keywords,
@@ -137,8 +114,6 @@ const sd_bus_vtable spotter_phrase_methods[] = {
 				on_add_keyword, BY_POLICY),
 	SD_BUS_METHOD_WITH_ARGS("RemoveKeyword", SD_BUS_ARGS("s", phrase), SD_BUS_NO_RESULT,
 				on_remove_keyword, BY_POLICY),
-	SD_BUS_METHOD_WITH_ARGS("SetSentences", SD_BUS_ARGS("s", yaml, "as", after),
-				SD_BUS_NO_RESULT, on_set_sentences, BY_POLICY),
 	SD_BUS_METHOD_WITH_ARGS("GetPhrases", SD_BUS_NO_ARGS, SD_BUS_RESULT("a{sa{sv}}", phrases),
 				on_get_phrases, BY_POLICY),
 	SD_BUS_METHOD_WITH_ARGS("GetConfirmer", SD_BUS_NO_ARGS,

@@ -208,12 +208,16 @@ static void warn_of_keywords(struct status *status)
 
 void setup_describe(const struct setup *setup, struct status *status)
 {
+	const struct kws_config *config = get_config(setup);
 	struct kws_keyword **entries = setup->keywords->entries;
 	unsigned int count = setup->configured_count;
 
 	status->keywords = (struct kws_keywords){ entries, count };
 	status->client_keywords =
 		(struct kws_keywords){ entries + count, setup->keywords->count - count };
+	if (config->sentences)
+		status->sentences[status->sentences_count++] =
+			(struct status_sentences){ config->sentences, config->after, "" };
 	status->confirmer = kws_runtime_get_confirmer(setup->runtime);
 	status->verifier = status->backend_reason = "";
 	if (setup->detector) {

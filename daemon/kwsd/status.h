@@ -38,6 +38,12 @@ struct audio_counters {
 	struct recent_counters recent;
 };
 
+struct status_sentences {
+	const struct kws_sentences *sentences;
+	char *const *after; /* ends with NULL */
+	const char *owner;  /* the client, or "" for the configuration */
+};
+
 #define STATUS_MAX_WARNINGS 8
 
 /* What it points to belongs to the daemon, and is valid until the event loop's next turn. */
@@ -51,6 +57,8 @@ struct status {
 	char short_phrases[sizeof(struct kws_error) + 64]; /* one of the warnings, or empty */
 	/* The configured keywords are public, but those that clients added are not. */
 	struct kws_keywords keywords, client_keywords;
+	struct status_sentences sentences[KWS_MAX_SENTENCES];
+	unsigned int sentences_count;
 	const struct kws_confirmer_status *confirmer;
 	unsigned int audio_readers, event_readers; /* all, and those that started at an event */
 

@@ -328,8 +328,8 @@ Both may be repeated.
 *status* [*--json*]
 	Show whether kwsd can hear and, if not, why and what to do. The JSON has the
 	properties of *org.kwsd.Spotter1*(5), with names such as *backend_reason*.
-	For root and the group it also has *counters*, *phrases*, *confirmer* and
-	*confirmer_detail*.
+	For root and the group it also has *counters*, *phrases*, *sentences*,
+	*confirmer* and *confirmer_detail*.
 
 *monitor* [*--json*] [*--count* _number_] [_keyword_...]
 	Print every keyword as it is heard, or only those that are named. With

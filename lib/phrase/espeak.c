@@ -17,7 +17,9 @@
 /* Returns a positive errno, as posix_spawn() does. */
 static int spawn(pid_t *pid, const char *text, const char *voice, int output)
 {
-	const char *arguments[] = { PROGRAM, "-q", "-b1", "--ipa", "-v", voice, "--", text, NULL };
+	/* It makes the sound even when it is quiet, so fast speech takes it less time. */
+	const char *arguments[] = { PROGRAM, "-q",  "-s449", "-b1", "--ipa",
+				    "-v",    voice, "--",    text,  NULL };
 	/* Even when it is quiet, it would look for a sound server, and might start one. */
 	const char *environment[] = { "PULSE_SERVER=", NULL };
 	posix_spawn_file_actions_t actions;

@@ -11,7 +11,7 @@
 #include "util/error.h"
 
 #define MOST_PHONEMES 800000
-/* Each takes some milliseconds, in which kwsd hears nothing. */
+/* Each takes some milliseconds, in which a reloading kwsd hears nothing. */
 #define MOST_RUNS 400
 /* The most bytes of IPA that espeak-ng usually writes for a letter, and for a digit. */
 #define IPA_OF_LETTER 4

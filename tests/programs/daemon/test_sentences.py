@@ -3,19 +3,21 @@
 
 import json
 import shlex
+import shutil
 import subprocess
 from collections import deque
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pytest
-from jeepney import DBusErrorResponse, Message
+from jeepney import DBusErrorResponse, Message, new_method_call
 from manual import blocks
 from support import ROOT
 
 from .clips import said, silence
 from .microphone import Microphone
-from .rig import Client, Rig, plain
+from .rig import SPOTTER, Client, Rig, plain
 from .test_tools import PIPES
 from .test_verbs import lines, wait_for_phrase
 from .waiting import DEADLINE, wait_for
@@ -98,6 +100,75 @@ def test_a_clients_sentences_last_as_long_as_it_does(
     wait_for(lambda: "its last phrase" not in client.call("GetPhrases")[0])
     microphone.play(command("play some music"))
     assert take(client, signals) == []
+
+
+def test_status_shows_the_sentences_in_force(rig: Rig, microphone: Microphone) -> None:
+    client = rig.start(config=CONFIG)
+    client.call("SetSentences", "sas", MUSIC, [])
+    owner = client.connection.unique_name
+    shown = rig.kwsctl("status").stdout.decode()
+    assert f"Sentences: SetTimer, Heat, Light, Stop; after {WAKE}\n" in shown
+    assert f"Sentences: Play (from the client {owner})\n" in shown
+    own = json.loads(rig.kwsctl("status", "--json").stdout)["sentences"][1]
+    assert own == {"owner": owner, "language": "en", "intents": ["Play"], "after": []}
+
+    # Without their wake phrase, a client's sentences are not in force.
+    client.call("SetSentences", "sas", MUSIC, [WAKE])
+    rig.config.write_text("model = wake-words\n")
+    client.call("Reload")
+    assert "Sentences:" not in rig.kwsctl("status").stdout.decode()
+
+
+@pytest.fixture
+def gate(rig: Rig) -> Path:
+    """espeak-ng waits until this file is there."""
+    path, program = rig.folder / "gate", rig.folder / "espeak-ng"
+    wait = f": >{path}.reached; until [ -e {path} ]; do /bin/sleep 0.02; done"
+    program.write_text(f'#!/bin/sh\n{wait}\nexec {shutil.which("espeak-ng")} "$@"\n')
+    program.chmod(0o755)
+    rig.environment["PATH"] = f"{rig.folder}:{rig.environment['PATH']}"
+    return path
+
+
+def send_sentences(client: Client, text: str) -> None:
+    """Without waiting for the reply."""
+    client.connection.send(new_method_call(SPOTTER, "SetSentences", "sas", (text, [])))
+
+
+def list_intents(client: Client) -> list[list[str]]:
+    return [plain(each)["intents"] for each in client.call("GetSentences")[0]]
+
+
+def test_kwsd_listens_while_it_prepares_sentences(
+    rig: Rig, gate: Path, microphone: Microphone
+) -> None:
+    client = rig.start(config=CONFIG)
+    other, signals = rig.connect(), client.watch("Understood")
+    audio = command(TIMER)
+    send_sentences(other, f"language: de{MUSIC}")
+    wait_for(gate.with_suffix(".reached").exists)
+    microphone.play(audio)
+    assert [intent for intent, *_ in take(client, signals)] == ["SetTimer"]
+    assert len(list_intents(client)) == 1
+    gate.touch()
+    wait_for(lambda: list_intents(client)[1:] == [["Play"]])
+    rig.stop()
+
+
+def test_waiting_sentences_keep_their_order_and_leave_with_their_client(
+    rig: Rig, gate: Path, microphone: Microphone
+) -> None:
+    client = rig.start()
+    leaving = rig.connect()
+    send_sentences(leaving, f"language: de{MUSIC}")
+    leaving.call("AddKeyword", "s", "its last phrase")
+    leaving.connection.close()
+    wait_for(lambda: "its last phrase" not in client.call("GetPhrases")[0])
+    send_sentences(client, f"language: de{MUSIC}")
+    gate.touch()
+    client.call("SetSentences", "sas", MUSIC.replace("Play", "Last"), [])
+    assert list_intents(client) == [["Last"]]
+    rig.stop()
 
 
 def test_the_limit_of_clients(rig: Rig, client: Client) -> None:

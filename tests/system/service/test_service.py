@@ -19,6 +19,7 @@ ACTIONS = [
     "AddKeyword s kitchen",
     "GetPhrases",
     "GetConfirmer",
+    "GetSentences",
 ]
 RECORD = "arecord --quiet --duration=1 -D default:CARD=Loopback /dev/null"
 BUS = "org.freedesktop.DBus /org/freedesktop/DBus org.freedesktop.DBus"

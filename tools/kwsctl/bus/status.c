@@ -90,6 +90,16 @@ static int add_confirmer(json_t *status, sd_bus *bus, struct kws_error *error)
 	return 0;
 }
 
+static void add_sentences(json_t *status, sd_bus *bus)
+{
+	CLEANUP(sd_bus_message_unref) sd_bus_message *reply = NULL;
+	struct kws_error error;
+
+	/* A kwsd of an earlier release has no such method. */
+	if (client_call(bus, "GetSentences", &reply, &error, "") >= 0)
+		json_object_set_new(status, "sentences", message_read_json(reply));
+}
+
 /* What only root and the group may ask for. */
 static json_t *get_whole_status(sd_bus *bus, struct kws_error *error)
 {
@@ -100,6 +110,7 @@ static json_t *get_whole_status(sd_bus *bus, struct kws_error *error)
 		counters = client_get_counters(bus, error);
 	if (!counters)
 		return NULL;
+	add_sentences(status, bus);
 	add_warnings(status, counters);
 	json_object_set(status, "audio_readers", json_object_get(counters, "audio_readers"));
 	json_object_set_new(status, "counters", counters);
@@ -142,6 +153,29 @@ static void print_keywords(const json_t *status)
 		printf("%s %s %.2f", i ? "," : "", json_string_value(keyword),
 		       count(thresholds, json_string_value(keyword)));
 	puts(i ? "" : " none");
+}
+
+static void print_list(const char *start, const char *separator, const json_t *texts)
+{
+	json_t *text;
+	size_t i;
+
+	json_array_foreach(texts, i, text)
+		printf("%s%s", i ? separator : start, json_string_value(text));
+}
+
+static void print_sentences(const json_t *status)
+{
+	json_t *set;
+	size_t i;
+
+	json_array_foreach(json_object_get(status, "sentences"), i, set) {
+		print_list("Sentences: ", ", ", json_object_get(set, "intents"));
+		print_list("; after ", " or ", json_object_get(set, "after"));
+		if (*json_member_text(set, "owner"))
+			printf(" (from the client %s)", json_member_text(set, "owner"));
+		putchar('\n');
+	}
 }
 
 static void print_phrases(const json_t *status)
@@ -217,6 +251,7 @@ static void print_status(const json_t *status)
 		print_field("Verifier:", i ? "" : json_member_text(status, "verifier"), "");
 	}
 	print_keywords(status);
+	print_sentences(status);
 	print_phrases(status);
 	if (count(status, "audio_readers"))
 		printf("%-10s %.0f reading the audio\n",
@@ -271,8 +306,8 @@ const struct command command_status = {
 	.name = "status",
 	.arguments = "[--bus BUS] [--json]",
 	.summary = "Show whether kwsd can hear, and if not, why and what to do",
-	.help = "Anyone may run it. The counters, the confirmer's state and the phrases that\n"
-		"programs have added are only for root and the kwsd group.\n\n" HELP_BUS
+	.help = "Anyone may run it. The counters, the sentences, the confirmer's state and the\n"
+		"phrases that programs have added are only for root and the kwsd group.\n\n" HELP_BUS
 		"  --json       print one JSON object\n",
 	.run = run_status,
 };
