@@ -103,7 +103,8 @@ confidence. *kwsctl status* shows its state, and counts the matches of both kind
 	Read the configuration and the models again. If that fails, the running
 	settings stay. A word that is being said at that moment can be lost only if
 	the device's settings, the backend, a model, a card or its own phrase changed,
-	or if the reload brings the first phrase or removes the last.
+	or if the reload brings the first phrase or removes the last. A sentence is also
+	lost if its file or *after* changed.
 
 *SIGTERM*, *SIGINT*
 	Exit.

@@ -191,10 +191,8 @@ bool kws_runtime_adopt(struct kws_runtime *running, struct kws_detector *detecto
 
 	if (!kws_model_set_is_same(&running->set, &renewed->set) ||
 	    !kws_tuning_change_phrases(config, kws_detector_get_keywords(fresh), detector,
-				       configured_count))
-		return false;
-	kws_detector_remove_sentences(detector, running->config->sentences);
-	if (kws_tuning_add_sentences(config, detector, NULL) < 0)
+				       configured_count) ||
+	    !kws_tuning_change_sentences(config, running->config, detector))
 		return false;
 
 	/* This cannot fail, since the fresh detector took the same values. */

@@ -162,3 +162,27 @@ bool kws_tuning_change_phrases(const struct kws_config *config, const struct kws
 	*configured_count = wanted->count;
 	return true;
 }
+
+static bool have_same_sentences(const struct kws_config *a, const struct kws_config *b)
+{
+	for (size_t i = 0; i < KWS_MAX_WAKE_WORDS; i++) {
+		if (strcmp(a->after[i] ?: "", b->after[i] ?: "") != 0)
+			return false;
+	}
+	return a->sentences && b->sentences &&
+	       strcmp(a->sentences->digest, b->sentences->digest) == 0;
+}
+
+bool kws_tuning_change_sentences(struct kws_config *config, struct kws_config *old,
+				 struct kws_detector *detector)
+{
+	struct kws_sentences *heard = old->sentences;
+
+	if (have_same_sentences(config, old)) {
+		old->sentences = config->sentences;
+		config->sentences = heard;
+		return true;
+	}
+	kws_detector_remove_sentences(detector, heard);
+	return kws_tuning_add_sentences(config, detector, NULL) >= 0;
+}

@@ -35,5 +35,11 @@ int kws_tuning_set_thresholds(const struct kws_config *config, struct kws_keywor
  */
 bool kws_tuning_change_phrases(const struct kws_config *config, const struct kws_keywords *wanted,
 			       struct kws_detector *detector, unsigned int *configured_count);
+/*
+ * The same for the sentences, from those of @old. If they are unchanged, the detector goes on with
+ * its copy, so the two configurations exchange theirs.
+ */
+bool kws_tuning_change_sentences(struct kws_config *config, struct kws_config *old,
+				 struct kws_detector *detector);
 
 #endif

@@ -12,6 +12,7 @@
 #define KWS_SENTENCE_GRAMMAR_H
 
 #include <jansson.h>
+#include <sha2.h>
 
 #include "phrase/language.h"
 #include "phrase/phonemes.h"
@@ -59,6 +60,7 @@ struct kws_neighbours {
 };
 
 struct kws_sentences {
+	char digest[SHA256_DIGEST_STRING_LENGTH]; /* of the file */
 	const struct kws_language *language;
 	unsigned int node_count, link_count, word_count, mark_count;
 	unsigned int opening_node;  /* up to this one, only a skip word can come */

@@ -427,6 +427,7 @@ struct kws_sentences *kws_sentences_parse(const char *name, const char *text, si
 
 	if (!grammar)
 		return NULL;
+	SHA256Data((const uint8_t *)text, size, grammar->digest);
 	r = read_grammar(&self, text, size);
 	line = self.document.line ?: self.builder.line;
 	kws_document_clear(&self.document);

@@ -77,6 +77,23 @@ def test_a_reload_reads_the_file_and_a_bad_one_changes_nothing(
     rig.stop()
 
 
+def test_a_reload_keeps_a_sentence_that_is_half_said(rig: Rig, microphone: Microphone) -> None:
+    client = rig.start(config=CONFIG)
+    signals = client.watch("Understood")
+    first, second = np.split(command(TIMER), [len(silence(3))])
+    microphone.play(first)
+    assert client.take_words() == [WAKE]
+    client.call("Reload")
+    microphone.play(second)
+    assert [intent for intent, *_ in take(client, signals)] == ["SetTimer"]
+
+    rig.config.write_text(CONFIG.replace(WAKE, "hello toaster"))
+    client.call("Reload")
+    microphone.play(np.concatenate([command(TIMER), command("turn the light on", "hello toaster")]))
+    assert [intent for intent, *_ in take(client, signals)] == ["Light"]
+    rig.stop()
+
+
 def test_a_clients_sentences_last_as_long_as_it_does(
     rig: Rig, client: Client, microphone: Microphone
 ) -> None:
