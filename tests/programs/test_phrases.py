@@ -228,6 +228,7 @@ def test_keyword_judges_a_phrase():
     assert short["false_an_hour"] > 1 > good["false_an_hour"]
     assert good["phonemes"] == ["HH EY CH AE T ER B AA K S"]
     assert b"too short" in kwsctl("keyword", "go").stdout
+    assert not re.search(rb"\b1 (hours|false events)", kwsctl("keyword", "stop", "go").stdout)
     assert b"HH EY AH V AH N" in kwsctl("keyword", "?", "hey oven", status=1).stdout
 
 

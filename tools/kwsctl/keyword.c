@@ -39,8 +39,10 @@ static void print_as_text(const struct kws_rating *rating, json_t *collisions)
 	for (size_t i = 0; rating->phonemes[i]; i++)
 		printf("%-11s %s\n", i ? "        or" : "Phonemes:", rating->phonemes[i]);
 	printf("Threshold:  %g, for about ", rating->threshold);
-	if (rating->false_an_hour >= 1)
+	if (rating->false_an_hour >= 1.5)
 		printf("%.0f false events in an hour of talk\n", rating->false_an_hour);
+	else if (1.5 * rating->false_an_hour >= 1)
+		printf("one false event in an hour of talk\n");
 	else if (rating->false_an_hour >= 0.01)
 		printf("one false event in %.0f hours of talk\n", 1 / rating->false_an_hour);
 	else
