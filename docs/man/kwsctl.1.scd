@@ -33,7 +33,7 @@ taken, and that model listens for them.
 Each phrase is an argument of its own, so a list such as *"hey oven, stop timer"* is
 refused. A comma is taken after a greeting (*"hey, oven"*), before please or thanks,
 in a number, and where it sets one word apart in a sentence (*"Jarvis, lights on!"*).
-Commas are not heard, so any other can be left out.
+Commas are not heard, so any other can be left out. *keyword* takes every comma.
 
 With *--json* a command prints one JSON object a line. Later versions may add
 fields. Every command takes *--help*.

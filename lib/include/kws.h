@@ -18,7 +18,7 @@
  * accepts NULL. Strings belong to the object that returned them. A model must outlive the networks
  * and detectors made from it.
  *
- * Threads. There is no global state. A model never changes and may be shared; any other object
+ * Threads. Separate objects need no lock. A model never changes and may be shared; any other object
  * serves one thread at a time. A callback may call only the _get_ functions of the object that
  * invoked it.
  *
