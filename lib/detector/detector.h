@@ -34,7 +34,7 @@ int kws_detector_add_parsed_phrase(struct kws_detector *detector, const struct k
 				   struct kws_error *error);
 /* Whether the search with this phoneme @model cannot tell @phrase from other talk. */
 bool kws_is_too_short_to_search(const struct kws_model *model, const struct kws_phrase *phrase);
-/* Use this copy of KWS_WORD_MODEL, or with NULL open one, when a phrase needs it. */
+/* Use this copy of KWS_WORD_MODEL, or with NULL open one, when a phrase first needs it. */
 void kws_detector_lend_word_model(struct kws_detector *detector, const struct kws_model *model);
 
 /* Show @on_verdict, which may be NULL, what becomes of each match. No event changes by that. */

@@ -6,7 +6,6 @@
  * listens if it has the word, in a lane that has only the words that were asked for. Any other
  * short phrase is off until it gets a threshold.
  */
-#include <assert.h>
 #include <string.h>
 
 #include "detector/detector.h"
@@ -48,8 +47,8 @@ static struct kws_keyword *find_phrase(const struct kws_detector *self, const ch
 
 void kws_detector_lend_word_model(struct kws_detector *self, const struct kws_model *model)
 {
-	assert(!self->word_model);
-	self->word_model = model;
+	if (!self->word_lanes && !self->own_word_model)
+		self->word_model = model;
 }
 
 static bool is_said_as(const struct kws_phrase *phrase, const char *text)

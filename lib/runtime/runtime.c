@@ -120,9 +120,12 @@ static int add_models(const struct kws_runtime *self, struct kws_detector *detec
 	}
 	if (r < 0)
 		return r;
-	if (part)
-		return kws_tuning_add_wake_words(self->config, part->wake_words, detector, error);
-	return kws_tuning_add_sentences(self->config, detector, error);
+	if (!part)
+		return kws_tuning_add_sentences(self->config, detector, error);
+	r = kws_tuning_add_wake_words(self->config, part->wake_words, detector, error);
+	/* A model that the part does not use must not keep it from outliving a reload. */
+	kws_detector_lend_word_model(detector, NULL);
+	return r;
 }
 
 struct kws_detector *kws_runtime_new_partial_detector(struct kws_runtime *self,

@@ -43,6 +43,16 @@ def test_a_phrase_that_is_being_said_survives_and_a_new_one_is_heard(halves):
             assert last["timestamp"] == pytest.approx(music["timestamp"], abs=80)
 
 
+@pytest.mark.parametrize(("before", "after"), [(", stop", ""), ("", ", stop")])
+def test_a_short_word_that_comes_or_goes_leaves_other_selections_alone(halves, before, after):
+    first, second, (lights, _) = halves
+    with Server(*ALONE, config=f"keywords = {LIGHTS}{before}") as server:
+        client = server.connect()
+        assert client.exchange(event("detect", names=[LIGHTS]), first) == []
+        assert server.reload(f"keywords = {LIGHTS}{after}").startswith("reloaded")
+        assert client.exchange(second, STOP) == [lights]
+
+
 def test_a_new_threshold_reaches_a_running_stream(halves):
     first, second, _ = halves
     config = f"keywords = {LIGHTS}, {MUSIC}\n"
