@@ -15,7 +15,8 @@
 #define KWS_MAX_AVERAGE 255
 #define KWS_MAX_ROW_STEP_MS 30
 /* A phoneme model gives its scores once for each frame. */
-#define KWS_PHONEME_FRAME_SAMPLES (2 * KWS_HOP_SAMPLES)
+#define KWS_PHONEME_FRAME_SAMPLES (KWS_ROWS_A_FRAME * KWS_HOP_SAMPLES)
+#define KWS_ROWS_A_FRAME 2
 #define KWS_SAMPLES_PER_MS (KWS_SAMPLE_RATE / 1000)
 
 /* In nats: what half a phoneme scores when it is clearly said, and how CTC's logits are scaled. */

@@ -12,7 +12,6 @@
 
 #include "model/model.h"
 
-#define KWS_ROWS_A_FRAME (KWS_PHONEME_FRAME_SAMPLES / KWS_HOP_SAMPLES)
 /* A sketch takes the log-mel rows of its frame and of the three before. */
 #define KWS_SKETCH_ROWS (4 * KWS_ROWS_A_FRAME)
 #define KWS_CEPSTRA 20

@@ -6,7 +6,7 @@ tool_base = declare_dependency(
 )
 tool_common = declare_dependency(
   link_with: static_library('tool',
-    'command.c', 'markup.c', 'output.c', 'phoneme-stream.c', 'wav-file.c',
+    'command.c', 'markup.c', 'output.c', 'wav-file.c',
     'recording/decode.c', 'recording/ending.c', 'recording/ffmpeg.c',
     'recording/headerless.c', 'recording/input.c', 'recording/recording.c', 'recording/wav.c',
     dependencies: tool_base,

@@ -197,10 +197,10 @@ class Recording:
         if " " in keyword:
             wait_for_phrase(rig.client, keyword)
 
-    def play(self, keyword, after, noise=1e-4):
+    def play(self, keyword, after, noise=1e-4, music=(0,)):
         """Returns where the keyword and what follows it end."""
         audio = np.concatenate([silence(2), keyword, after, silence(5)])
-        audio += hiss(len(audio) / RATE + 1, noise)[: len(audio)]
+        audio += hiss(len(audio) / RATE + 1, noise)[: len(audio)] + np.resize(music, len(audio))
         cut = 3 * RATE + len(keyword)
         with self.microphone.undisturbed():
             keyword_end = self.microphone.play(audio[:cut]) + cut - RATE
@@ -263,6 +263,21 @@ def test_record_ends_on_speech_and_not_on_level(rig, client, microphone, conditi
     sound = np.concatenate([before, request / (8 if condition == "soft" else 1), after])
     recording = Recording(rig, microphone, LIGHTS)
     speech_end = recording.play(said(LIGHTS), sound)[1] - len(after)
+
+    why, _, last = recording.finish()
+    assert why == "pause"
+    assert speech_end < last <= speech_end + RATE
+
+
+def test_record_ends_over_music_that_sounds_like_a_voice(rig, client, microphone):
+    time = np.arange(4 * RATE) / RATE
+    pitches = np.repeat(np.resize([110, 139, 123, 165], 20), RATE // 5)
+    turn = 2 * np.pi * np.cumsum(pitches * (1 + 0.02 * np.sin(2 * np.pi * 6 * time))) / RATE
+    bass = sum(np.sin(n * turn) / n for n in range(1, 16)) * np.abs(np.sin(5 * np.pi * time))
+    request = np.concatenate([silence(0.5), said(REQUEST)])
+    music = bass * said(REQUEST).std() / bass.std() / 3
+    recording = Recording(rig, microphone, LIGHTS)
+    speech_end = recording.play(said(LIGHTS), request, music=music)[1]
 
     why, _, last = recording.finish()
     assert why == "pause"

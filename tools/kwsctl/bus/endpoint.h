@@ -20,7 +20,7 @@ struct endpoint *endpoint_new(struct kws_error *error);
 void endpoint_free(struct endpoint *endpoint);
 DEFINE_CLEANUP(struct endpoint *, endpoint_free)
 
-/* Call it first. The audio before the keyword prepares the model, and the keyword gives a level. */
+/* Call it first. The audio before the keyword is the background, and the keyword gives a level. */
 void endpoint_set_keyword(struct endpoint *endpoint, size_t start, size_t end);
 enum endpoint_verdict endpoint_add(struct endpoint *endpoint, const int16_t block[ENDPOINT_BLOCK]);
 

@@ -16,5 +16,6 @@ kwsctl_sources += files(
   'scope.c',
   'settings.c',
   'status.c',
+  'voice.c',
   'watch.c',
 )

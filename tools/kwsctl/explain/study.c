@@ -4,9 +4,9 @@
 #include <math.h>
 #include <string.h>
 
-#include "common/phoneme-stream.h"
 #include "common/recording/decode.h"
 #include "model/model.h"
+#include "phoneme-stream.h"
 #include "runtime/runtime.h"
 #include "util/error.h"
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-#include "common/phoneme-stream.h"
+#include "phoneme-stream.h"
 
 #include "scorer/scorer.h"
 #include "util/error.h"
@@ -60,16 +60,14 @@ static void take_scores(struct phoneme_stream *self, const struct kws_scores *sc
 	}
 }
 
-bool phoneme_stream_feed(struct phoneme_stream *self, const int16_t *samples, size_t count)
+void phoneme_stream_feed(struct phoneme_stream *self, const int16_t *samples, size_t count)
 {
 	struct kws_scores scores;
-	bool has_frames = false;
 
 	for (size_t fed = 0; fed < count; fed += KWS_STEP_SAMPLES) {
 		kws_features_append(self->features, samples ? samples + fed : NULL,
 				    MIN(count - fed, KWS_STEP_SAMPLES));
-		for (; self->scorer->kind->next(self->scorer, &scores); has_frames = true)
+		while (self->scorer->kind->next(self->scorer, &scores))
 			take_scores(self, &scores);
 	}
-	return has_frames;
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
 /* What a phoneme model hears in a stream of samples, frame by frame and without any phrase. */
-#ifndef TOOL_PHONEME_STREAM_H
-#define TOOL_PHONEME_STREAM_H
+#ifndef KWSCTL_EXPLAIN_PHONEME_STREAM_H
+#define KWSCTL_EXPLAIN_PHONEME_STREAM_H
 
 #include "decoder/evidence.h"
 #include "util/macros.h"
@@ -16,7 +16,7 @@ struct phoneme_stream *phoneme_stream_new(const struct kws_model *model, phoneme
 void phoneme_stream_free(struct phoneme_stream *stream);
 DEFINE_CLEANUP(struct phoneme_stream *, phoneme_stream_free)
 
-/* NULL stands for silence. Returns whether any frame came of it. */
-bool phoneme_stream_feed(struct phoneme_stream *stream, const int16_t *samples, size_t count);
+/* NULL stands for silence. */
+void phoneme_stream_feed(struct phoneme_stream *stream, const int16_t *samples, size_t count);
 
 #endif
