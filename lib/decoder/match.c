@@ -6,8 +6,9 @@
 #define FRAMES_A_PHONEME 3
 #define MERIT_A_PHONEME (8 * KWS_SCORE_OF_A_NAT)
 
-/* In decades, chosen on validation recordings. */
-#define LEAST_LEAD 0.1
+/* Chosen on validation recordings: in decades, and the frames by which pace alone varies. */
+#define LEAST_LEAD 0.15
+#define SLACK_OF_LENGTH 3
 
 static double to_nats(int score)
 {
@@ -71,18 +72,22 @@ static int count_sketches(const struct kws_match *match)
 	return match->sketches ?: match->last - match->first + 1 + 2 * KWS_TAUGHT_LAG;
 }
 
-/* Each frame that a match explains counts, so "lights off" beats "lights" if both fit alike. */
+/* Less for a clearly shorter match, so "lights off" beats "lights" if both fit alike. */
+static double weigh_against(const struct kws_match *match, const struct kws_match *other)
+{
+	const double share =
+		(double)(count_sketches(match) + SLACK_OF_LENGTH) / count_sketches(other);
+
+	return fmin(share, 1) * kws_match_get_taught_rarity(match);
+}
+
 double kws_match_get_taught_lead(const struct kws_match *match, const struct kws_match *other)
 {
-	const int frames = count_sketches(match), other_frames = count_sketches(other);
 	/* A faint match of one kind says nothing against one of the other. */
 	const double least = match->sketches && other->sketches ? MIN(match->rarity, 0) : 0;
-	double lead;
 
 	if (!(match->sketches || other->sketches) || !kws_matches_share_sound(match, other) ||
 	    other->rarity < least)
 		return INFINITY;
-	lead = frames * kws_match_get_taught_rarity(match) -
-	       other_frames * kws_match_get_taught_rarity(other);
-	return lead / MAX(frames, other_frames) - LEAST_LEAD;
+	return weigh_against(match, other) - weigh_against(other, match) - LEAST_LEAD;
 }

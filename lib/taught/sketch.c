@@ -5,12 +5,13 @@
 #include <string.h>
 
 /* Each part's share of a likeness, chosen on validation recordings. */
-#define SHARE_OF_LOGITS 0.55
-#define SHARE_OF_SHAPE 0.18
-#define SHARE_OF_CHANGE 0.27
+#define SHARE_OF_LOGITS 0.5
+#define SHARE_OF_SHAPE 0.15
+#define SHARE_OF_CHANGE 0.35
 
 /* The first two cosines are the level and the tilt, which are the microphone's. */
 #define FIRST_OF_SHAPE 2
+#define MOST_WEIGHT 20
 #define FRAMES (KWS_SKETCH_ROWS / KWS_ROWS_A_FRAME)
 #define WAYS_TO_CHANGE (FRAMES - 1)
 
@@ -22,9 +23,8 @@ void kws_sketcher_init(struct kws_sketcher *sketcher, const struct kws_card *car
 			const double angle = M_PI * order * (2 * band + 1) / (2 * KWS_BANDS);
 			const double cosine = 512 * (order ? cos(angle) : M_SQRT1_2);
 
-			if (order >= FIRST_OF_SHAPE)
-				sketcher->shape[order][band] = lround(cosine * (order + 1));
-			sketcher->change[order][band] = lround(cosine * pow(order + 1, 0.6));
+			sketcher->cosines[order][band] =
+				lround(cosine * MIN(order + 1, MOST_WEIGHT));
 		}
 	}
 }
@@ -77,10 +77,11 @@ void kws_sketch(const struct kws_sketcher *sketcher, const int8_t *logits,
 			frames[0][band] - frames[1][band] + frames[2][band] - frames[3][band];
 	}
 
-	transform(sketcher->shape, frames[FRAMES - 1], part);
+	transform(sketcher->cosines, frames[FRAMES - 1], part);
+	memset(part, 0, FIRST_OF_SHAPE * sizeof(*part));
 	at = put_part(at, part, KWS_CEPSTRA, SHARE_OF_SHAPE);
 	for (int way = 0; way < WAYS_TO_CHANGE; way++)
-		transform(sketcher->change, changes[way], part + way * KWS_CEPSTRA);
+		transform(sketcher->cosines, changes[way], part + way * KWS_CEPSTRA);
 	at = put_part(at, part, WAYS_TO_CHANGE * KWS_CEPSTRA, SHARE_OF_CHANGE);
 
 	for (int i = 0; i < count; i++)

@@ -14,7 +14,7 @@
 
 /* A sketch takes the log-mel rows of its frame and of the three before. */
 #define KWS_SKETCH_ROWS (4 * KWS_ROWS_A_FRAME)
-#define KWS_CEPSTRA 20
+#define KWS_CEPSTRA 28
 #define KWS_SKETCH_SIZE roundup(4 * KWS_CEPSTRA + KWS_HALVES + 2 * KWS_SYMBOLS, 16)
 /* The likeness of a sketch to itself. */
 #define KWS_SAME (1 << 12)
@@ -26,7 +26,7 @@ struct kws_sketch {
 /* Cosines over the bands, with more weight on the finer ones. */
 struct kws_sketcher {
 	unsigned int logit_count;
-	int16_t shape[KWS_CEPSTRA][KWS_BANDS], change[KWS_CEPSTRA][KWS_BANDS];
+	int16_t cosines[KWS_CEPSTRA][KWS_BANDS];
 };
 
 void kws_sketcher_init(struct kws_sketcher *sketcher, const struct kws_card *card);

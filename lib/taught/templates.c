@@ -11,11 +11,11 @@
 /*
  * The need lies above talk's mean likeness by so many of its deviations, and by a share of the way
  * from there to KWS_SAME. A decade is such a share too. What a model gives to all frames alike
- * changes none of them. They were fitted to validation talk.
+ * changes none of them. They were fitted to validation talk and babble.
  */
-#define DEVIATIONS_TO_NEED 2.07
-#define SHARE_TO_NEED 0.223
-#define SHARE_A_DECADE 0.058
+#define DEVIATIONS_TO_NEED 2.48
+#define SHARE_TO_NEED 0.196
+#define SHARE_A_DECADE 0.056
 
 struct merger {
 	struct kws_saying pace, other;
