@@ -54,6 +54,7 @@ bench: all
 	@tests/measure/bench/run-confirmer
 	@tests/measure/bench/run-wyoming
 	@tests/measure/bench/run-phrases
+	@tests/measure/bench/run-folder
 	@tests/measure/bench/run
 
 compare: all
