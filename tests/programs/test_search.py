@@ -146,6 +146,25 @@ def test_text_stays_text(tmp_path, talk):
     assert base64.b64decode(source.removeprefix("data:audio/wav;base64,")) == clip.read_bytes()
 
 
+def test_a_sentence_has_its_intent_and_slots_as_text(tmp_path, talk):
+    intent, slots = "=Do<b>", {"where": '<i>"küche"', "level": 0.5}
+    rule = {"sentences": [LIGHTS], "slots": slots}
+    grammar = json.dumps({"intents": {intent: {"data": [rule]}}}, ensure_ascii=False)
+    (tmp_path / "do.yaml").write_text(grammar)
+    soundfile.write(tmp_path / "a.wav", talk, RATE)
+    meaning = f'{intent} where=<i>"küche" level=0.5'
+
+    def output(form):
+        return kwsctl(*ALONE, "--sentences=do.yaml", form, "a.wav", cwd=tmp_path).stdout.decode()
+
+    (row,) = csv.DictReader(io.StringIO(output("--csv"), newline=""))
+    assert (row["intent"], json.loads(row["slots"])) == (f"'{intent}", slots)
+    assert output("--labels").split("\t")[2:] == [f"{LIGHTS}  {meaning}\n"]
+    page = Page(output("--html"))
+    assert {LIGHTS, meaning} <= set(page.texts)
+    assert not {"b", "i"} & {tag for tag, _ in page.tags}
+
+
 def test_refusals(folder, tmp_path):
     (tmp_path / "empty").mkdir()
     assert "empty: no file in it is named like" in refusal("detect", tmp_path / "empty")

@@ -106,7 +106,9 @@ void print_slots(const json_t *event, char separator)
 
 	json_object_foreach(json_object_get(event, "slots"), name, value) {
 		CLEANUP(free) char *text = slot_to_text(value);
+		char escaped[1024];
 
-		printf("%c%s=%s", separator, name, text ?: "");
+		printf("%c%s=", separator, kws_text_escape(escaped, sizeof(escaped), name));
+		fputs(kws_text_escape(escaped, sizeof(escaped), text ?: ""), stdout);
 	}
 }

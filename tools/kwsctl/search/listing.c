@@ -7,6 +7,15 @@
 #include "common/output.h"
 #include "util/text.h"
 
+static void print_meaning(const struct hit *hit)
+{
+	char text[1024];
+
+	if (*hit_get_text(hit, "intent"))
+		printf("  %s", kws_text_escape(text, sizeof(text), hit_get_text(hit, "intent")));
+	print_slots(hit->fields, ' ');
+}
+
 static void print_plain(const struct listing *listing, const struct hit *hit)
 {
 	char text[1024];
@@ -18,9 +27,7 @@ static void print_plain(const struct listing *listing, const struct hit *hit)
 	else
 		printf("%8.1f s", hit_get_number(hit, "time"));
 	printf("  %-12s %.2f", hit_get_text(hit, "keyword"), hit_get_number(hit, "confidence"));
-	if (*hit_get_text(hit, "intent"))
-		printf("  %s", hit_get_text(hit, "intent"));
-	print_slots(hit->fields, ' ');
+	print_meaning(hit);
 	if (listing->names_models)
 		printf("  %s", kws_text_escape(text, sizeof(text), hit_get_text(hit, "model")));
 	putchar('\n');
@@ -37,7 +44,8 @@ const struct listing_form json_form = { .print = print_fields };
 
 static void begin_csv(void)
 {
-	fputs("file,clock,start,time,keyword,confidence,level,channel,model,clip\r\n", stdout);
+	fputs("file,clock,start,time,keyword,confidence,level,channel,model,clip,intent,slots\r\n",
+	      stdout);
 }
 
 /* A spreadsheet would run a cell that starts like a formula, even in quotes. */
@@ -56,6 +64,7 @@ static void print_cell(const char *text)
 
 static void print_csv(const struct listing *listing, const struct hit *hit)
 {
+	CLEANUP(free) char *slots = slot_to_text(json_object_get(hit->fields, "slots"));
 	char clock[CLOCK_SIZE];
 
 	print_cell(hit_get_text(hit, "file"));
@@ -67,6 +76,10 @@ static void print_csv(const struct listing *listing, const struct hit *hit)
 	print_cell(hit_get_text(hit, "model"));
 	putchar(',');
 	print_cell(hit_get_text(hit, "clip"));
+	putchar(',');
+	print_cell(hit_get_text(hit, "intent"));
+	putchar(',');
+	print_cell(slots ?: "");
 	fputs("\r\n", stdout);
 }
 
@@ -76,8 +89,10 @@ static void print_label(const struct listing *listing, const struct hit *hit)
 {
 	char text[1024];
 
-	printf("%.6f\t%.6f\t%s\n", hit_get_number(hit, "start"), hit_get_number(hit, "time"),
+	printf("%.6f\t%.6f\t%s", hit_get_number(hit, "start"), hit_get_number(hit, "time"),
 	       kws_text_escape(text, sizeof(text), hit_get_text(hit, "keyword")));
+	print_meaning(hit);
+	putchar('\n');
 }
 
 const struct listing_form labels_form = { .print = print_label };

@@ -22,6 +22,26 @@ static void begin_page(void)
 	     "<th>Sound</th></tr>");
 }
 
+static void print_meaning(const struct hit *hit)
+{
+	const char *name;
+	json_t *value;
+
+	if (!*hit_get_text(hit, "intent"))
+		return;
+	fputs("<br><small>", stdout);
+	markup_put_text(stdout, hit_get_text(hit, "intent"));
+	json_object_foreach(json_object_get(hit->fields, "slots"), name, value) {
+		CLEANUP(free) char *text = slot_to_text(value);
+
+		putchar(' ');
+		markup_put_text(stdout, name);
+		putchar('=');
+		markup_put_text(stdout, text ?: "");
+	}
+	fputs("</small>", stdout);
+}
+
 static void print_row(const struct listing *listing, const struct hit *hit)
 {
 	char clock[CLOCK_SIZE];
@@ -30,6 +50,7 @@ static void print_row(const struct listing *listing, const struct hit *hit)
 	markup_put_text(stdout, hit->path);
 	printf("</td><td>%s</td><td>", format_clock(clock, hit->end));
 	markup_put_text(stdout, hit_get_text(hit, "keyword"));
+	print_meaning(hit);
 	printf("</td><td>%.2f</td><td><audio controls preload=\"none\" src=\"",
 	       hit_get_number(hit, "confidence"));
 	markup_put_data(stdout, "audio/wav", hit->clip, hit->clip_size);
