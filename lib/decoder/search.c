@@ -27,7 +27,7 @@
 #define OUTCLASSED 1.0
 /* A match on sound that has been settled already counts only if it is so much rarer. */
 #define BETTER 0.5
-/* Whoever sets a threshold under this wants to see even matches that lack a word. */
+/* Whoever sets a threshold under this wants to see even matches that lack a word or have lost. */
 #define KEEP_ALL_UNDER 0.15
 
 #define LEAD_A_DECADE (8 * KWS_SCORE_OF_A_NAT)
@@ -321,7 +321,7 @@ static void settle(struct search *self, struct phrase *phrase)
 		.start = get_position(self, match->first - BEFORE_FIRST_FRAMES),
 		.end = get_position(self, match->last) + AFTER_LAST_FRAME,
 		.confidence = kws_rarity_to_confidence(rarity),
-		.is_near_miss = lead < -KWS_LEAD,
+		.is_near_miss = lead < -KWS_LEAD || taught_lead < 0,
 		.pause_before = self->pauses[(uint8_t)(match->first - BEFORE_FIRST_FRAMES - 1)] *
 				KWS_PHONEME_FRAME_SAMPLES,
 	};
@@ -330,7 +330,8 @@ static void settle(struct search *self, struct phrase *phrase)
 	if (rarity >= 0)
 		take_sound(self, phrase);
 	/* A confirmer does not know a taught word, so it may not overrule one. */
-	if (rarity >= phrase->least_rarity && taught_lead >= 0)
+	if (rarity >= phrase->least_rarity &&
+	    (taught_lead >= 0 || phrase->threshold < KEEP_ALL_UNDER))
 		self->base.on_hit(&hit, self->base.userdata);
 }
 

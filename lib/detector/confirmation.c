@@ -82,7 +82,7 @@ bool kws_confirmation_has_doubt(const struct kws_confirmation *self,
 	if (keyword->sentences)
 		return kws_choice_is_open(finding);
 	if (!keyword->phrase)
-		return finding->is_near_miss;
+		return finding->is_near_miss && !keyword->templates;
 	if (kws_confidence_shift(confidence, leniency) < keyword->threshold)
 		return false;
 	return finding->is_near_miss ||

@@ -13,6 +13,7 @@ import pytest
 import soundfile
 from confirming import small
 from support import RATE, json_lines, kwsctl, refusal, said, speech, to_s16
+from teaching import teach
 
 ON, OFF = "turn on the kitchen lights", "turn off the kitchen lights"
 SVG = "{http://www.w3.org/2000/svg}"
@@ -65,6 +66,23 @@ def test_the_rival_is_named(record):
     assert '"off" fits the sound better than "on"' in explain("--keyword", ON, record(OFF))
     account = explain("--keyword", ON, "--keyword", "turn on the kitchen", record(ON))
     assert f'A rival won: "{ON}" fired' in account
+
+
+def test_the_rival_of_a_taught_word_is_named(record, tmp_path):
+    on, off = (f"--model={teach(tmp_path, name)}" for name in (ON, OFF))
+    assert f'A rival won: "{ON}" fired' in explain(on, off, record(ON))
+    account = explain(on, "--keyword", ON, record(ON))
+    assert (account.count(" fired."), account.count(f'"{ON}" as taught')) == (1, 1)
+    assert "one sound gives one event" in account
+
+
+@pytest.mark.parametrize("is_typed", [False, True])
+def test_what_must_not_fire_is_named_as_the_rival(record, tmp_path, is_typed):
+    path = tmp_path / "not.taught" if is_typed else teach(tmp_path, ON)
+    kwsctl("teach", "--not", "--output", path, ON, record(ON))
+    account = explain("--model", path, *[f"--keyword={ON}"] * is_typed, record(ON))
+    assert account.count("did not fire") == 1
+    assert "too like a sound that was taught as what must not fire" in account
 
 
 def test_the_confirmer_gives_its_verdict(record, tmp_path):

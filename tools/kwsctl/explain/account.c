@@ -9,6 +9,7 @@
 #include "phrase/opposites.h"
 #include "sounds.h"
 #include "util/error.h"
+#include "util/text.h"
 
 #define FEW_KEYWORDS 3
 /* A lower threshold is no advice once it lets talk fire a phrase every few minutes. */
@@ -22,6 +23,11 @@ bool is_worth_showing(const struct study *study, const struct subject *subject)
 {
 	return study->subject_count <= FEW_KEYWORDS || subject->has_fired ||
 	       subject->has_opposite || subject->peak >= NEAR;
+}
+
+const char *get_qualifier(const struct subject *subject)
+{
+	return subject->keyword->templates && subject->keyword->has_namesake ? " as taught" : "";
 }
 
 static void print_level(const struct study *study)
@@ -125,7 +131,8 @@ static const struct match *find_rival(const struct study *study, const struct ma
 			continue;
 		if (other->fires)
 			return other;
-		if (its->peak >= its->threshold && (!rival || its->peak > rival->subject->peak))
+		if (its->peak >= its->threshold && (!rival || its->peak > rival->subject->peak) &&
+		    !kws_text_same_name(its->keyword->name, match->subject->keyword->name))
 			rival = other;
 	}
 	return rival;
@@ -136,7 +143,10 @@ static bool print_rival(const struct study *study, const struct match *match,
 {
 	const struct aligned_word *word =
 		alignment->opposite < 0 ? NULL : &alignment->words[alignment->opposite];
+	const char *name = match->subject->keyword->name;
 	const struct match *rival = match->subject->peak >= NEAR ? find_rival(study, match) : NULL;
+	const bool has_lost = match->subject->peak >= match->subject->threshold &&
+			      match->own_confidence < match->subject->threshold;
 
 	if (word) {
 		printf("  A rival won: \"%s\" fits the sound better than \"%s\".\n",
@@ -144,13 +154,20 @@ static bool print_rival(const struct study *study, const struct match *match,
 		       word->text);
 		printf("  If \"%s\" was said, stress it, or choose words that differ more.\n",
 		       word->text);
+	} else if (rival && kws_text_same_name(rival->subject->keyword->name, name)) {
+		puts("  It is both typed and taught, and one sound gives one event.");
 	} else if (rival) {
 		printf(rival->fires ? "  A rival won: \"%s\" fired on this sound.\n" :
 				      "  A rival, \"%s\", matched this sound about as well.\n",
 		       rival->subject->keyword->name);
 		puts("  If that was not said, change one of the two, so that they differ more.");
+	} else if (has_lost && match->subject->has_taught_rival) {
+		puts("  A rival won: this is too like a sound that was taught as what must not fire.");
+		puts("  If it was said, add takes like this one with 'kwsctl teach --add'.");
+	} else {
+		return false;
 	}
-	return word || rival;
+	return true;
 }
 
 static void advise_on_miss(const struct study *study, const struct match *match)
@@ -174,10 +191,12 @@ static void advise_on_miss(const struct study *study, const struct match *match)
 		if (!study->has_confirmer && match->confidence >= NEAR)
 			puts("  - Let the confirmer judge such matches; see kwsd-confirmer(8).");
 	}
+	if (keyword->templates)
+		puts("  - If this is another voice, add takes of it with 'kwsctl teach --add'.");
 	if (lower < LEAST_USEFUL_THRESHOLD)
 		return;
 	printf("  - A threshold of %.2f would take it", lower);
-	if (keyword->phrase)
+	if (kws_keyword_is_searched(keyword))
 		printf(", and about %.2g false events in an hour of talk",
 		       kws_confidence_get_false_rate(lower));
 	puts(".");
@@ -191,7 +210,7 @@ static void advise_on_event(const struct match *match)
 		puts("  If it was not said: confirmer = none holds it to its threshold.");
 	else if (higher < 1)
 		printf("  If it was not said: a threshold of %.2f would refuse it.\n", higher);
-	if (match->subject->keyword->phrase)
+	if (kws_keyword_is_searched(match->subject->keyword))
 		puts("  Or make this sound its rival, with 'kwsctl teach --not'.");
 }
 
@@ -203,9 +222,9 @@ static int print_match(const struct study *study, const struct match *match,
 
 	if (subject->keyword->phrase && sounds_align(study, match, &alignment, error) < 0)
 		return -ENOMEM;
-	printf(match->fires ? "\n\"%s\" fired.\n  It matched" :
-			      "\n\"%s\" did not fire.\n  Its best match was",
-	       subject->keyword->name);
+	printf(match->fires ? "\n\"%s\"%s fired.\n  It matched" :
+			      "\n\"%s\"%s did not fire.\n  Its best match was",
+	       subject->keyword->name, get_qualifier(subject));
 	printf(" from %.1f to %.1f s, with a confidence of %.2f; it needs %.2f.\n",
 	       study_get_seconds(study, match->start), study_get_seconds(study, match->end),
 	       match->confidence, subject->threshold);
@@ -240,8 +259,8 @@ int print_account(const struct study *study, struct kws_error *error)
 		else if (!subject->has_fired && subject->best.subject)
 			r = print_match(study, &subject->best, error);
 		else if (!subject->has_fired)
-			printf("\n\"%s\" did not fire.\n  Nothing in the sound is like it.\n",
-			       subject->keyword->name);
+			printf("\n\"%s\"%s did not fire.\n  Nothing in the sound is like it.\n",
+			       subject->keyword->name, get_qualifier(subject));
 	}
 	if (distant)
 		printf("\n%u of the %u keywords stayed under %.2f, and %s not shown.\n", distant,

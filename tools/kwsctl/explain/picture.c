@@ -14,7 +14,7 @@
 #define LEAST_FRAME_WIDTH 9.0
 #define LEAST_PLOT_WIDTH 760.0
 #define LEFT 60
-#define RIGHT 24
+#define RIGHT 36
 #define SPECTROGRAM_TOP 34
 #define SPECTROGRAM_HEIGHT 140
 #define SOUNDS_HEIGHT 38
@@ -131,18 +131,20 @@ static int draw_match(const struct canvas *canvas, const struct match *match, do
 	fprintf(canvas->out, "<circle cx='%.1f' cy='%.1f' r='5' fill='%s'/>\n", x, y,
 		match->fires ? FIRED : MISSED);
 	snprintf(text, sizeof(text), "%.2f", match->confidence);
-	put_label(canvas, x + 7, y - 6, "start", text);
+	put_label(canvas, x + 7, y - 8, "start", text);
 	return 0;
 }
 
 static void draw_chart(const struct canvas *canvas, const struct subject *subject, double top)
 {
 	const double threshold = get_y(top, subject->threshold);
+	/* A match may be decided just after the sound. */
+	const size_t last = MAX((int64_t)canvas->study->count, subject->best.end);
 	char text[16];
 
 	put_box(canvas, 0, canvas->study->count, top, CHART_HEIGHT, "#f4f4f4");
 	fputs("<polyline fill='none' stroke='#1f5fbf' stroke-width='1.5' points='", canvas->out);
-	for (size_t frame = 0; frame < STUDY_FRAMES; frame++) {
+	for (size_t frame = 0; frame < STUDY_FRAMES && frame * FRAME_SAMPLES <= last; frame++) {
 		if (!isnan(subject->trace[frame]))
 			fprintf(canvas->out, "%.1f,%.1f ", get_x(canvas, frame * FRAME_SAMPLES),
 				get_y(top, subject->trace[frame]));
@@ -163,7 +165,8 @@ static int draw_subject(const struct canvas *canvas, const struct subject *subje
 	fprintf(canvas->out, "<text x='%d' y='%.1f' font-size='14' fill='%s'>\"", LEFT,
 		top + TITLE_HEIGHT - 8, subject->has_fired ? FIRED : MISSED);
 	markup_put_text(canvas->out, subject->keyword->name);
-	fprintf(canvas->out, "\" %s</text>\n", subject->has_fired ? "fired" : "did not fire");
+	fprintf(canvas->out, "\"%s %s</text>\n", get_qualifier(subject),
+		subject->has_fired ? "fired" : "did not fire");
 	top += TITLE_HEIGHT;
 	draw_chart(canvas, subject, top);
 	for (size_t i = 0; i < verdicts->count && r == 0; i++) {

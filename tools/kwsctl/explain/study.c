@@ -6,9 +6,11 @@
 
 #include "common/recording/decode.h"
 #include "model/model.h"
+#include "model/taught.h"
 #include "phoneme-stream.h"
 #include "runtime/runtime.h"
 #include "util/error.h"
+#include "util/text.h"
 
 /* So low that the search follows every path. */
 #define LEAST_THRESHOLD 0.02
@@ -105,6 +107,29 @@ static void on_cleaned_audio(const int16_t *const *channels, unsigned int channe
 	self->count += count;
 }
 
+static unsigned int count_rivals(const struct kws_keyword *keyword)
+{
+	return keyword->taught_model ? kws_taught_count_rivals(keyword->taught_model->taught) : 0;
+}
+
+/* A file that holds only what must not fire is no keyword of its own. */
+static bool can_be_explained(const struct kws_keyword *keyword)
+{
+	if (keyword->taught_model)
+		return count_rivals(keyword) < keyword->taught_model->taught->count;
+	return !keyword->sentences;
+}
+
+static bool has_taught_rival(const struct kws_keywords *keywords, const char *name)
+{
+	for (unsigned int i = 0; i < keywords->count; i++) {
+		if (count_rivals(keywords->entries[i]) &&
+		    kws_text_same_name(keywords->entries[i]->name, name))
+			return true;
+	}
+	return false;
+}
+
 static int begin(struct study *self, unsigned int channels, unsigned int reference,
 		 struct kws_error *error)
 {
@@ -120,11 +145,12 @@ static int begin(struct study *self, unsigned int channels, unsigned int referen
 	for (unsigned int i = 0; i < keywords->count; i++) {
 		struct subject *subject = &self->subjects[self->subject_count];
 
-		if (keywords->entries[i]->sentences)
+		if (!can_be_explained(keywords->entries[i]))
 			continue;
 		self->subject_count++;
 		subject->keyword = keywords->entries[i];
 		subject->threshold = subject->keyword->threshold;
+		subject->has_taught_rival = has_taught_rival(keywords, subject->keyword->name);
 		for (size_t frame = 0; frame < STUDY_FRAMES; frame++)
 			subject->trace[frame] = NAN;
 	}

@@ -40,7 +40,7 @@ struct subject {
 	double threshold;
 	/* Its confidence before any rival or confirmer; NAN in a frame without a score. */
 	float trace[STUDY_FRAMES];
-	bool has_fired, has_opposite;
+	bool has_fired, has_opposite, has_taught_rival;
 	/* Around the peak of the trace. Its subject is NULL if nothing matched at all. */
 	struct match best;
 	double peak;

@@ -68,6 +68,8 @@ static void print_outcome(const struct lesson *lesson, const struct request *req
 	       shown);
 	printf("To listen:  give \"%s\" to --model, or to model in kwsd.conf and reload\n",
 	       request->output || kws_shipped_find(name, &shipped) ? shown : name);
+	if (kws_taught_count_rivals(&lesson->word) == lesson->word.count)
+		puts("            It holds only what must not fire, so keep the typed phrase too.");
 }
 
 static int choose_path(const struct request *request, char path[PATH_MAX], struct kws_error *error)
