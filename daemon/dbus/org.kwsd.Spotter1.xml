@@ -262,7 +262,7 @@
       keys, and later versions may add others:
 
       - id (t): Its number for GetRecentAudio, which counts up from 1.
-      - outcome (s): "fired" or "near miss".
+      - outcome (s): "fired", "near miss", or "sentence" for an answer of Understood.
       - keyword (s), confidence (d), start (t), sample (t), channel (u): As in Detected.
       - first_sample (t): The position at which its sound begins.
       - realtime_usec (t): When it was decided, in microseconds since 1970.

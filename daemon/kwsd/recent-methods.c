@@ -10,14 +10,20 @@
 
 DEFINE_CLEANUP(sd_bus_message *, sd_bus_message_unref)
 
+static const char *get_outcome(const struct recent_match *match)
+{
+	if (match->is_sentence)
+		return "sentence";
+	return match->fired ? "fired" : "near miss";
+}
+
 static int append_match(sd_bus_message *reply, const struct recent_match *match)
 {
-	return sd_bus_message_append(reply, "a{sv}", 9, "id", "t", match->id, "outcome", "s",
-				     match->fired ? "fired" : "near miss", "keyword", "s",
-				     match->keyword, "confidence", "d", match->confidence,
-				     "realtime_usec", "t", match->realtime_usec, "channel", "u",
-				     match->channel, "start", "t", match->start, "sample", "t",
-				     match->end, "first_sample", "t", match->first);
+	return sd_bus_message_append(
+		reply, "a{sv}", 9, "id", "t", match->id, "outcome", "s", get_outcome(match),
+		"keyword", "s", match->keyword, "confidence", "d", match->confidence,
+		"realtime_usec", "t", match->realtime_usec, "channel", "u", match->channel, "start",
+		"t", match->start, "sample", "t", match->end, "first_sample", "t", match->first);
 }
 
 static int on_get_recent(sd_bus_message *call, void *userdata, sd_bus_error *refusal)

@@ -75,6 +75,7 @@ void recent_add(struct recent *recent, const struct tap *tap, const struct kws_e
 		return;
 	kws_text_escape(match->keyword, sizeof(match->keyword), event->keyword);
 	match->fired = fired;
+	match->is_sentence = event->sentences;
 	match->confidence = event->confidence;
 	match->channel = event->channel;
 	match->start = event->start;

@@ -13,7 +13,7 @@
 
 struct recent_match {
 	uint64_t id; /* counts up from 1, and is never used again */
-	bool fired;
+	bool fired, is_sentence;
 	char keyword[KWS_MAX_READINGS_SIZE];
 	double confidence;
 	uint64_t realtime_usec;

@@ -184,12 +184,13 @@ still heard, and the exit status is 1. A terminal shows how much has been heard.
 *--clock*
 	Print times as _hours_:_minutes_:_seconds_.
 
-Each of the following replaces the usual output, as *--json* does.
+Each of the following replaces the usual output, as *--json* does, and gives a sentence
+with its intent and slots.
 
 *--csv*
 	A table with the columns *file*, *clock*, *start*, *time*, *keyword*, *confidence*,
-	*level*, *channel*, *model* and *clip*. Text that a spreadsheet would take for a
-	formula gets an apostrophe in front.
+	*level*, *channel*, *model*, *clip*, *intent* and *slots*, which is a JSON object. Text
+	that a spreadsheet would take for a formula gets an apostrophe in front.
 
 *--labels*
 	A label track of one recording, for Audacity's File > Import > Labels.
@@ -293,7 +294,8 @@ Both may be repeated.
 	may be repeated. The recording starts 0.3 s before the event of a phrase, and
 	0.5 s before that of a model's word, so it may hold the keyword's last
 	sounds. It is written when it has ended. The phoneme model decides what is
-	speech, so a chime is none.
+	speech, so a chime is none. Music is passed over best if it already played
+	before the phrase.
 
 	*--limit* _seconds_ is its greatest length: 15 by default, and up to 600.
 	*--timeout* _seconds_ limits the wait for the phrase. *--json* prints the
@@ -307,7 +309,7 @@ Both may be repeated.
 	List the events and near misses that kwsd keeps with *keep-recent* in
 	*kwsd.conf*(5), the oldest first. The JSON fields are those of *GetRecent* in
 	*org.kwsd.Spotter1*(5). Below, an _event_ is a number from this list, or *last*
-	for the latest that fired.
+	for the latest keyword that fired. A sentence can only be saved.
 
 *recent* *--save* _file_|*-* _event_
 	Write its sound as 16 kHz mono WAV, which only its owner can read.

@@ -65,7 +65,7 @@ static void release(struct kws_confirmation *self)
 /* A model's decoder has held its findings to the threshold already. */
 static bool reaches_threshold(const struct kws_finding *finding)
 {
-	return !finding->keyword->phrase ||
+	return !kws_keyword_is_searched(finding->keyword) ||
 	       finding->event.confidence >= finding->keyword->threshold;
 }
 

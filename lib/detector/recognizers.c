@@ -60,11 +60,11 @@ void kws_recognizers_remove(struct kws_recognizers *self, const struct kws_sente
 void kws_recognizers_wake(struct kws_recognizers *self, const struct kws_hit *hit)
 {
 	const struct kws_keyword *keyword = hit->keyword;
+	const bool is_searched = kws_keyword_is_searched(keyword);
 	const bool is_sure =
-		!hit->is_near_miss && (!keyword->phrase || hit->confidence >= keyword->threshold);
+		!hit->is_near_miss && (!is_searched || hit->confidence >= keyword->threshold);
 	/* The search knows where a phrase ends. A model fires at some time near the end of its
 	 * word. */
-	const bool is_searched = keyword->phrase || keyword->templates;
 	const int64_t earliest = hit->end - (is_searched ? MS(120) : MS(600));
 	const int64_t latest = hit->end + (is_searched ? MS(80) : MS(240));
 

@@ -6,8 +6,10 @@ import json
 import numpy as np
 import soundfile
 from support import RATE, refusal
+from teaching import teach
 
-from .clips import LIGHTS, MUSIC, detect, sentence
+from .clips import LIGHTS, MUSIC, detect, said, sentence, silence
+from .test_sentences import CONFIG, OVEN, TIMER, WAKE, command
 
 FLAGS = ("--keyword", LIGHTS, "--keyword", MUSIC, "--confirmer", "none")
 
@@ -74,7 +76,7 @@ def test_near_misses_and_events_have_a_limit_each(rig, microphone):
 
 
 def test_teaching_from_events(rig, microphone):
-    rig.start(*FLAGS, config="keep-recent = 4")
+    client = rig.start(*FLAGS, config="keep-recent = 4")
     microphone.play(np.concatenate([sentence(LIGHTS)] * 2 + [sentence(MUSIC)]))
     first, second, third = (str(match["id"]) for match in recent(rig))
     right, wrong = rig.folder / "right.word", rig.folder / "wrong.word"
@@ -84,8 +86,33 @@ def test_teaching_from_events(rig, microphone):
     assert [event["keyword"] for event in events] == [LIGHTS]
 
     rig.kwsctl("recent", "--wrong", "--output", wrong, "last")
-    (before,) = detect(sentence(MUSIC), *FLAGS)
-    after = detect(sentence(MUSIC), "--model", wrong, *FLAGS)
-    assert all(event["confidence"] < before["confidence"] - 0.1 for event in after)
     mixed = ("recent", "--wrong", first, third)
     assert "one keyword at a time" in refusal(*mixed, env=rig.environment)
+
+    rig.config.write_text(f"keep-recent = 4\nmodel = {wrong}")
+    client.call("Reload")
+    microphone.play(np.concatenate([sentence(MUSIC), sentence(LIGHTS)]))
+    assert kept(rig) == [(name, "fired") for name in (LIGHTS, LIGHTS, MUSIC, LIGHTS)]
+    assert client.call("GetCounters")[0]["events"] == 4
+
+
+def test_a_near_miss_of_a_taught_word_does_not_fire(rig, microphone):
+    word = teach(rig.folder, LIGHTS)
+    (event,) = detect(sentence(LIGHTS), "--model", word)
+    config = f"keep-recent = 2\nsentences = {OVEN}\nafter = {LIGHTS}"
+    client = rig.start("--model", word, config=config)
+    client.call("SetThreshold", "sd", LIGHTS, event["confidence"] + 0.01)
+    microphone.play(np.concatenate([sentence(LIGHTS), sentence(TIMER), silence(2)]))
+    assert kept(rig) == [(LIGHTS, "near miss")]
+    assert client.call("GetCounters")[0]["events"] == 0
+
+
+def test_a_sentence_can_only_be_heard(rig, microphone):
+    rig.start(config=f"{CONFIG}keep-recent = 2")
+    microphone.play(command(TIMER))
+    assert kept(rig) == [(WAKE, "fired"), (TIMER, "sentence")]
+    assert f'Event 1: "{WAKE}"' in rig.kwsctl("explain", "--event=last").stdout.decode()
+    rig.kwsctl("recent", "--save", rig.folder / "said.wav", "2")
+    assert soundfile.info(rig.folder / "said.wav").frames > len(said(TIMER, "rms"))
+    for words in (("explain", "--event=2"), ("recent", "--wrong", "2")):
+        assert "2 is a sentence" in refusal(*words, env=rig.environment)

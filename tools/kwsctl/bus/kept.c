@@ -56,6 +56,18 @@ int kept_fetch(sd_bus *bus, const char *name, struct kept_match *match, struct k
 	return 0;
 }
 
+int kept_fetch_keyword(sd_bus *bus, const char *name, struct kept_match *match,
+		       struct kws_error *error)
+{
+	int r = kept_fetch(bus, name, match, error);
+
+	if (r == 0 && strcmp(json_member_text(match->fields, "outcome"), "sentence") == 0)
+		return kws_fail(error, EINVAL,
+				"%s is a sentence; it can be saved, but not explained or taught",
+				name);
+	return r;
+}
+
 void kept_match_clear(struct kept_match *match)
 {
 	json_decref(TAKE(match->fields));

@@ -16,8 +16,11 @@ struct kept_match {
 /* An array of the objects of GetRecent. */
 json_t *kept_list(sd_bus *bus, struct kws_error *error);
 
-/* @name is a match's number, or "last" for the latest event. Clear @match even after a failure. */
+/* @name is a match's number, or "last" for the latest keyword that fired. Always clear @match. */
 int kept_fetch(sd_bus *bus, const char *name, struct kept_match *match, struct kws_error *error);
+/* The same, but a sentence is refused. */
+int kept_fetch_keyword(sd_bus *bus, const char *name, struct kept_match *match,
+		       struct kws_error *error);
 void kept_match_clear(struct kept_match *match);
 
 #endif

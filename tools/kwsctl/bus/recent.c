@@ -99,7 +99,8 @@ static int teach(sd_bus *bus, const struct request *request, char **names, int c
 	arguments[used++] = keyword;
 	for (int i = 0; i < count; i++) {
 		__attribute__((cleanup(kept_match_clear))) struct kept_match match = { 0 };
-		int fd = kept_fetch(bus, names[i], &match, &error) ?: open_take(&match, &error);
+		int fd = kept_fetch_keyword(bus, names[i], &match, &error) ?:
+				 open_take(&match, &error);
 		const char *its_keyword = json_member_text(match.fields, "keyword");
 
 		if (fd < 0)
@@ -176,7 +177,7 @@ const struct command command_recent = {
 	.arguments = "[OPTION...] [EVENT...]",
 	.summary = "List the latest events and near misses, save one, or teach from it",
 	.help = "kwsd keeps them only with keep-recent in kwsd.conf, and forgets them at a pause.\n"
-		"EVENT is a number from the list, or last for the latest that fired.\n\n"
+		"EVENT is a number from the list, or last for the latest keyword that fired.\n\n"
 		"  --save FILE  write the sound of one as WAV; - is standard output\n"
 		"  --right      teach that these were their keyword\n"
 		"  --wrong      teach that these must not fire it\n"

@@ -42,7 +42,7 @@ int study_event(struct study *study, const struct command *command, const char *
 	CLEANUP(json_decref) json_t *status = NULL;
 	const char *keyword;
 
-	if (!bus || kept_fetch(bus, name, &match, error) < 0)
+	if (!bus || kept_fetch_keyword(bus, name, &match, error) < 0)
 		return -EIO;
 	keyword = json_member_text(match.fields, "keyword");
 	status = client_get_properties_and_phrases(bus, error);
