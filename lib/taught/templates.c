@@ -14,7 +14,7 @@
  * changes none of them. They were fitted to validation talk and babble.
  */
 #define DEVIATIONS_TO_NEED 2.48
-#define SHARE_TO_NEED 0.196
+#define SHARE_TO_NEED 0.193
 #define SHARE_A_DECADE 0.056
 
 struct merger {

@@ -19,7 +19,7 @@
 #define SURE 6.0
 #define LEAST_LOSS 1.0
 /* Talk that stays so far under the keyword is someone else's. */
-#define FAR_TALK 29
+#define FAR_TALK 32
 
 /* The model hears a voice for a frame or so after its end. */
 #define FINAL_PAUSE MS(760)
