@@ -11,10 +11,11 @@
 /*
  * The need lies above talk's mean likeness by so many of its deviations, and by a share of the way
  * from there to KWS_SAME. A decade is such a share too. What a model gives to all frames alike
- * changes none of them. They were fitted to validation talk and babble.
+ * changes none of them. They were fitted to validation talk and babble, and the share was then
+ * raised to suit the training talk, which fires more.
  */
 #define DEVIATIONS_TO_NEED 2.48
-#define SHARE_TO_NEED 0.193
+#define SHARE_TO_NEED 0.207
 #define SHARE_A_DECADE 0.056
 
 struct merger {
