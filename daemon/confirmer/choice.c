@@ -28,15 +28,24 @@
 #define SURE_OWN_READING 3.0
 #define SCORE_OF_SURE 8.0
 
+/* Many words pass for a short phrase, so nothing speaks for one until it has gained this much. */
+#define SHORT_GAIN_IN_TALK 8.0
+#define SHORT_GAIN_AFTER_PAUSE 3.0
+
 double choice_get_score(const struct choice *choice)
 {
+	const double gain = choice->phrase - choice->in_silence;
+	const double short_gain =
+		choice->follows_pause ? SHORT_GAIN_AFTER_PAUSE : SHORT_GAIN_IN_TALK;
 	double score = UNOPPOSED + AFTER_PAUSE * choice->follows_pause;
 
-	score += WEIGHT_OF_GAIN * MIN(choice->phrase - choice->in_silence, MOST_GAIN);
+	score += WEIGHT_OF_GAIN * MIN(gain, MOST_GAIN);
 	score -= WEIGHT_OF_OWN_READING * choice->own_reading;
 	score -= WEIGHT_OF_OBJECTION * MAX(choice->objection - HARMLESS_OBJECTION, 0);
 	score -= WEIGHT_OF_SHORTENED * MAX(choice->shortened, 0);
 	if (choice->phrase > SURE_PHRASE && choice->own_reading < SURE_OWN_READING)
 		score = MAX(score, SCORE_OF_SURE);
+	if (choice->is_short)
+		score = MIN(score, MAX(gain - short_gain, 0));
 	return MIN(score, WEIGHT_OF_LEAD * (-choice->rival - LEAST_LEAD));
 }

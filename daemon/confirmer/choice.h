@@ -14,7 +14,7 @@ struct choice {
 	double objection;   /* the same, with each token's lead times how sure Whisper is of it */
 	double shortened;   /* the phrase less one word */
 	double rival;	    /* an opposite, or another keyword */
-	bool follows_pause;
+	bool follows_pause, is_short;
 };
 
 /* As kws_detector_confirm() takes it. */

@@ -265,7 +265,8 @@ int scorer_choose(struct scorer *scorer, struct confirmer_request *request, size
 int scorer_score(struct scorer *scorer, struct confirmer_request *request, size_t count,
 		 double *score, struct kws_error *error)
 {
-	struct choice choice = { .follows_pause = request->follows_pause };
+	struct choice choice = { .follows_pause = request->follows_pause,
+				 .is_short = request->is_short };
 	char *rivals = request->readings;
 	const char *phrase = strsep(&rivals, "\n");
 	enum letter_case cases[LETTER_CASES + 1] = { 0 };

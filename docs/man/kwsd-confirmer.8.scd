@@ -92,6 +92,9 @@ of the likeliest. All terms below are natural logarithms. The score starts at
 - It loses 0.33 times the lead of the likeliest reading that lacks one word.
 - It is at least 8 if the phrase is above -6 and Whisper's own lead is under 3.
   Only that makes a model's near miss fire.
+- For a typed phrase of seven phonemes or fewer, it is at most the amount, if any,
+  by which its gain over silence passes 8, or 3 after a pause. Many words are like
+  so short a phrase.
 - It is at most 1.5 times the amount by which the phrase's lead passes 1, over each
   opposite and each of the four keywords that are most like it.
 

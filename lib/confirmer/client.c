@@ -318,6 +318,7 @@ static void write_request(struct request *request, const struct kws_candidate *c
 	message->language = language ? language->whisper_number : 0;
 	message->follows_pause = candidate->follows_pause;
 	message->is_choice = candidate->is_choice;
+	message->is_short = candidate->is_short;
 	memcpy(message->samples, candidate->samples + candidate->count - kept,
 	       kept * sizeof(int16_t));
 	request->size = offsetof(struct confirmer_request, samples) + kept * sizeof(int16_t);

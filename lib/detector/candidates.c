@@ -18,6 +18,7 @@
 #define LEAST_BEFORE_MATCH (40U * KWS_SAMPLES_PER_MS)
 #define MOST_BEFORE_MATCH (400U * KWS_SAMPLES_PER_MS)
 #define AFTER_MATCH (140 * KWS_SAMPLES_PER_MS)
+#define SHORT_PHONEMES 7
 #define LONGEST_CANDIDATE (4 * KWS_SAMPLE_RATE)
 /* A match may also be held for a longer phrase before it becomes a candidate. */
 #define KEPT_FOR_CANDIDATES (LONGEST_CANDIDATE + KWS_SAMPLE_RATE)
@@ -157,6 +158,8 @@ static void ask(struct kws_detector *self, const struct kws_finding *finding)
 	/* A model's window has sound around its word already. */
 	if (finding->keyword->phrase) {
 		candidate.language = finding->keyword->phrase->language->code;
+		candidate.is_short =
+			finding->keyword->phrase->sounds.ways[0].count <= SHORT_PHONEMES;
 		start -= CLAMP(finding->pause_before, LEAST_BEFORE_MATCH, MOST_BEFORE_MATCH);
 		end += AFTER_MATCH;
 	}

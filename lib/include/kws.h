@@ -357,6 +357,7 @@ struct kws_candidate {
 	const char *language; /* of the readings, such as "en" */
 	/* The readings are those of a sentence, and the answer is for kws_detector_choose(). */
 	bool is_choice;
+	bool is_short; /* a typed phrase with so few sounds that many words are like it */
 };
 
 /* Return true if kws_detector_confirm() will be called for it, which the callback may do itself. */

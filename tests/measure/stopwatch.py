@@ -22,13 +22,17 @@ class Candidate(ctypes.Structure):
         ("count", ctypes.c_size_t),
         ("readings", ctypes.c_char_p),
         ("follows_pause", ctypes.c_bool),
+        ("language", ctypes.c_char_p),
+        ("is_choice", ctypes.c_bool),
+        ("is_short", ctypes.c_bool),
     )
 
 
 def ask(confirmer, candidate):
     """The score that kwsctl would give to kws_detector_confirm()."""
     samples = np.ctypeslib.as_array(candidate.samples, [candidate.count])
-    return confirmer.score(candidate.readings.decode(), samples, candidate.follows_pause)
+    readings = candidate.readings.decode()
+    return confirmer.score(readings, samples, candidate.follows_pause, is_short=candidate.is_short)
 
 
 def cpu_seconds(process):

@@ -18,7 +18,7 @@ PROGRAM = Path(__file__).resolve().parents[2] / "build/kwsd-confirmer"
 REQUEST = struct.Struct("512sBB")  # and then the samples
 REPLY = struct.Struct("Iid1024s")
 LIKELIHOODS = struct.Struct("I8d")  # in place of the reply's text
-IS_CHOICE = 2
+IS_CHOICE, IS_SHORT = 2, 4
 
 
 class Confirmer:
@@ -50,10 +50,12 @@ class Confirmer:
         samples: NDArray[np.int16],
         follows_pause: bool = False,
         language: int = 0,
+        is_short: bool = False,
     ) -> float:
         """For up to 4 s at 16 kHz. `readings` is the phrase, and a line for each rival."""
         audio = samples.astype(np.int16, casting="equiv").tobytes()
-        self.socket.send(REQUEST.pack(readings.encode(), follows_pause, language) + audio)
+        flags = follows_pause | IS_SHORT * is_short
+        self.socket.send(REQUEST.pack(readings.encode(), flags, language) + audio)
         return self.receive()[0]
 
     def choose(self, readings: str, samples: NDArray[np.int16]) -> list[float]:

@@ -164,7 +164,7 @@ def weigh(spellings, logits, vocabulary):
     return np.array(verdicts).reshape(-1, 3)
 
 
-def choose(force, heard, silence, spellings, shortened, rivals, follows_pause=False):
+def choose(force, heard, silence, spellings, shortened, rivals, follows_pause=False, short=False):
     """The score of kwsd-confirmer(8). The other readings are listed for each of the spellings."""
     own = force(spellings, heard)
     likeliest = own[:, 0].argmax()
@@ -177,6 +177,8 @@ def choose(force, heard, silence, spellings, shortened, rivals, follows_pause=Fa
     score -= 1.5 * max(objection - 3, 0) + 0.33 * less.max(initial=0)
     if phrase > -6 and lead < 3:
         score = max(score, 8)
+    if short:
+        score = min(score, max(gain - (3 if follows_pause else 8), 0))
     return min(score, 1.5 * (-rival.max(initial=-np.inf) - 1))
 
 

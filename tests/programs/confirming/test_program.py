@@ -109,6 +109,15 @@ def test_a_likelier_rival_speaks_against_the_phrase(confirmer):
     assert confirmer.score("hey", said(), True) == expected(hey, follows_pause=True)
 
 
+@pytest.mark.parametrize("follows_pause", [False, True])
+def test_nothing_speaks_for_a_short_phrase_that_gains_little(confirmer, follows_pause):
+    readings = [["Ġhey"], ["ĠHey"]], [[], []], [[], []]
+    wanted = small.score(said(), *readings, follows_pause=follows_pause, short=True)
+    score = confirmer.score("hey", said(), follows_pause, is_short=True)
+    assert score == pytest.approx(wanted, abs=2e-4)
+    assert 0 <= score < confirmer.score("hey", said(), follows_pause)
+
+
 def test_the_language_of_a_phrase_goes_into_the_prompt(confirmer, monkeypatch):
     english = confirmer.score("hey oven", said())
     start, language, *rest = small.PROMPT
