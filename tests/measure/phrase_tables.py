@@ -16,8 +16,6 @@ PHRASES = (
     *("unlock the front door", "what is the weather like", "set a timer for ten minutes"),
 )
 TIMED_PHRASE, TIMED_MINUTES = "computer", 20
-# Confirming the drawn phrases is slow, so they get only this much of the talk.
-CONFIRMED_MINUTES = 10
 
 
 def stage_names(kwsctl):
@@ -93,22 +91,21 @@ def draw(talk, count, words, letters):
 
 
 def print_drawn(material, kwsctl):
-    whole, rows = material.talk(), []
-    others = draw(whole, 50, 1, range(6, 11)) + draw(whole, 50, 2, range(8, 11))
+    talk, rows = material.talk(), []
+    others = draw(talk, 50, 1, range(6, 11)) + draw(talk, 50, 2, range(8, 11))
     for title, drawn in (
-        ("two-word phrases of 11 to 16 letters", draw(whole, 100, 2, range(11, 17))),
+        ("two-word phrases of 11 to 16 letters", draw(talk, 100, 2, range(11, 17))),
         ("other words and short phrases", others),
     ):
         phrases = tuple(phrase for phrase in drawn if not kwsctl.is_too_short(phrase))
         # Few at a time, since a phrase that fires silences the others.
         groups = [phrases[n : n + len(PHRASES)] for n in range(0, len(phrases), len(PHRASES))]
         for stage in kwsctl.stages:
-            talk = whole.first(CONFIRMED_MINUTES) if stage == "confirmed" else whole
             events = [e for group in groups for e in kwsctl.listen(stage, talk.path, group).events]
             missed, false = judge_talk(events, talk.truth, phrases)
             row = [f"{len(phrases)} {title}, {stage}", len(drawn) - len(phrases)]
             row.append(f"{mean(missed.values()):.0f}% of {len(missed)}" if missed else "")
-            rows.append([*row, rate_cell(false.total(), len(phrases), talk.minutes, whole.minutes)])
+            rows.append([*row, rate_cell(false.total(), len(phrases), talk.minutes)])
     head = ["Too short, left out", "Missed inside sentences", "False an hour, a phrase (events)"]
     print_table(["Phrases", *head], rows)
 
