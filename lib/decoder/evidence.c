@@ -145,7 +145,7 @@ void kws_weigh(const struct kws_weighing *weighing, const int8_t *logits,
 	struct answer now;
 	double voice;
 
-	if (weighing->card->frame_scores == classes) {
+	if (kws_card_is_ctc(weighing->card)) {
 		weigh_ctc(weighing, logits, evidence);
 		return;
 	}

@@ -166,7 +166,7 @@ struct kws_sentence_search *kws_sentence_search_new(const struct kws_sentences *
 		return NULL;
 	lay_out_arcs(self);
 	/* A model of CTC has blanks for second halves, which are no phoneme's own. */
-	if (card->frame_scores != card->class_count)
+	if (!kws_card_is_ctc(card))
 		find_rarities(self->rarities);
 	return TAKE(self);
 }

@@ -180,7 +180,7 @@ int kws_detector_add_taught(struct kws_detector *self, const struct kws_model *m
 		.taught_model = model,
 		.threshold = KWS_USUAL_THRESHOLD,
 		/* One that has only rivals is there to silence its namesake. */
-		.ceiling = kws_taught_count_rivals(taught) < taught->count,
+		.ceiling = kws_taught_has_voice(taught),
 	};
 	int r;
 

@@ -69,6 +69,11 @@ struct kws_card {
 		       1]; /* that it was trained on, with commas between */
 };
 
+static inline bool kws_card_is_ctc(const struct kws_card *card)
+{
+	return card->frame_scores == card->class_count;
+}
+
 /* Sets a zeroed card to the defaults, which for the APU model include its labels. */
 int kws_card_init(struct kws_card *card, bool is_mlperf, struct kws_error *error);
 void kws_card_clear(struct kws_card *card);

@@ -71,6 +71,11 @@ unsigned int kws_taught_count_rivals(const struct kws_taught *taught)
 	return count;
 }
 
+bool kws_taught_has_voice(const struct kws_taught *taught)
+{
+	return kws_taught_count_rivals(taught) < taught->count;
+}
+
 /* Leaves @reader on the takes, without the checksum. */
 static int read_header(struct reader *reader, struct header *header, struct kws_error *error)
 {

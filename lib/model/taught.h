@@ -39,6 +39,8 @@ struct kws_taught {
 bool kws_is_taught(const uint8_t *data, size_t size);
 int kws_taught_check_name(const char *name, struct kws_error *error);
 unsigned int kws_taught_count_rivals(const struct kws_taught *taught);
+/* False if it holds only what must not fire. */
+bool kws_taught_has_voice(const struct kws_taught *taught);
 
 /* The result holds its samples. Release it with free(). */
 struct kws_taught *kws_taught_parse(const uint8_t *data, size_t size, struct kws_error *error);

@@ -1,13 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 """Phrases typed in other languages, spoken by espeak-ng, which also gives their sounds."""
 
-import io
-import subprocess
-
 import numpy as np
 import pytest
 import soundfile
-from support import RATE, json_lines, refusal, resample, said, to_s16
+from support import RATE, espeak, json_lines, refusal, said, to_s16
 
 TALK = {
     "de": "morgen regnet es in der ganzen Stadt",
@@ -30,9 +27,7 @@ CALLS = [
 
 
 def spoken(language, text):
-    wav = subprocess.check_output(["espeak-ng", "--stdout", "-v", language, text])
-    samples, rate = soundfile.read(io.BytesIO(wav))
-    return resample(samples, rate, RATE) / 4
+    return espeak(text, "-v", language) / 4
 
 
 @pytest.fixture

@@ -1,8 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 """Sentences with slots in kwsctl detect, spoken by Flite."""
 
-import io
-import subprocess
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -11,7 +9,7 @@ import numpy as np
 import pytest
 import soundfile
 from confirming import small
-from support import RATE, ROOT, json_lines, kwsctl, refusal, resample, said, to_s16
+from support import RATE, ROOT, espeak, json_lines, kwsctl, refusal, said, to_s16
 
 OVEN = ROOT / "docs/examples/oven.yaml"
 WAKE = "hey kitchen"
@@ -268,7 +266,6 @@ def test_a_pattern_is_no_keyword(phrase: str) -> None:
 
 def test_another_language(detect: Detect) -> None:
     text = one_intent("stelle den Timer auf {1..30:n} Minuten", more="language: de")
-    command = ["espeak-ng", "-v", "de", "-s", "140", "--stdout", "stelle den Timer auf 25 Minuten"]
-    samples, rate = soundfile.read(io.BytesIO(subprocess.check_output(command)))
-    audio = np.pad(resample(samples, rate, RATE) / 2, 2 * RATE)
+    samples = espeak("stelle den Timer auf 25 Minuten", "-v", "de", "-s", "140")
+    audio = np.pad(samples / 2, 2 * RATE)
     assert meanings(detect(audio, text=text)) == [("Do", {"n": 25})]

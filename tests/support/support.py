@@ -46,12 +46,17 @@ def resample(samples, source, target):
     return np.fft.irfft(np.fft.rfft(samples), count) * count / len(samples)
 
 
+def espeak(text, *flags, rate=RATE):
+    samples, native = soundfile.read(
+        io.BytesIO(subprocess.check_output(["espeak-ng", "--stdout", *flags, text]))
+    )
+    return resample(samples, native, rate)
+
+
 @functools.cache
 def word(text, rate=RATE):
     """One word from espeak-ng, as floats that peak at a quarter of full scale."""
-    wav = subprocess.run(["espeak-ng", "--stdout", text], capture_output=True, check=True).stdout
-    samples, native = soundfile.read(io.BytesIO(wav))
-    samples = resample(samples, native, rate)
+    samples = espeak(text, rate=rate)
     return samples * 0.25 / np.abs(samples).max()
 
 

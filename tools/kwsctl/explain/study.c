@@ -116,7 +116,7 @@ static unsigned int count_rivals(const struct kws_keyword *keyword)
 static bool can_be_explained(const struct kws_keyword *keyword)
 {
 	if (keyword->taught_model)
-		return count_rivals(keyword) < keyword->taught_model->taught->count;
+		return kws_taught_has_voice(keyword->taught_model->taught);
 	return !keyword->sentences;
 }
 

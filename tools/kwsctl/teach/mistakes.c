@@ -72,7 +72,7 @@ int narrow_to_mistakes(const struct lesson *lesson, const struct sound *sound, s
 	detector = kws_detector_new(lesson->phonemes, NULL, on_event, &mistakes, error);
 	if (!detector)
 		return -ENOMEM;
-	if (kws_taught_count_rivals(&lesson->word) < lesson->word.count) {
+	if (kws_taught_has_voice(&lesson->word)) {
 		voices = load_voices(lesson, error);
 		if (!voices || kws_detector_add_model(detector, voices, NULL, error) < 0)
 			return -EINVAL;

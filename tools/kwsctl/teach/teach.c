@@ -68,7 +68,7 @@ static void print_outcome(const struct lesson *lesson, const struct request *req
 	       shown);
 	printf("To listen:  give \"%s\" to --model, or to model in kwsd.conf and reload\n",
 	       request->output || kws_shipped_find(name, &shipped) ? shown : name);
-	if (kws_taught_count_rivals(&lesson->word) == lesson->word.count)
+	if (!kws_taught_has_voice(&lesson->word))
 		puts("            It holds only what must not fire, so keep the typed phrase too.");
 }
 
@@ -89,7 +89,7 @@ static int choose_path(const struct request *request, char path[PATH_MAX], struc
 static int teach(struct lesson *lesson, const struct request *request, const char *path,
 		 struct kws_error *error)
 {
-	const bool has_voice = kws_taught_count_rivals(&lesson->word) < lesson->word.count;
+	const bool has_voice = kws_taught_has_voice(&lesson->word);
 	int r = learn(lesson, request, error);
 
 	if (r < 0)
