@@ -87,8 +87,11 @@ int main(int argc, char **argv)
 	struct kws_error error;
 	int status;
 
-	/* Large blocks then return to the system when freed, so a reload leaves nothing behind. */
-	mallopt(M_MMAP_THRESHOLD, 8 * 1024);
+	/*
+	 * Large blocks then return to the system when freed, so a reload leaves nothing behind.
+	 * Smaller ones would waste too much by being rounded up to pages.
+	 */
+	mallopt(M_MMAP_THRESHOLD, 64 * 1024);
 	mallopt(M_ARENA_MAX, 1);
 	pcm_prepare_environment();
 	options_parse(&options, argc, argv);
