@@ -12,8 +12,8 @@ kws_dependencies = [
 
 kws_sources = files('../driver/apu/apum.c')
 foreach stage : ['util', 'audio', 'frontend/dsp', 'network', 'kernels', 'frontend',
-                 'network/program', 'phrase', 'sentence', 'model', 'apu', 'taught', 'decoder',
-                 'scorer', 'detector', 'confirmer', 'runtime']
+                 'network/program', 'phrase', 'sentence', 'model', 'apu', 'taught', 'keyword',
+                 'decoder', 'scorer', 'detector', 'confirmer', 'runtime']
   subdir(stage)
 endforeach
 

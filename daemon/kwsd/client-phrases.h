@@ -6,7 +6,7 @@
 #ifndef KWSD_CLIENT_PHRASES_H
 #define KWSD_CLIENT_PHRASES_H
 
-#include "decoder/keywords.h"
+#include "keyword/keywords.h"
 
 #define MAX_CLIENT_PHRASES 256
 #define MAX_PHRASES_A_CLIENT 64

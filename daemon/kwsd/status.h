@@ -3,8 +3,8 @@
 #ifndef KWSD_STATUS_H
 #define KWSD_STATUS_H
 
+#include "keyword/keywords.h"
 #include "runtime/config.h"
-#include "decoder/keywords.h"
 
 /* The State property; daemon/dbus/org.kwsd.Spotter1.xml describes each. */
 enum state {

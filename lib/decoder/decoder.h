@@ -7,8 +7,8 @@
 #ifndef KWS_DECODER_DECODER_H
 #define KWS_DECODER_DECODER_H
 
-#include "decoder/keywords.h"
 #include "frontend/features.h"
+#include "keyword/keywords.h"
 #include "model/model.h"
 
 struct kws_hit {

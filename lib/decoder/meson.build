@@ -1,4 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-kws_sources += files('opening.c')
-kws_sources += files('average.c', 'debounce.c', 'evidence.c', 'keywords.c', 'match.c', 'near-miss.c', 'paths.c', 'search.c', 'trigger.c')
-kws_sources += files('recognizer.c', 'sentence-search.c', 'utterance.c')
+kws_sources += files(
+  'average.c', 'debounce.c', 'match.c', 'near-miss.c', 'opening.c', 'paths.c', 'recognizer.c',
+  'search.c', 'sentence-search.c', 'trigger.c', 'utterance.c',
+)

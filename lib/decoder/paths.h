@@ -10,7 +10,7 @@
 #ifndef KWS_DECODER_PATHS_H
 #define KWS_DECODER_PATHS_H
 
-#include "decoder/evidence.h"
+#include "model/evidence.h"
 #include "phrase/word-graph.h"
 
 /* A phrase must beat a twin by this much, or the two cannot be told apart. */

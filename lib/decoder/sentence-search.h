@@ -9,7 +9,7 @@
 #ifndef KWS_DECODER_SENTENCE_SEARCH_H
 #define KWS_DECODER_SENTENCE_SEARCH_H
 
-#include "decoder/evidence.h"
+#include "model/evidence.h"
 #include "sentence/meaning.h"
 
 #define KWS_MAX_READINGS 6

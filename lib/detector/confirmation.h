@@ -7,8 +7,8 @@
 #ifndef KWS_DETECTOR_CONFIRMATION_H
 #define KWS_DETECTOR_CONFIRMATION_H
 
-#include "decoder/verdict.h"
 #include "detector/answered.h"
+#include "keyword/verdict.h"
 
 /* The most that a score can add to a match, in decades of rarity. Weaker ones are not asked about.
  */

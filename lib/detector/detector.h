@@ -3,7 +3,7 @@
 #ifndef KWS_DETECTOR_DETECTOR_H
 #define KWS_DETECTOR_DETECTOR_H
 
-#include "decoder/verdict.h"
+#include "keyword/verdict.h"
 
 /* The shipped model that listens for short phrases which are its words. */
 #define KWS_WORD_MODEL "commands"

@@ -3,7 +3,7 @@
 #ifndef KWS_DETECTOR_FINDING_H
 #define KWS_DETECTOR_FINDING_H
 
-#include "decoder/keywords.h"
+#include "keyword/keywords.h"
 
 struct kws_finding {
 	struct kws_event event;

@@ -3,7 +3,7 @@
 #ifndef KWS_DETECTOR_READINGS_H
 #define KWS_DETECTOR_READINGS_H
 
-#include "decoder/keywords.h"
+#include "keyword/keywords.h"
 
 void kws_readings_list(char readings[KWS_MAX_READINGS_SIZE], const struct kws_keyword *keyword,
 		       const struct kws_keywords *keywords);

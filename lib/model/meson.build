@@ -6,6 +6,7 @@ kws_sources += files(
   'card.c',
   'digests.c',
   'edges.c',
+  'evidence.c',
   'flatbuffer.c',
   'load.c',
   'loader.c',

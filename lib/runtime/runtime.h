@@ -3,7 +3,7 @@
 #ifndef KWS_RUNTIME_RUNTIME_H
 #define KWS_RUNTIME_RUNTIME_H
 
-#include "decoder/verdict.h"
+#include "keyword/verdict.h"
 #include "runtime/config.h"
 
 DEFINE_CLEANUP(struct kws_runtime *, kws_runtime_free)

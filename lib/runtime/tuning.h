@@ -3,7 +3,7 @@
 #ifndef KWS_RUNTIME_TUNING_H
 #define KWS_RUNTIME_TUNING_H
 
-#include "decoder/keywords.h"
+#include "keyword/keywords.h"
 #include "runtime/config.h"
 
 int kws_tuning_add_phrases(const struct kws_config *config, struct kws_detector *detector,

@@ -29,7 +29,7 @@ static struct kws_frames *hear_rows(const struct kws_model *phonemes, const int8
 
 	if (card->frontend->id != KWS_FRONTEND_LOGMEL) {
 		kws_error_set(error, ENOTSUP,
-			      "%s: taught words need a phoneme model with the front end logmel",
+			      "%s: this needs a phoneme model with the front end logmel",
 			      phonemes->name);
 		return NULL;
 	}

@@ -63,6 +63,14 @@ def test_a_folder_of_libkws_uses_only_those_before_it(uses):
         below.add(stage)
 
 
-def test_no_program_includes_the_insides_of_the_detector(uses):
-    users = {folder for folder, used in uses.items() if "lib/detector" in used}
-    assert users == {"lib/runtime"}
+def test_no_program_includes_the_insides_of_the_detector():
+    """Not through another header either."""
+    insides = ("lib/decoder", "lib/scorer", "lib/detector", "lib/confirmer/client")
+    reached = {path for path in SOURCES if folder_of(path).startswith(("daemon/", "tools/"))}
+    waiting = list(reached)
+    while waiting:
+        headers = set(included_by(waiting.pop())) - reached
+        reached |= headers
+        waiting += headers
+    assert ROOT / "lib/keyword/verdict.h" in reached
+    assert not [path for path in reached if str(path.relative_to(ROOT)).startswith(insides)]

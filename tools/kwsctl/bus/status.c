@@ -90,14 +90,14 @@ static int add_confirmer(json_t *status, sd_bus *bus, struct kws_error *error)
 	return 0;
 }
 
-static void add_sentences(json_t *status, sd_bus *bus)
+static int add_sentences(json_t *status, sd_bus *bus, struct kws_error *error)
 {
 	CLEANUP(sd_bus_message_unref) sd_bus_message *reply = NULL;
-	struct kws_error error;
+	const int r = client_call(bus, "GetSentences", &reply, error, "");
 
-	/* A kwsd of an earlier release has no such method. */
-	if (client_call(bus, "GetSentences", &reply, &error, "") >= 0)
+	if (r >= 0)
 		json_object_set_new(status, "sentences", message_read_json(reply));
+	return r;
 }
 
 /* What only root and the group may ask for. */
@@ -106,11 +106,11 @@ static json_t *get_whole_status(sd_bus *bus, struct kws_error *error)
 	CLEANUP(json_decref) json_t *status = client_get_properties_and_phrases(bus, error);
 	json_t *counters = NULL;
 
-	if (status && add_confirmer(status, bus, error) >= 0)
+	if (status && add_confirmer(status, bus, error) >= 0 &&
+	    add_sentences(status, bus, error) >= 0)
 		counters = client_get_counters(bus, error);
 	if (!counters)
 		return NULL;
-	add_sentences(status, bus);
 	add_warnings(status, counters);
 	json_object_set(status, "audio_readers", json_object_get(counters, "audio_readers"));
 	json_object_set_new(status, "counters", counters);

@@ -11,8 +11,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "decoder/evidence.h"
 #include "frontend/features.h"
+#include "model/evidence.h"
 #include "model/model.h"
 #include "util/error.h"
 

@@ -7,8 +7,8 @@
 #include "common/recording/decode.h"
 #include "model/model.h"
 #include "model/taught.h"
-#include "phoneme-stream.h"
 #include "runtime/runtime.h"
+#include "taught/frames.h"
 #include "util/error.h"
 #include "util/text.h"
 
@@ -233,25 +233,20 @@ static int hear_faint_matches(struct study *self, struct kws_error *error)
 	return 0;
 }
 
-static void on_frame(const struct kws_evidence *evidence, int64_t end, void *userdata)
-{
-	struct study *self = userdata;
-
-	if (end >= FRAME_SAMPLES / 2 && self->frame_count < self->count / FRAME_SAMPLES)
-		self->frames[self->frame_count++] = *evidence;
-}
-
 static int hear_sounds(struct study *self, struct kws_error *error)
 {
 	const struct kws_model *model = kws_runtime_need_phoneme_model(self->runtime, error);
-	CLEANUP(phoneme_stream_free) struct phoneme_stream *stream = NULL;
+	CLEANUP(free) struct kws_frames *frames = NULL;
+	struct kws_weighing weighing;
 
 	if (model)
-		stream = phoneme_stream_new(model, on_frame, self, error);
-	if (!stream)
+		frames = kws_frames_of_sound(model, self->samples, self->count, error);
+	if (!frames)
 		return -EINVAL;
-	phoneme_stream_feed(stream, self->samples, self->count);
-	phoneme_stream_feed(stream, NULL, KWS_SAMPLE_RATE);
+	kws_weighing_init(&weighing, &model->card);
+	for (size_t i = 0; i < frames->count; i++)
+		kws_weigh(&weighing, kws_frames_get_logits(frames, i), &self->frames[i]);
+	self->frame_count = frames->count;
 	return 0;
 }
 

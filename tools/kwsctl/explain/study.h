@@ -8,8 +8,8 @@
 #define KWSCTL_EXPLAIN_STUDY_H
 
 #include "common/recording/headerless.h"
-#include "decoder/evidence.h"
-#include "decoder/keywords.h"
+#include "keyword/keywords.h"
+#include "model/evidence.h"
 
 #define STUDY_SECONDS 30
 #define STUDY_SAMPLES ((size_t)STUDY_SECONDS * KWS_SAMPLE_RATE)

@@ -9,7 +9,7 @@
 #include <math.h>
 
 #include "audio/samples.h"
-#include "decoder/evidence.h"
+#include "model/evidence.h"
 #include "taught/frames.h"
 #include "util/error.h"
 

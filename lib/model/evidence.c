@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-#include "decoder/evidence.h"
+#include "model/evidence.h"
 
 #include <math.h>
 #include <string.h>

@@ -3,8 +3,8 @@
  * The one table of keywords and their settings. A word that two models have is there twice, and
  * whatever names it means both. An entry stays at its address until it is removed.
  */
-#ifndef KWS_DECODER_KEYWORDS_H
-#define KWS_DECODER_KEYWORDS_H
+#ifndef KWS_KEYWORD_KEYWORDS_H
+#define KWS_KEYWORD_KEYWORDS_H
 
 #include "phrase/phrase.h"
 

@@ -7,8 +7,8 @@
  * doubt that anyone speaks costs dearly, which keeps a crowd or music from matching everything. A
  * clear sound scores KWS_CLEAR_HALF, and another sound far below 0.
  */
-#ifndef KWS_DECODER_EVIDENCE_H
-#define KWS_DECODER_EVIDENCE_H
+#ifndef KWS_MODEL_EVIDENCE_H
+#define KWS_MODEL_EVIDENCE_H
 
 #include "model/card.h"
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-#include "decoder/keywords.h"
+#include "keyword/keywords.h"
 
 #include <stdio.h>
 #include <string.h>

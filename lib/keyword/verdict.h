@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
 /* What became of one match, whether or not it fired, to show users why. Sentences have none. */
-#ifndef KWS_DECODER_VERDICT_H
-#define KWS_DECODER_VERDICT_H
+#ifndef KWS_KEYWORD_VERDICT_H
+#define KWS_KEYWORD_VERDICT_H
 
-#include "decoder/keywords.h"
+#include "keyword/keywords.h"
 
 /* Valid during the callback. */
 struct kws_verdict {
