@@ -18,6 +18,7 @@ BANDS = 40
 INPUT_SCALE = 1 / 32  # what one step of a logmel byte is to the network
 
 Floats = NDArray[np.float32]
+Samples = NDArray[np.int16]
 Bytes = NDArray[np.int8]
 Indices = NDArray[np.int64]
 Random = np.random.Generator

@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 
 from . import BANDS, WINDOW_ROWS, Bytes, Floats, Indices, Random
 from .banks import NOT_A_KEYWORD, Bank, Material
-from .pickup import Pickup, gain, stretches, to_power
+from .levels import gain, to_power
+from .pickup import Pickup, stretches
 
 WINDOW_STRIDE = 2  # rows between the windows of an example: the network's stride
 WINDOWS = 10

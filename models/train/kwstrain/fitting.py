@@ -7,18 +7,20 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-import tensorflow as tf
+import torch
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
+from torch.nn import functional
 
 from . import WINDOW_ROWS, Bytes, Indices, Random, say
 from .banks import Bank
 from .batches import IGNORED, WINDOW_STRIDE, Mined, Mixer
-from .files import save_arrays
-from .network import Network, Tensor, Weights, probabilities
+from .device import DEVICE
+from .levels import to_power
+from .network import Network, probabilities
 from .optimiser import Optimiser
-from .pickup import to_power
 
+WEIGHT_DECAY = 0.1
 SMOOTHING = 0.03
 ROUND_STEPS = 500  # between checkpoints; each round begins by mining
 SCANNED_ROWS = 500
@@ -48,7 +50,7 @@ def _one_word(rows: Bytes) -> NDArray[np.bool]:
     return np.asarray(loud.argmax(axis=2) + loud[..., ::-1].argmax(axis=2) >= WINDOW_ROWS - 30)
 
 
-def mine(weights: list[Weights], bank: Bank, stretches: int, rng: Random) -> Indices:
+def mine(network: Network, bank: Bank, stretches: int, rng: Random) -> Indices:
     """(item, row) of the windows that sound most like a keyword, in a sample of the bank."""
     found, scores = [], []
     for _ in range(math.ceil(stretches / 16)):
@@ -56,7 +58,7 @@ def mine(weights: list[Weights], bank: Bank, stretches: int, rng: Random) -> Ind
         lengths = bank.length[items]
         first = rng.integers(np.maximum(lengths - SCANNED_ROWS, 0) + 1) - WINDOW_ROWS // 2
         rows = bank.gather(items, first[:, None] + np.arange(SCANNED_ROWS + WINDOW_ROWS))
-        alarms = probabilities(weights, rows)[..., :-2]
+        alarms = probabilities(network, rows)[..., :-2]
         said = bank.said[items, None] >> alarms.argmax(axis=2) & 1
         alarm = np.where(said & _one_word(rows)[:, : said.shape[1]], 0, alarms.max(axis=2))
         seconds = alarm[:, :250].reshape(len(items), -1, 25)
@@ -70,47 +72,36 @@ def mine(weights: list[Weights], bank: Bank, stretches: int, rng: Random) -> Ind
 
 def fit(network: Network, mixer: Mixer, schedule: Schedule, checkpoint: Path) -> None:
     """Trains, or goes on from `checkpoint`. Either way ends with the same weights."""
-    first, *inner, last = network.kernels
-    optimiser = Optimiser(inner, [first, last, *network.biases, *network.gains])
-    state = network.variables + optimiser.variables
-
-    def descend(rows: Tensor, labels: Tensor, rate: Tensor) -> Tensor:
-        counted = tf.cast(labels != IGNORED, tf.float32)
-        with tf.GradientTape() as tape:
-            logits = network.training_logits(rows)
-            classes = logits.shape[-1]
-            targets = tf.one_hot(labels, classes) * (1 - SMOOTHING) + SMOOTHING / classes
-            losses = tf.nn.softmax_cross_entropy_with_logits(targets, logits)
-            loss = tf.reduce_sum(losses * counted) / tf.reduce_sum(counted)
-        optimiser.descend(tape, loss, rate)
-        return loss
-
-    compiled = tf.function(descend, autograph=False)
-    step, hard = 0, Mined()
-    if checkpoint.exists():
-        with np.load(checkpoint) as saved:
-            step, hard = int(saved["step"]), Mined(saved["talk"], saved["noise"])
-            for n, variable in enumerate(state):
-                variable.assign(saved[f"variable{n}"])
+    inner = [convolution.weight for convolution in network.to(DEVICE).convolutions[1:]]
+    optimiser = Optimiser(network, inner, WEIGHT_DECAY, checkpoint)
+    step = optimiser.step
+    hard = Mined(**{kind: places.cpu().numpy() for kind, places in optimiser.notes.items()})
+    if step:
         say(f"resuming at step {step} of {schedule.steps}")
+
+    def descend(rows: Bytes, labels: Indices) -> float:
+        loss = functional.cross_entropy(
+            network.train()(torch.from_numpy(rows).to(DEVICE)).flatten(0, 1),
+            torch.from_numpy(labels).to(DEVICE).flatten(),
+            ignore_index=IGNORED,
+            label_smoothing=SMOOTHING,
+        )
+        return optimiser.descend(loss, schedule.rate(optimiser.step))
 
     round_steps = min(ROUND_STEPS, math.ceil(schedule.steps / 4))
     while step < schedule.steps:
         began, rng = time.monotonic(), np.random.default_rng([schedule.seed, step])
         if step:
-            weights, material = network.folded(), mixer.material
-            talk = mine(weights, material.talk, 3 * round_steps // 2, rng)
-            noise = mine(weights, material.noise, round_steps // 3, rng)
+            talk = mine(network, mixer.material.talk, 3 * round_steps // 2, rng)
+            noise = mine(network, mixer.material.noise, round_steps // 3, rng)
             hard = Mined(
                 np.concatenate([hard.talk, talk])[-MINED_KEPT:],
                 np.concatenate([hard.noise, noise])[-MINED_KEPT:],
             )
-        losses = [
-            float(compiled(*mixer.batch(hard, rng), np.asarray(schedule.rate(n), np.float32)))
-            for n in range(step, min(step + round_steps, schedule.steps))
-        ]
-        step += len(losses)
-        variables = {f"variable{n}": variable.numpy() for n, variable in enumerate(state)}
-        save_arrays(checkpoint, {"step": step, **hard._asdict(), **variables})
+        count = min(round_steps, schedule.steps - step)
+        losses = [descend(*mixer.batch(hard, rng)) for _ in range(count)]
+        step = optimiser.step
+        optimiser.notes = {kind: torch.tensor(places) for kind, places in hard._asdict().items()}
+        optimiser.save()
         left = (time.monotonic() - began) * (schedule.steps - step) / len(losses) / 60
         say(f"step {step} of {schedule.steps}: loss {np.mean(losses):.3f}, {left:.0f} min left")

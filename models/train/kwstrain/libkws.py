@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from . import BANDS, ROW_HOP, WINDOW, WINDOW_HOP, WINDOW_ROWS, Bytes, Floats, TrainingError
+from . import BANDS, ROW_HOP, WINDOW, WINDOW_HOP, WINDOW_ROWS, Bytes, Floats, Samples, TrainingError
 
 PROJECT = Path(__file__).resolve().parents[3]
 BUILD = PROJECT / "build"
@@ -52,7 +52,11 @@ def _refusals() -> Iterator[None]:
         raise TrainingError(str(error)) from error
 
 
-def to_pcm(audio: Floats) -> NDArray[np.int16]:
+def from_pcm(samples: Samples) -> Floats:
+    return np.asarray(samples.astype(np.float32) * np.float32(2**-15))
+
+
+def to_pcm(audio: Floats) -> Samples:
     return np.asarray(np.clip(np.rint(audio * 32768), -32768, 32767), np.int16)
 
 
@@ -70,7 +74,10 @@ class Frontend:
     def rows(self, audio: Floats) -> Bytes:
         """A row for every 20 ms. Only for logmel, whose rows do not depend on their window."""
         starts = range(0, len(audio), WINDOW_ROWS * ROW_HOP)
-        rows = np.concatenate([self.window(audio[at : at + WINDOW]) for at in starts])
+        samples = np.zeros(len(audio) + WINDOW, np.int16)
+        samples[: len(audio)] = to_pcm(audio)
+        windows = (self._frontend.compute(samples[at : at + WINDOW].tobytes()) for at in starts)
+        rows = np.frombuffer(bytearray().join(windows), np.int8).reshape(-1, BANDS)
         return rows[: -(-len(audio) // ROW_HOP)]
 
 

@@ -1,65 +1,74 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-"""Muon for the convolutions, and Adam for the other variables.
+"""Muon for a network's inner matrices and Adam for the rest, with their checkpoint.
 
-Muon steps equally far in every direction that a kernel's gradient spans (Jordan et al., 2024).
-Keras's own leaves convolutions to Adam.
+Muon steps equally far in every direction that a matrix's gradient spans (Jordan et al., 2024).
+PyTorch's own takes no convolutions, and computes in bfloat16 even on a CPU that lacks it.
 """
 
-import math
+import io
 from collections.abc import Sequence
+from pathlib import Path
 
-import tensorflow as tf
+import torch
+from torch import Tensor, nn
 
-from .network import Tensor
+from .device import DEVICE, FAST_TYPE
+from .files import write_atomically
 
-MOMENTUM = 0.95
-WEIGHT_DECAY = 0.1
+MOMENTUM = 0.93
 ADAM_STEP = 0.2  # the typical size of one of Adam's, so that one rate serves both
+LONGEST_GRADIENT = 2.0
 
 
 def orthogonalised(matrix: Tensor) -> Tensor:
-    """The tall `matrix` with its singular values near 1, by Newton-Schulz steps."""
-    x = matrix / (tf.norm(matrix) + 1e-12)
-    identity = tf.eye(matrix.shape[1])
+    """`matrix` with its singular values near 1, by Newton-Schulz steps."""
+    if len(matrix) > matrix.shape[1]:
+        return orthogonalised(matrix.T).T
+    x = (matrix / (matrix.norm() + 1e-12)).to(FAST_TYPE)
     for _ in range(5):
-        gram = tf.matmul(x, x, transpose_a=True)
-        x @= 3.4445 * identity - 4.775 * gram + 2.0315 * gram @ gram
-    return x
+        gram = x @ x.T
+        x = torch.addmm(x, torch.addmm(gram, gram, gram, beta=-4.775, alpha=2.0315), x, beta=3.4445)
+    return x.float()
 
 
 class Optimiser:
-    def __init__(self, kernels: Sequence[Tensor], others: Sequence[Tensor]) -> None:
-        self._kernels = [(kernel, tf.Variable(tf.zeros_like(kernel))) for kernel in kernels]
-        self._others = [
-            (other, tf.Variable(tf.zeros_like(other)), tf.Variable(tf.zeros_like(other)))
-            for other in others
-        ]
-        self._steps = tf.Variable(0.0)
-        self.variables = [self._steps]
-        for _, *state in self._kernels + self._others:
-            self.variables += state
+    """Goes on from `checkpoint`, if that is there. What is put in `notes` is kept in it too."""
 
-    def descend(self, tape: tf.GradientTape, loss: Tensor, rate: Tensor) -> None:
-        of_kernels, of_others = tape.gradient(
-            loss, [[entry[0] for entry in entries] for entries in (self._kernels, self._others)]
-        )
-        for (kernel, momentum), gradient in zip(self._kernels, of_kernels, strict=True):
-            ahead = gradient + MOMENTUM * momentum.assign(MOMENTUM * momentum + gradient)
-            matrix = tf.reshape(ahead, (-1, kernel.shape[-1]))
-            step = tf.reshape(orthogonalised(matrix), kernel.shape)
-            size = ADAM_STEP * math.sqrt(max(matrix.shape))
-            kernel.assign_sub(rate * size * step + rate * WEIGHT_DECAY * kernel)
-        steps = self._steps.assign_add(1)
-        for (other, mean, square), gradient in zip(self._others, of_others, strict=True):
-            tf.raw_ops.ResourceApplyAdam(
-                var=other.handle,
-                m=mean.handle,
-                v=square.handle,
-                beta1_power=0.9**steps,
-                beta2_power=0.999**steps,
-                lr=rate,
-                beta1=0.9,
-                beta2=0.999,
-                epsilon=1e-7,
-                grad=gradient,
-            )
+    def __init__(
+        self, network: nn.Module, matrices: Sequence[Tensor], weight_decay: float, checkpoint: Path
+    ) -> None:
+        self._network, self._checkpoint = network, checkpoint
+        self._matrices, self._weight_decay = matrices, weight_decay
+        self._momenta = [torch.zeros_like(matrix) for matrix in matrices]
+        others = [each for each in network.parameters() if each not in set(matrices)]
+        self._adam = torch.optim.AdamW(others, betas=(0.9, 0.98), weight_decay=0.01)
+        self.step = 0
+        self.notes: dict[str, Tensor] = {}
+        if checkpoint.exists():
+            weights, adam, self._momenta, self.step, self.notes = torch.load(checkpoint, DEVICE)
+            network.load_state_dict(weights)
+            self._adam.load_state_dict(adam)
+
+    def save(self) -> None:
+        content = io.BytesIO()
+        weights, adam = self._network.state_dict(), self._adam.state_dict()
+        torch.save((weights, adam, self._momenta, self.step, self.notes), content)
+        write_atomically(self._checkpoint, content.getvalue())
+
+    def descend(self, loss: Tensor, rate: float) -> float:
+        """Takes one step, and gives the loss as a number."""
+        torch.autograd.backward(loss)
+        nn.utils.clip_grad_norm_(self._network.parameters(), LONGEST_GRADIENT)
+        with torch.no_grad():
+            for matrix, momentum in zip(self._matrices, self._momenta, strict=True):
+                assert matrix.grad is not None
+                ahead = matrix.grad.add(momentum.mul_(MOMENTUM).add_(matrix.grad), alpha=MOMENTUM)
+                step = orthogonalised(ahead.flatten(1))
+                size = rate * ADAM_STEP * max(step.shape) ** 0.5
+                matrix.mul_(1 - rate * self._weight_decay)
+                matrix.sub_(step.reshape(matrix.shape), alpha=size)
+        self._adam.param_groups[0]["lr"] = rate
+        self._adam.step()
+        self._network.zero_grad()
+        self.step += 1
+        return float(loss.item())

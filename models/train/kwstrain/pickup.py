@@ -7,28 +7,13 @@ running the front end again would.
 
 import numpy as np
 
-from . import BANDS, Bytes, Floats, Random
-from .banks import FLOOR, Bank, Material
+from . import Bytes, Floats, Random, microphone
+from .banks import Bank, Material
+from .levels import gain, to_power, to_rows
 
 RENDERED_DBFS = -26
 ROUNDING_DBFS = -101  # the noise of rounding to 16 bits
-
-# A byte of the logmel front end is FLOOR + 12 log2(1 + magnitude); this is its inverse, squared.
-_POWER = np.roll((2 ** (np.arange(256) / 12) - 1) ** 2, FLOOR).astype(np.float32)
-_SHAPES = np.cos(np.pi * np.outer(np.arange(1, 7), np.arange(BANDS) + 0.5) / BANDS)
-
-
-def to_power(rows: Bytes) -> Floats:
-    return _POWER.take(rows.view(np.uint8))
-
-
-def to_rows(power: Floats) -> Bytes:
-    levels = FLOOR + 12 * np.log2(1 + np.sqrt(power))
-    return np.asarray(np.minimum(np.rint(levels), 127), np.int8)
-
-
-def gain(decibels: np.typing.ArrayLike) -> Floats:
-    return np.asarray(10 ** (np.asarray(decibels) / 10), np.float32)
+STRETCH = 0.03  # of formants, beside what the renderings' speeds did
 
 
 def stretches(bank: Bank, shape: tuple[int, int], rng: Random) -> Floats:
@@ -66,27 +51,22 @@ class Pickup:
         def between(low: float, high: float) -> Floats:
             return rng.uniform(low, high, (count, 1, 1)).astype(np.float32)
 
-        def response(spread: float) -> Floats:
-            terms = rng.normal(0, spread, (count, 1, len(_SHAPES))) / np.sqrt(np.arange(1, 7))
-            return gain(terms @ _SHAPES)
+        def warp(powers: Floats) -> Floats:
+            return microphone.warp(powers, STRETCH, rng)
 
         talker = chance(talked_over)
         ratio = np.where(chance(0.55) > talker, between(2, 18), between(18, 50))
-        rest = drawn(self.material.noise) * response(3)
+        rest = drawn(self.material.noise) * microphone.colours(count, 3, rng)
         rest += drawn(self.material.noise) * chance(0.3) * between(0, 1)
         rest *= gain(-ratio) * chance(0.87)
         # Talk is rendered by its peaks. At -4 dB, its mean is about 10 dB below a word.
         distance = np.where(chance(0.7), between(2, 10), between(10, 28))
-        rest += warp(drawn(self.material.talk), rng) * (talker * gain(-distance))
+        rest += warp(drawn(self.material.talk)) * (talker * gain(-distance))
         rest += drawn(self.material.whines) * (chance(0.08) * gain(between(-14, 6)))
-        power = self._add(warp(voices, rng), rest, rng)
+        power = self._add(warp(voices), rest, rng)
 
-        band = np.arange(BANDS)
-        low_cut = chance(0.25) * np.maximum(between(0, 7) - band, 0) * between(1, 6)
-        cut_off = np.where(chance(0.6), between(26, 30.5), between(30, BANDS))  # 30: 4 kHz
-        high_cut = chance(0.2) * np.clip((band - cut_off) * between(8, 35), 0, between(35, 100))
         level = np.where(chance(0.5), between(-40, -14), between(-70, -4))
-        power *= response(2.5) * gain(level - RENDERED_DBFS - low_cut - high_cut)
+        power *= microphone.responses(count, rng) * gain(level - RENDERED_DBFS)
 
         # Rounding adds its noise only where there is something to round.
         rounding = drawn(self.material.hiss)
@@ -94,7 +74,7 @@ class Pickup:
         sounding = power.sum(axis=2, keepdims=True) > rounding.sum(axis=2, keepdims=True)
         dither = chance(0.4) * gain(between(0, 12))
         power = power * sounding + rounding * (sounding + dither)
-        return _mask(to_rows(power * within_stream(voices, rng)), rng)
+        return microphone.mask(to_rows(power * within_stream(voices, rng)), 0.5, rng)
 
 
 def within_stream(voices: Floats, rng: Random) -> Floats:
@@ -111,25 +91,3 @@ def within_stream(voices: Floats, rng: Random) -> Floats:
     last = np.where((edge > 0.04) & (edge < 0.11), last, rows)
     row = np.arange(rows)
     return np.asarray((row >= first[:, None]) & (row < last[:, None]), np.float32)[..., None]
-
-
-def warp(voices: Floats, rng: Random) -> Floats:
-    """Moves half of the voices' formants by about a band, each its own way, as mouths differ."""
-    count, band = len(voices), np.arange(BANDS)
-    moves = rng.normal(0, 0.4, (count, 4)) @ _SHAPES[:4] * (rng.random((count, 1)) < 0.5)
-    sources = np.clip(band + moves * np.minimum(band / 6, 1), 0, BANDS - 1)
-    shares = np.maximum(1 - np.abs(sources[:, None] - band[:, None]), 0, dtype=np.float32)
-    return np.asarray(voices @ shares)
-
-
-def _mask(rows: Bytes, rng: Random) -> Bytes:
-    """Flattens a few bands, or repeats a row, so that no single cue is relied on."""
-    for example in rows:
-        if rng.random() < 0.4:
-            low = rng.integers(BANDS - 1)
-            bands = example[:, low : low + rng.integers(1, 6)]
-            bands[:] = bands.mean()
-        if rng.random() < 0.3:
-            first = rng.integers(len(example) - 4)
-            example[first : first + rng.integers(2, 5)] = example[first]
-    return rows

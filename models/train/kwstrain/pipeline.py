@@ -2,7 +2,6 @@
 """From a corpus to a model, its card and its plot."""
 
 import hashlib
-import os
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -75,16 +74,11 @@ def _material_name(corpus: Corpus, job: Job) -> str:
 
 
 def _train(corpus: Corpus, job: Job) -> bytes:
-    # TensorFlow takes seconds to load, so bad input is refused before it does.
-    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
-    import tensorflow as tf
+    # PyTorch takes seconds to load, so bad input is refused before it does.
+    import torch
 
     from .fitting import Schedule, fit
     from .network import Network, export, read_hidden_layers
-
-    # One thread makes a run repeatable, and more gain little on so small a network.
-    tf.config.threading.set_intra_op_parallelism_threads(1)
-    tf.config.threading.set_inter_op_parallelism_threads(1)
 
     recipe = job.recipe
     hidden = read_hidden_layers(recipe.start_from) if recipe.start_from else []
@@ -94,14 +88,15 @@ def _train(corpus: Corpus, job: Job) -> bytes:
     material = load_or_render(corpus, recipe.in_sentences, job.effort, rng, folder)
     mixer = Mixer(material, len(corpus.keywords), recipe.in_sentences)
     rng = np.random.default_rng([job.seed, 2])
-    network = Network(len(corpus.keywords) + 2, rng, hidden)
+    torch.manual_seed(job.seed)
+    network = Network(len(corpus.keywords) + 2, hidden)
     schedule = Schedule(max(round(recipe.steps * job.effort), 4), recipe.learning_rate, job.seed)
-    name = _digest(repr(schedule).encode(), *(layer.kernel.tobytes() for layer in hidden))
-    fit(network, mixer, schedule, folder / f"checkpoint-{name}.npz")
+    name = _digest(repr(schedule).encode(), *(layer.kernel.numpy().tobytes() for layer in hidden))
+    fit(network, mixer, schedule, folder / f"checkpoint-{name}.pt")
 
     say("quantising")
     batches = [mixer.batch(Mined(), rng)[0] for _ in range(CALIBRATION_BATCHES)]
-    return export(network.folded(), np.concatenate(batches)[:, 10 : 10 + WINDOW_ROWS])
+    return export(network, np.concatenate(batches)[:, 10 : 10 + WINDOW_ROWS])
 
 
 def _held_out(corpus: Corpus, effort: float, rng: Random) -> Audio:

@@ -128,8 +128,10 @@ def at_speech_level(audio: Floats) -> Floats:
 
 
 def frame_power(audio: Floats) -> Floats:
-    frames = np.pad(audio, (0, FRAME - len(audio) % FRAME)).reshape(-1, FRAME)
-    return np.asarray(frames.var(axis=1))
+    frames = np.zeros((len(audio) // FRAME + 1, FRAME), audio.dtype)
+    frames.ravel()[: len(audio)] = audio
+    frames -= np.einsum("ij->i", frames)[:, None] / FRAME
+    return np.asarray(np.einsum("ij,ij->i", frames, frames) / FRAME)
 
 
 def stands_out(audio: Floats) -> bool:

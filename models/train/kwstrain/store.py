@@ -7,9 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
-from . import RATE, Floats
+from . import RATE, Floats, Samples
 from .files import write_atomically
-from .libkws import to_pcm
+from .libkws import from_pcm, to_pcm
 from .recordings import FRAME, Clip, at_speech_level, frame_power
 
 MARGIN = RATE // 4
@@ -39,7 +39,15 @@ def write_store(path: Path, clips: Iterable[Clip]) -> None:
     write_atomically(path.with_suffix(".json"), json.dumps(index).encode())
 
 
+def map_store(path: Path) -> Iterator[tuple[str, str, Samples]]:
+    """Each clip's label, source and samples, which stay on the disk until they are used."""
+    if index := json.loads(path.with_suffix(".json").read_bytes()):
+        samples = np.asarray(np.memmap(path.with_suffix(".pcm"), np.int16, "r"))
+        for label, source, count in index:
+            yield label, source, samples[:count]
+            samples = samples[count:]
+
+
 def read_store(path: Path) -> Iterator[Clip]:
-    with path.with_suffix(".pcm").open("rb") as file:
-        for label, source, count in json.loads(path.with_suffix(".json").read_bytes()):
-            yield Clip(label, source, np.fromfile(file, np.int16, count) / np.float32(32768))
+    for label, source, samples in map_store(path):
+        yield Clip(label, source, from_pcm(samples))

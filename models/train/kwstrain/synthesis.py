@@ -13,9 +13,9 @@ import soundfile
 import soxr
 
 from . import RATE, Floats, Random, TrainingError, progress
-from .phonemes.lexicon import pronounce, words_of
+from .phonemes.lexicon import transcribe, words_of
 from .recordings import FRAME, Clip, frame_power
-from .vocabulary import NEAR_MISSES, OPENERS, ORDERS, PLAIN
+from .vocabulary import NEAR_MISSES, NUMBERS, OPENERS, ORDERS, PLAIN
 
 ACCENTS = ("en", "en-us", "en-us", "en-gb-x-rp", "en-gb-scotland", "en-029", "en-us-nyc")
 VARIANTS = (
@@ -55,21 +55,15 @@ def can_speak(keyword: str) -> bool:
     return bool(re.fullmatch(r"[A-Za-z' -]+", keyword))
 
 
-def _sounds(words: Sequence[str]) -> dict[str, bytes]:
-    """Each word's phonemes, without stress."""
-    text = "".join(f"{word}.\n\n" for word in words)
-    lines = _output(["espeak-ng", "-q", "-x", "-v", "en-us"], text).translate(None, b"', ").split()
-    return dict(zip(words, lines, strict=True))
+def _sound(text: str) -> str:
+    """A letter for each phoneme."""
+    return "".join(chr(phone) for word in transcribe(NUMBERS.get(text, text)) for phone in word)
 
 
 def _unlike(keywords: Sequence[str], text: str) -> list[str]:
     """The words of `text` that do not sound the same as a keyword, as "won" does as "one"."""
-    spoken = [
-        keyword for keyword in keywords if can_speak(keyword) or re.fullmatch("[0-9]+", keyword)
-    ]
-    sounds = _sounds(sorted({*spoken, *text.split()}))
-    taken = {sounds[keyword] for keyword in spoken}
-    return [word for word in text.split() if sounds[word] not in taken]
+    taken = set(map(_sound, keywords))
+    return [word for word in text.split() if _sound(word) not in taken]
 
 
 def _say(voice: Sequence[str], text: str) -> Floats:
@@ -127,22 +121,18 @@ def other_words(keywords: Sequence[str], count: int, rng: Random) -> list[str]:
 
 def words_alike(keywords: Sequence[str], count: int, rng: Random) -> list[str]:
     """`count` for each keyword, with one of its words swapped for one that sounds much like it."""
-
-    def sound(text: str) -> str:
-        return "".join(chr(phone) for word in words_of(text) for phone in pronounce(word))
-
-    listed = {sound(word): word for word in WORD_LIST.read_text().split() if word.isalpha()}
-    taken = [sound(keyword) for keyword in keywords]
+    listed = {_sound(word): word for word in WORD_LIST.read_text().split() if word.isalpha()}
+    taken = [_sound(keyword) for keyword in keywords]
     texts = []
     for keyword in keywords:
         words = words_of(keyword)
         swapped = [
             " ".join([*words[:n], listed[near], *words[n + 1 :]])
             for n, word in enumerate(words)
-            for near in difflib.get_close_matches(sound(word), listed, NEAREST, 0.5)
+            for near in difflib.get_close_matches(_sound(word), listed, NEAREST, 0.5)
         ]
         # "Computers" holds "computer", which counts in mid-sentence.
-        others = [text for text in swapped if not any(each in sound(text) for each in taken)]
+        others = [text for text in swapped if not any(each in _sound(text) for each in taken)]
         # The nearest come first, and are drawn most.
         texts += [others[int(len(others) * x**2)] for x in rng.random(count if others else 0)]
     return texts

@@ -3,6 +3,8 @@
 
 OPENERS = ("hey", "hey", "hey", "okay", "hi", "hello")
 ORDERS = "turn switch set play what is tell open start stop make lights how please are"
+_NUMBERS = "zero one two three four five six seven eight nine ten"
+NUMBERS = {str(number): word for number, word in enumerate(_NUMBERS.split())}
 
 NEAR_MISSES = """
 dawn done town gown noun drown brown round sound found doubt dan den damn dog doll now how

@@ -4,9 +4,10 @@
 import numpy as np
 import pytest
 import soundfile
-from kwstrain import amplitude, batches, music, pickup, streams, synthesis, tuning
+from kwstrain import amplitude, batches, microphone, music, streams, synthesis, tuning
 from kwstrain.banks import FLOOR, Bank, Item, Material
 from kwstrain.corpus import COMMANDS, mentions
+from kwstrain.levels import to_power, to_rows
 from kwstrain.libkws import Event, Frontend, Model, to_pcm
 from kwstrain.recordings import Clip, stands_out, word_bounds
 from support import RATE, ROOT, json_lines, speech
@@ -29,19 +30,19 @@ def test_rows_of_a_stream_are_the_rows_of_its_windows():
 @pytest.mark.parametrize("gain", [12, -20, -45])
 def test_a_gain_on_rows_equals_a_gain_on_audio(gain):
     frontend, audio = Frontend("logmel"), hiss(1, -26)
-    mixed = pickup.to_rows(pickup.to_power(frontend.window(audio)) * amplitude(gain) ** 2)
+    mixed = to_rows(to_power(frontend.window(audio)) * amplitude(gain) ** 2)
     assert np.abs(mixed - frontend.window(audio * amplitude(gain)).astype(int)).mean() < 0.8
 
 
 def test_a_sum_of_rows_has_the_level_of_the_summed_audio():
     frontend, one, other = Frontend("logmel"), hiss(1, -30, 1), hiss(1, -30, 2)
-    power = pickup.to_power(frontend.window(one)) + pickup.to_power(frontend.window(other))
-    assert pickup.to_rows(power).mean() == pytest.approx(frontend.window(one + other).mean(), abs=1)
+    power = to_power(frontend.window(one)) + to_power(frontend.window(other))
+    assert to_rows(power).mean() == pytest.approx(frontend.window(one + other).mean(), abs=1)
 
 
 def test_every_byte_survives_the_way_through_power():
     rows = np.arange(-128, 128).astype(np.int8)
-    assert np.array_equal(pickup.to_rows(pickup.to_power(rows)), rows)
+    assert np.array_equal(to_rows(to_power(rows)), rows)
 
 
 def test_word_bounds_span_a_closure_and_leave_out_a_click():
@@ -108,7 +109,7 @@ def test_only_windows_that_hear_talk_beside_a_word_are_crowded():
     for _ in range(40):
         rows = np.full((batches.ROWS, 40), FLOOR, np.int8)
         rows[30:52] = 0
-        power = pickup.to_power(rows)
+        power = to_power(rows)
         crowded = mixer._run_on(power, 30, 52, rng)
         # Talk before the word is in every window, and talk after it in the later ones.
         assert crowded[-1]
@@ -119,9 +120,9 @@ def test_only_windows_that_hear_talk_beside_a_word_are_crowded():
 
 def test_a_warp_moves_formants_a_little_and_keeps_the_level():
     rng, voices = np.random.default_rng(0), np.ones((200, 1, 40), np.float32)
-    assert pickup.warp(voices, rng) == pytest.approx(voices, abs=1e-5)
+    assert microphone.warp(voices, 0, rng) == pytest.approx(voices, abs=1e-5)
     voices[..., 20] = 100
-    moves = pickup.warp(voices, rng).argmax(axis=2) - 20
+    moves = microphone.warp(voices, 0, rng).argmax(axis=2) - 20
     assert (moves.min(), moves.max()) in {(-1, 1), (-2, 1), (-1, 2), (-2, 2)}
 
 

@@ -3,6 +3,7 @@
 
 import numpy as np
 import pytest
+import torch
 from kwstrain import fitting, network
 from kwstrain.banks import Bank, Item
 from kwstrain.corpus import COMMANDS
@@ -16,26 +17,29 @@ def rows():
     return Frontend("logmel").rows(speech(*COMMANDS, gap=0.4).astype(np.float32))
 
 
-@pytest.fixture(scope="module")
-def trainee():
-    """The shipped convolutions, under a random classifier."""
-    hidden = network.read_hidden_layers(ROOT / "models/commands.tflite")
-    trainee = network.Network(4, np.random.default_rng(0), hidden)
-    trainee.kernels[-1].assign(10 * trainee.kernels[-1])
+@pytest.fixture(params=["shipped", "random"])
+def trainee(request, rows):
+    """Those convolutions under a random classifier. Only random ones are normalised."""
+    torch.manual_seed(0)
+    shipped = network.read_hidden_layers(ROOT / "models/commands.tflite")
+    trainee = network.Network(4, shipped if request.param == "shipped" else ())
+    with torch.no_grad():
+        trainee.head.weight *= 10
+        for _ in range(500 * len(trainee.norms[:1])):
+            trainee(torch.from_numpy(rows[None]))
     return trainee
 
 
-def test_training_slides_the_network_that_inference_runs(trainee, rows):
-    logits = np.asarray(trainee.training_logits(rows[None]))[0]
-    slid = np.exp(logits) / np.exp(logits).sum(axis=1, keepdims=True)
+def test_the_network_slides_as_it_judges_single_windows(trainee, rows):
+    (slid,) = network.probabilities(trainee, rows[None])
     windows = np.stack([rows[2 * n : 2 * n + 49] for n in range(len(slid))])
-    assert network.probabilities(trainee.folded(), windows)[:, 0] == pytest.approx(slid, abs=1e-4)
+    assert network.probabilities(trainee, windows)[:, 0] == pytest.approx(slid, abs=1e-4)
 
 
 def test_libkws_scores_the_export_as_the_float_network_does(trainee, rows):
     windows = np.stack([rows[first : first + 49] for first in range(0, len(rows) - 49, 5)])
-    expected = network.probabilities(trainee.folded(), windows)[:, 0]
-    model = Model(network.export(trainee.folded(), windows), ["a", "b", "silence", "unknown"])
+    expected = network.probabilities(trainee, windows)[:, 0]
+    model = Model(network.export(trainee, windows), ["a", "b", "silence", "unknown"])
     error = (model.stream(rows) + 128.0) / 256 - expected
     assert np.abs(error).mean() < 0.1 * expected.std(axis=0).mean()
 
@@ -44,7 +48,7 @@ def test_a_step_goes_about_as_far_in_every_direction():
     rng = np.random.default_rng(0)
     gradient = (rng.normal(size=(96, 16)) * np.geomspace(1, 0.05, 16)).astype(np.float32)
     left, _, right = np.linalg.svd(gradient, full_matrices=False)
-    along = left.T @ np.asarray(orthogonalised(gradient)) @ right.T
+    along = left.T @ np.asarray(orthogonalised(torch.from_numpy(gradient))) @ right.T
     assert along == pytest.approx(np.eye(16), abs=0.35)
 
 

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 """Finds where each phoneme of a transcript was said, which labels every row of an utterance.
 
-CTC gives a phoneme one frame, a constant time after its middle. A phoneme reaches from there part
+A network gives each phoneme a constant time after its middle. A phoneme reaches from there part
 of the way to its neighbours, or to a pause. Utterances are then cut at their pauses, so that the
 network learns sounds and not sentences. Pieces whose text fits their sound worst are left out,
 which removes most wrong labels.
@@ -12,11 +12,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from .. import Bytes, Floats, Indices, progress
+from .. import ROW_HOP, Bytes, Floats, Indices, progress
+from ..levels import BAND_WIDTHS, loudness, to_power
 from . import BLANK, ROWS_A_FRAME, SYMBOLS, UNKNOWN, VOWELS
-from .features import Utterance
-from .levels import BAND_WIDTHS, loudness, power
 from .scenes import LONGEST_PHRASE, Piece
+from .sounds import Utterance
 
 Score = Callable[[Bytes], Floats]
 
@@ -35,12 +35,16 @@ LENGTHS = np.array(
 )
 
 
+def _row_count(utterance: Utterance) -> int:
+    return -(-len(utterance.samples) // ROW_HOP)
+
+
 def whole_utterances(utterances: Sequence[Utterance]) -> list[Piece]:
     """Pieces for a network that cannot align yet."""
     return [
         Piece(each, 0, rows, sum(each.words, ()), np.full((rows, 3), UNKNOWN, np.int8))
         for each in utterances
-        if (rows := len(each.versions[0])) <= LONGEST_PHRASE
+        if (rows := _row_count(each)) <= LONGEST_PHRASE
     ]
 
 
@@ -63,34 +67,32 @@ def best_path(scores: Floats, phones: Sequence[int]) -> tuple[Indices, Floats]:
     return states, costs[np.arange(len(scores)), states]
 
 
-def _levels(utterance: Utterance) -> Floats:
-    powers = power(utterance.versions[0])
+def _levels(rows: Bytes) -> Floats:
+    powers = to_power(rows)
     smooth = np.convolve(powers @ (1 / BAND_WIDTHS), np.ones(3) / 3, "same")
     return np.asarray(smooth / loudness(powers) + 1e-6)
 
 
-def _marks(utterance: Utterance, score: Score) -> tuple[Floats, Floats] | None:
-    """The row at which CTC gives each phoneme, and what the phoneme and its blanks cost."""
-    phones = sum(utterance.words, ())
-    scores = score(utterance.versions[0])
+def _marks(utterance: Utterance, score: Score) -> tuple[Floats, Floats, Floats] | None:
+    """The row at which each phoneme is given, what it and its blanks cost, and the rows' levels."""
+    phones, rows = sum(utterance.words, ()), utterance.rows()
+    scores = score(rows)
     if len(scores) < 1.2 * len(phones):
         return None
     states, costs = best_path(scores, phones)
     own = 2 * np.arange(len(phones)) + 1
     frames = (np.searchsorted(states, own) + np.searchsorted(states, own, "right") - 1) / 2
     each = np.bincount(np.maximum(states - 1, 0) // 2, costs, len(phones))
-    return (ROWS_A_FRAME * frames).astype(np.float32), each.astype(np.float32)
+    return (ROWS_A_FRAME * frames).astype(np.float32), each.astype(np.float32), _levels(rows)
 
 
 def find_lag(utterances: Sequence[Utterance], score: Score) -> float:
-    """The rows by which CTC is late: so long before, vowels are loudest against stops."""
+    """The rows by which the scores are late: so long before, vowels are loudest against stops."""
     contrast = np.zeros(len(LAGS))
     for utterance in utterances:
         if marks := _marks(utterance, score):
             phones = sum(utterance.words, ())
-            levels = np.log(_levels(utterance)).take(
-                marks[0].astype(int)[:, None] - LAGS, mode="clip"
-            )
+            levels = np.log(marks[2]).take(marks[0].astype(int)[:, None] - LAGS, mode="clip")
             signs = np.isin(phones, VOWELS) - 3.0 * np.isin(phones, STOPS)
             contrast += (signs - signs.mean()) @ levels
     weights = np.maximum(contrast - 0.8 * contrast.max(), 0) + 1e-9
@@ -113,10 +115,10 @@ def _label_run(phones: Indices, middles: Floats, levels: Floats, labels: Bytes) 
 
 
 def _cut(
-    utterance: Utterance, middles: Floats, costs: Floats, labels: Bytes
+    utterance: Utterance, middles: Floats, costs: Floats, levels: Floats, labels: Bytes
 ) -> Iterator[tuple[int, int, int, int, float]]:
     """Fills `labels`. Gives each piece's first and last row and phoneme, and its mean cost."""
-    phones, levels = np.array(sum(utterance.words, ())), _levels(utterance)
+    phones = np.array(sum(utterance.words, ()))
     pauses, cuts = [0], [(0, 0)]
     for phone in np.cumsum([len(word) for word in utterance.words[:-1]], dtype=int):
         first, last = int(middles[phone - 1]) + AFTER_LAST[0], int(middles[phone] - BEFORE_FIRST)
@@ -138,17 +140,18 @@ def align(
     utterances: Sequence[Utterance], score: Score, lag: float, kept: float
 ) -> dict[str, Indices | Bytes]:
     """The `kept` share of the pieces, as utterance, rows and phonemes; and every row's labels."""
-    found, labels = [], [np.zeros((len(each.versions[0]), 3), np.int8) for each in utterances]
+    found, labels = [], [np.zeros((_row_count(each), 3), np.int8) for each in utterances]
     for n, utterance in enumerate(progress(f"aligning {utterances[0].corpus}", utterances)):
         if marks := _marks(utterance, score):
-            found += [(n, *piece) for piece in _cut(utterance, marks[0] - lag, marks[1], labels[n])]
+            cut = _cut(utterance, marks[0] - lag, *marks[1:], labels[n])
+            found += [(n, *piece) for piece in cut]
     pieces = np.array(found)
     best = pieces[pieces[:, -1] <= np.quantile(pieces[:, -1], kept), :-1]
     return {"pieces": best.astype(np.int64), "labels": np.concatenate(labels)}
 
 
 def pieces_of(utterances: Sequence[Utterance], pieces: Indices, labels: Bytes) -> list[Piece]:
-    each = np.split(labels, np.cumsum([len(utterance.versions[0]) for utterance in utterances]))
+    each = np.split(labels, np.cumsum([*map(_row_count, utterances)]))
     return [
         Piece(utterances[n], start, end, sum(utterances[n].words, ())[first:last], each[n])
         for n, start, end, first, last in pieces.tolist()

@@ -11,6 +11,8 @@ from . import SYMBOLS
 
 TABLE = Path(__file__).resolve().parents[4] / "lib/phrase/ipa.tsv"
 VOICES = {"pt": "pt-br"}  # espeak-ng's, where they are not named as the language
+# espeak-ng writes their tones as vowels, or has to guess the vowels that their script leaves out.
+MISREAD = {"ar", "ja", "th", "vi"}
 SPELT = re.compile(r"\[([a-z]+)\] (.*)")
 
 
@@ -19,8 +21,16 @@ def ipa_of(text: str, language: str) -> str:
     return " ".join(subprocess.check_output(command, input=text, text=True).split())
 
 
+@functools.cache
+def _readable() -> set[str]:
+    listed = subprocess.check_output(["espeak-ng", "--voices"], text=True).splitlines()[1:]
+    return {line.split()[1].partition("-")[0] for line in listed} - MISREAD
+
+
 def spell(text: str, language: str) -> str:
-    """A clip's label, such as "[de] halo". Empty if espeak-ng read a part as another language."""
+    """A clip's label, such as "[de] halo". Empty unless espeak-ng reads it all as that language."""
+    if language not in _readable():
+        return ""
     ipa = ipa_of(text, language)
     return "" if "(" in ipa else f"[{language}] {ipa}"
 

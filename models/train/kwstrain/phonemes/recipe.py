@@ -10,16 +10,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .. import RATE, Bytes, Floats, Random, acoustics, layouts, progress, say, store
+from .. import RATE, Floats, Random, Samples, acoustics, layouts, progress, say, store
 from ..corpus import data_files
 from ..files import save_arrays, write_atomically
+from ..libkws import from_pcm
 from ..music import Band
 from ..recordings import Clip, list_files, read_clips, sounding
-from . import BLANK, alignment, calibration, corpora, features, rarity, start, teacher
+from . import BLANK, alignment, calibration, corpora, rarity, sounds, start, teacher
 from .export import export
-from .features import Utterance
-from .fitting import Training, ctc_scores, phoneme_errors
+from .fitting import Training, answer_scores, ctc_scores, phoneme_errors
 from .scenes import Piece, Scenes
+from .sounds import Utterance
 
 HELD_OUT = "validation"
 MODEL_LABELLED = "model-labelled"
@@ -39,7 +40,6 @@ OTHER_PHRASES, OTHER_KOKORO_PHRASES = 1200, 400
 CALIBRATION_STRETCHES = 225  # of each kind, which is half an hour
 STEPS = 16_000  # unless the job gives them
 ALIGN_AFTER = 1200  # steps from random weights, the first half with less noise
-RELEARN = 100  # steps from a model that has no outputs for CTC
 
 
 class Job(NamedTuple):
@@ -121,26 +121,18 @@ def _read_speech(job: Job, name: str) -> Path:
     return speech
 
 
-def prepare_speech(job: Job, name: str) -> None:
-    speech, rows = _read_speech(job, name), job.work / "rows" / f"{name}.npz"
-    if not rows.exists() and any(clip.label for clip in store.read_store(speech)):
-        say(f"making rows of {name}")
-        rooms = read_clips(data_files(job.data, "rooms", "train"))
-        features.write_speech(speech, rows, rooms, job.rng(name))
-
-
 def prepare_noise(job: Job) -> None:
     if (job.work / "noise.npz").exists():
         return
     packs = data_files(job.data, "noise", "train")
     beds = read_clips(pack for pack in packs if pack.stem == "train")
     music = list_files([job.corpora / "music"]) if (job.corpora / "music").is_dir() else []
-    sounds = [pack for pack in packs if pack.stem != "train"]
-    sounds += sorted(set(job.corpora.rglob("*.ogg")) - set(music))
-    features.write_noise(
+    short = [pack for pack in packs if pack.stem != "train"]
+    short += sorted(set(job.corpora.rglob("*.ogg")) - set(music))
+    sounds.write_noise(
         job.work / "noise.npz",
         sounding(beds),
-        sounding(read_clips(sounds)) or beds,
+        sounding(read_clips(short)) or beds,
         sounding(read_clips(music)),
         [clip for name in SENTENCES[:3] for clip in job.stored(name) if clip.label],
         job.scaled(NOISES),
@@ -155,18 +147,19 @@ def _aligned(
     path = job.work / "pieces" / f"{name}.npz"
     if not path.exists():
         lag = alignment.find_lag(held_out, score)
-        say(f"CTC is {lag:.1f} rows late")
+        say(f"the scores are {lag:.1f} rows late")
         save_arrays(path, alignment.align(utterances, score, lag, KEPT.get(name, USUALLY_KEPT)))
     with np.load(path) as arrays:
         return alignment.pieces_of(utterances, arrays["pieces"], arrays["labels"])
 
 
-def _lures(job: Job, noises: Bytes, score: alignment.Score) -> Floats:
+def _lures(job: Job, noises: Samples, score: alignment.Score) -> Floats:
     """How much of each noise the network takes for phonemes."""
     path = job.work / "lures.npz"
     if not path.exists():
         blanks = [
-            np.exp(score(rows)[:, BLANK]).mean() for rows in progress("scoring noise", list(noises))
+            np.exp(score(sounds.rows_of(from_pcm(noise)))[:, BLANK]).mean()
+            for noise in progress("scoring noise", list(noises))
         ]
         save_arrays(path, {"lures": np.maximum(1 - np.array(blanks), 0) ** 2 + 1e-6})
     with np.load(path) as arrays:
@@ -174,31 +167,34 @@ def _lures(job: Job, noises: Bytes, score: alignment.Score) -> Floats:
 
 
 def train(job: Job) -> tuple[Training, Scenes]:
-    speech = {path.stem: features.read_speech(path) for path in sorted(job.work.glob("rows/*.npz"))}
+    speech = {name: sounds.read_speech(_read_speech(job, name)) for name in _sources(job)}
     held_out = speech.pop(HELD_OUT)[::6]
+    spoken = [utterances for utterances in speech.values() if utterances]
+    rooms = read_clips(data_files(job.data, "rooms", "train"))
+    prepare_noise(job)
     with np.load(job.work / "noise.npz") as arrays:
-        noises = arrays["rows"]
+        noises = arrays["samples"]
     training = Training(job.checkpoint(), job.seed)
-    score = functools.partial(ctc_scores, training.network)
+    score = functools.partial(answer_scores if job.start_from else ctc_scores, training.network)
     steps = max(job.steps or round(job.effort * STEPS), 2)
 
     def report() -> str:
-        return f"{phoneme_errors(score, held_out):.1%} of held-out phonemes wrong"
+        errors = phoneme_errors(functools.partial(ctc_scores, training.network), held_out)
+        return f"{errors:.1%} of held-out phonemes wrong"
 
-    whole = [piece for each in speech.values() for piece in alignment.whole_utterances(each)]
-    scenes = Scenes(whole, SHARES, noises, np.ones(len(noises), np.float32))
-    if job.start_from and not training.step:
+    whole = [piece for each in spoken for piece in alignment.whole_utterances(each)]
+    scenes = Scenes(whole, SHARES, rooms, noises, np.ones(len(noises), np.float32))
+    if not job.start_from:
+        unaligned = job.scaled(ALIGN_AFTER, 1)
+        training.run(scenes, unaligned, steps, max(unaligned // 2, 1), report)
+    elif not training.step:
         start.load(training.network, job.start_from, scenes.batch(job.rng("start")).rows)
-        say(f"{job.start_from}: {report()}")
-    unaligned = job.scaled(RELEARN if job.start_from else ALIGN_AFTER, 1)
-    gentle = 1 if job.start_from else max(unaligned // 2, 1)
-    training.run(scenes, unaligned, steps, gentle, report)
 
-    pieces = [piece for each in speech.values() for piece in _aligned(job, each, score, held_out)]
+    pieces = [piece for each in spoken for piece in _aligned(job, each, score, held_out)]
     hours = sum(piece.end - piece.start for piece in pieces) / 50 / 3600
     say(f"{len(pieces)} pieces of speech, {hours:.1f} hours")
-    scenes = Scenes(pieces, SHARES, noises, _lures(job, noises, score))
-    training.run(scenes, steps, steps, gentle, report)
+    scenes = Scenes(pieces, SHARES, rooms, noises, _lures(job, noises, score))
+    training.run(scenes, steps, steps, 1, report)
     return training, scenes
 
 
@@ -222,8 +218,8 @@ def write_card(job: Job) -> None:
     talk = job.stored(HELD_OUT) + [Clip("", "", audio) for audio in _untranscribed(job)[0]]
     noises = sounding(read_clips(data_files(job.data, "noise", "train")))
     rooms = read_clips(data_files(job.data, "rooms", "train"))
-    sounds = _other_sounds(job, talk, noises)
-    others = {kind: calibration.hear(model, audio) for kind, audio in sounds.items()}
+    stretches = _other_sounds(job, talk, noises)
+    others = {kind: calibration.hear(model, audio) for kind, audio in stretches.items()}
     noisy = calibration.in_rooms_and_noise(job.stored(HELD_OUT), noises, rooms, job.rng("scenes"))
     heard = calibration.hear(model, [*(clip.audio for clip in talk), *noisy])
     tables = calibration.calibrate(model, heard, others, texts, job.rng("phrases"))
@@ -245,9 +241,6 @@ def calibrate(job: Job) -> None:
 def run(job: Job) -> None:
     if job.start_from:
         start.read(job.start_from)  # a wrong file should not show only after the preparing
-    for name in _sources(job):
-        prepare_speech(job, name)
-    prepare_noise(job)
     training, scenes = train(job)
     write_atomically(job.output, export(training.network, scenes.batch(job.rng("ranges")).rows))
     say(f"wrote {job.output}")

@@ -13,9 +13,9 @@ from typing import Any
 import numpy as np
 
 from .. import RATE, Floats, TrainingError, progress
+from ..device import FAST_TYPE
 from ..files import write_atomically
 from ..recordings import Clip
-from .device import FAST_TYPE
 
 MODEL = "openai/whisper-base"
 LONGEST = 28 * RATE

@@ -15,9 +15,9 @@ from kwstrain.libkws import Frontend
 from kwstrain.phonemes import ANSWERS, ENGLISH, SYMBOLS, calibration, languages, rarity, start
 from kwstrain.phonemes.alignment import align, best_path, pieces_of
 from kwstrain.phonemes.export import export
-from kwstrain.phonemes.features import Utterance
 from kwstrain.phonemes.lexicon import transcribe
 from kwstrain.phonemes.network import Network
+from kwstrain.phonemes.sounds import Utterance
 from support import RATE, ROOT, json_lines
 
 SENTENCES = [
@@ -126,12 +126,12 @@ def test_the_best_path_finds_each_phoneme():
 
 def test_alignment_labels_each_half_with_its_neighbours_and_cuts_at_a_pause():
     words = [(5, 7), (9, 11, 13)]
-    rows = np.full((100, 40), -128, np.int8)
-    rows[10:26] = rows[60:84] = 20
+    rows = np.random.default_rng(1).integers(-3000, 3000, (100, 320), np.int16)
+    rows[:11] = rows[26:61] = rows[84:] = 0
     spikes = {9: 5, 13: 7, 34: 9, 38: 11, 42: 13}  # frames, which are four rows late
     scores = np.log(np.eye(len(SYMBOLS), dtype=np.float32) + 1e-4)
     scores = scores[[spikes.get(frame, 0) for frame in range(50)]]
-    utterances = [Utterance("test", words, np.ones(1), [rows])]
+    utterances = [Utterance("test", words, rows.ravel())]
     pieces = pieces_of(utterances, **align(utterances, lambda _: scores, 4, 1))
 
     assert [piece.phones for piece in pieces] == words

@@ -3,7 +3,7 @@
 
 import numpy as np
 
-from .. import BANDS, Bytes, Floats
+from . import BANDS, Bytes, Floats
 
 FLOOR = 64  # what the front end adds to each band
 POWER_OF_BYTE = ((FLOOR * (2 ** (np.arange(256) / 12) - 1)) ** 2).astype(np.float32)
@@ -12,13 +12,14 @@ BAND_WIDTHS = (1.7 * 10.6 ** np.linspace(0, 1, BANDS)).astype(np.float32)
 BAND_HERTZ = 760 * (8300 / 760) ** (np.arange(1, BANDS + 1) / (BANDS + 1)) - 700
 
 
-def power(rows: Bytes) -> Floats:
+def to_power(rows: Bytes) -> Floats:
     return np.asarray(POWER_OF_BYTE.take(rows.view(np.uint8) ^ 0x80))
 
 
-def as_levels(powers: Floats) -> Floats:
-    """The inverse of power(), before rounding."""
-    return np.asarray(np.minimum(12 * np.log2(np.sqrt(powers) / FLOOR + 1) - 128, 127))
+def to_rows(powers: Floats) -> Bytes:
+    """The inverse of to_power()."""
+    levels = 12 * np.log2(np.sqrt(powers) / FLOOR + 1) - 128
+    return np.asarray(np.minimum(np.rint(levels), 127), np.int8)
 
 
 def loudness(powers: Floats) -> float:
@@ -26,5 +27,5 @@ def loudness(powers: Floats) -> float:
     return float(np.convolve(powers @ (1 / BAND_WIDTHS), np.full(15, 1 / 15)).max()) + 1
 
 
-def gain(decibels: float) -> float:
-    return float(10 ** (decibels / 10))
+def gain(decibels: np.typing.ArrayLike) -> Floats:
+    return np.asarray(10 ** (np.asarray(decibels) / 10), np.float32)

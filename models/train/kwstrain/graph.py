@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-"""Writes a streaming INT8 TFLite graph, running each operator on sample scenes to quantise it."""
+"""Writes an INT8 TFLite graph, running each operator on sample scenes to quantise it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -9,10 +9,10 @@ import flatbuffers
 import numpy as np
 import torch
 from ai_edge_litert import schema_py_generated as schema
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn import functional
 
-from .. import BANDS, INPUT_SCALE, Bytes
+from . import BANDS, INPUT_SCALE, Bytes
 
 CLIPPED = 2e-5  # the share of an activation's values that may fall outside its range, at each end
 TYPES = {"int8": schema.TensorType.INT8, "int32": schema.TensorType.INT32}
@@ -38,13 +38,27 @@ def _table(kind: str, **fields: object) -> Any:
     return table
 
 
+def folded(kernel: Tensor, norm: nn.BatchNorm1d | nn.BatchNorm2d) -> tuple[Tensor, Tensor]:
+    """The kernel and the bias that do the work of both."""
+    assert norm.running_mean is not None and norm.running_var is not None
+    gain = norm.weight / torch.sqrt(norm.running_var + norm.eps)
+    return kernel * gain[:, None, None, None], norm.bias - norm.running_mean * gain
+
+
+def _range_of(samples: Tensor) -> tuple[float, int]:
+    """The scale and the zero point."""
+    low, high = np.quantile(samples.numpy(), [CLIPPED, 1 - CLIPPED])
+    low, high = min(low, 0), max(high, 1e-3)
+    scale = float(np.float32((high - low) / 255))
+    return scale, round(-128 - low / scale)
+
+
 class Graph:
     def __init__(self, scenes: Bytes, rows: int) -> None:
-        self._buffers, self._codes = [_table("Buffer")], [schema.BuiltinOperator.CALL_ONCE]
+        self._buffers, self._codes = [_table("Buffer")], list[int]()
         self._main, self._start = (
             _table("SubGraph", tensors=[], operators=[], inputs=[], outputs=[]) for _ in range(2)
         )
-        self._operator("CALL_ONCE", [], [], _table("CallOnceOptions", initSubgraphIndex=1))
         index = self._tensor([1, rows, BANDS, 1], "int8", [INPUT_SCALE])
         samples = torch.from_numpy(scenes)[:, None] * INPUT_SCALE
         self.input = Value(index, rows, samples, torch.ones(1), INPUT_SCALE, 0)
@@ -107,11 +121,8 @@ class Graph:
         if gains is None:
             peaks = samples.abs().amax(dim=(0, 2, 3))
             gains = (peaks / peaks.max()).clamp(min=1e-2).sqrt()
-        stored = (samples / gains[:, None, None]).numpy()
-        low, high = np.quantile(stored, [CLIPPED, 1 - CLIPPED])
-        low, high = min(low, 0), max(high, 1e-3)
-        scale = float(np.float32((high - low) / 255))
-        return self._declared(Value(0, rows, samples, gains, scale, round(-128 - low / scale)))
+        scale, zero = _range_of(samples / gains[:, None, None])
+        return self._declared(Value(0, rows, samples, gains, scale, zero))
 
     def _weighted(
         self, name: str, x: Value, y: Value, kernel: Tensor, bias: Tensor, options: Any
@@ -166,6 +177,35 @@ class Graph:
         self._operator("ADD", [a.index, b.index], [y.index], _table("AddOptions"))
         return y
 
+    def max_pool(self, x: Value, rows: int) -> Value:
+        samples = functional.max_pool2d(x.samples, (rows, 1), 1)
+        y = self._declared(replace(x, rows=x.rows - rows + 1, samples=samples))
+        options = _table("Pool2DOptions", strideH=1, strideW=1, filterHeight=rows, filterWidth=1)
+        options.padding = schema.Padding.VALID
+        self._operator("MAX_POOL_2D", [x.index], [y.index], options)
+        return y
+
+    def classify(self, x: Value, matrix: Tensor, bias: Tensor) -> int:
+        """A dense layer and a softmax on the one row of `x`, as an Ethos-U and TOSA take them."""
+        flat = self._tensor([1, len(x.gains)], "int8", [x.scale], x.zero)
+        self._operator("RESHAPE", [x.index, self._integers(1, len(x.gains))], [flat])
+        logits = functional.linear(x.samples.flatten(1), matrix, bias)
+        matrix = matrix * x.gains
+        scale, shape = float(matrix.abs().max()) / 127, [1, len(matrix)]
+        weights = (matrix / scale).round().to(torch.int8).numpy().tobytes()
+        biases = (bias / (scale * x.scale)).round().int().numpy().tobytes()
+        inputs = [
+            flat,
+            self._tensor(matrix.shape, "int8", [scale], content=weights),
+            self._tensor(bias.shape, "int32", [scale * x.scale], content=biases),
+        ]
+        step, zero = _range_of(logits)
+        dense = self._tensor(shape, "int8", [step], zero)
+        self._operator("FULLY_CONNECTED", inputs, [dense], _table("FullyConnectedOptions"))
+        scores = self._tensor(shape, "int8", [1 / 256], -128)
+        self._operator("SOFTMAX", [dense], [scores], _table("SoftmaxOptions", beta=1.0))
+        return scores
+
     def flatten(self, x: Value) -> Value:
         """Bands become channels."""
         samples = x.samples.permute(0, 3, 1, 2).flatten(1, 2)[..., None]
@@ -183,6 +223,8 @@ class Graph:
 
     def delay_line(self, x: Value, rows: int) -> Value:
         """`x` after the `rows` rows that came before it, which start as zeros."""
+        if not self._start.operators:
+            self._operator("CALL_ONCE", [], [], _table("CallOnceOptions", initSubgraphIndex=1))
         past = self._declared(replace(x, rows=rows))
         variable = _table("VarHandleOptions", container="", sharedName=f"past{past.index}")
         handle = self._tensor([], "resource", graph=self._start)
@@ -201,13 +243,17 @@ class Graph:
         self._operator("ASSIGN_VARIABLE", [handle, self.slice(line, x.rows, rows).index], [])
         return line
 
-    def serialise(self, output: Value) -> bytes:
-        self._main.inputs, self._main.outputs = [self.input.index], [output.index]
+    def serialise(self, output: int) -> bytes:
+        self._main.inputs, self._main.outputs = [self.input.index], [output]
+        if not self._start.operators:
+            # Vela tells tensors apart by their names, and takes no model with state.
+            for number, tensor in enumerate(self._main.tensors):
+                tensor.name = f"t{number}"
         codes = [
             _table("OperatorCode", builtinCode=code, deprecatedBuiltinCode=min(code, 127))
             for code in self._codes
         ]
-        graphs = [self._main, self._start]
+        graphs = [self._main, self._start] if self._start.operators else [self._main]
         model = _table(
             "Model", version=3, operatorCodes=codes, subgraphs=graphs, buffers=self._buffers
         )
