@@ -63,6 +63,11 @@ def test_a_folder_of_libkws_uses_only_those_before_it(uses):
         below.add(stage)
 
 
+def test_only_the_runtime_uses_the_detector(uses):
+    users = {folder for folder, used in uses.items() if "lib/detector" in used}
+    assert users == {"lib/runtime"}
+
+
 def test_no_program_includes_the_insides_of_the_detector():
     """Not through another header either."""
     insides = ("lib/decoder", "lib/scorer", "lib/detector", "lib/confirmer/client")
