@@ -141,14 +141,12 @@ def prepare_noise(job: Job) -> None:
 
 
 def _aligned(
-    job: Job, utterances: list[Utterance], score: alignment.Score, held_out: list[Utterance]
+    job: Job, utterances: list[Utterance], score: alignment.Score, lag: Callable[[], float]
 ) -> list[Piece]:
     name = utterances[0].corpus
     path = job.work / "pieces" / f"{name}.npz"
     if not path.exists():
-        lag = alignment.find_lag(held_out, score)
-        say(f"the scores are {lag:.1f} rows late")
-        save_arrays(path, alignment.align(utterances, score, lag, KEPT.get(name, USUALLY_KEPT)))
+        save_arrays(path, alignment.align(utterances, score, lag(), KEPT.get(name, USUALLY_KEPT)))
     with np.load(path) as arrays:
         return alignment.pieces_of(utterances, arrays["pieces"], arrays["labels"])
 
@@ -182,6 +180,12 @@ def train(job: Job) -> tuple[Training, Scenes]:
         errors = phoneme_errors(functools.partial(ctc_scores, training.network), held_out)
         return f"{errors:.1%} of held-out phonemes wrong"
 
+    @functools.cache
+    def lag() -> float:
+        rows = alignment.find_lag(held_out, score)
+        say(f"the scores are {rows:.1f} rows late")
+        return rows
+
     whole = [piece for each in spoken for piece in alignment.whole_utterances(each)]
     scenes = Scenes(whole, SHARES, rooms, noises, np.ones(len(noises), np.float32))
     if not job.start_from:
@@ -190,7 +194,7 @@ def train(job: Job) -> tuple[Training, Scenes]:
     elif not training.step:
         start.load(training.network, job.start_from, scenes.batch(job.rng("start")).rows)
 
-    pieces = [piece for each in spoken for piece in _aligned(job, each, score, held_out)]
+    pieces = [piece for each in spoken for piece in _aligned(job, each, score, lag)]
     hours = sum(piece.end - piece.start for piece in pieces) / 50 / 3600
     say(f"{len(pieces)} pieces of speech, {hours:.1f} hours")
     scenes = Scenes(pieces, SHARES, rooms, noises, _lures(job, noises, score))
