@@ -99,13 +99,10 @@ struct kws_paths *kws_paths_new(const struct kws_word_graph *graph,
 	}
 	for (unsigned int i = 0; i < graph->size.arcs; i++) {
 		const struct kws_arc *arc = &graph->arcs[i];
-		double need = kws_rarity_get_need(rarity, usual_before[arc->from],
-						  graph->phonemes + arc->first, arc->count,
-						  arc->to == KWS_END_NODE);
+		const double need = kws_rarity_get_need(
+			rarity, graph->is_foreign, usual_before[arc->from],
+			graph->phonemes + arc->first, arc->count, arc->to == KWS_END_NODE);
 
-		if (graph->is_foreign)
-			need += kws_rarity_get_foreign_need(rarity, arc->count,
-							    arc->to == KWS_END_NODE);
 		paths->arcs[i].need =
 			saturate(lround(need * KWS_SCORE_OF_A_NAT) + 2L * ALLOWANCE * arc->count);
 	}

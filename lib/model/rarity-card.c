@@ -14,7 +14,7 @@
 #define CTC_CLARITY 6
 
 struct reading {
-	struct kws_rarity_tables *tables;
+	const struct kws_card *card;
 	bool is_ctc;
 	bool has_row[KWS_ENGLISH_SYMBOLS];
 };
@@ -61,10 +61,23 @@ static int read_ends(struct kws_rarity_tables *tables, const char *list, struct 
 	return r;
 }
 
+/* The share of English, and then a need for each of the model's classes. */
+static int read_foreign(const struct kws_card *card, const char *list, struct kws_error *error)
+{
+	struct kws_foreign_rarity *foreign = &card->rarity->foreign;
+	float numbers[1 + KWS_SYMBOLS] = { 0 };
+	int r = read_numbers(numbers, 1 + card->class_count, list, -LARGEST_NUMBER, error);
+
+	foreign->english_share = numbers[0];
+	for (int symbol = 0; symbol < KWS_SYMBOLS; symbol++)
+		foreign->need[symbol] = numbers[1 + card->class_of_symbol[symbol]];
+	return r;
+}
+
 static int take_row(const struct kws_setting *setting, void *userdata, struct kws_error *error)
 {
 	struct reading *reading = userdata;
-	struct kws_rarity_tables *tables = reading->tables;
+	struct kws_rarity_tables *tables = reading->card->rarity;
 	int before = kws_symbol_find(setting->key, strlen(setting->key));
 
 	if (!kws_setting_is(setting->section, "rarity"))
@@ -79,7 +92,7 @@ static int take_row(const struct kws_setting *setting, void *userdata, struct kw
 		return read_numbers(&tables->least_clarity, 1, setting->value, -LARGEST_NUMBER,
 				    error);
 	if (!reading->is_ctc && kws_setting_is(setting->key, "foreign"))
-		return read_linear(&tables->foreign, setting->value, -LARGEST_NUMBER, error);
+		return read_foreign(reading->card, setting->value, error);
 	if (!reading->is_ctc && kws_setting_is(setting->key, "end"))
 		return read_ends(tables, setting->value, error);
 
@@ -179,14 +192,17 @@ static int read_symbols(struct kws_card *card, const char *name, const char *tex
 		return r;
 	}
 	card->rarity = kws_alloc(1, sizeof(*card->rarity), error);
-	return card->rarity ? 0 : -ENOMEM;
+	if (!card->rarity)
+		return -ENOMEM;
+	card->rarity->foreign.english_share = 1;
+	return 0;
 }
 
 int kws_card_parse_rarity(struct kws_card *card, long format, const char *name, const char *text,
 			  size_t size, struct kws_error *error)
 {
 	int r = read_symbols(card, name, text, size, error);
-	struct reading reading = { .tables = card->rarity, .is_ctc = format < 3 };
+	struct reading reading = { .card = card, .is_ctc = format < 3 };
 
 	if (r == 0)
 		r = kws_settings_parse(name, text, size, take_row, &reading, error);

@@ -307,10 +307,9 @@ double kws_phrase_get_clear_rarity(const struct kws_phrase *phrase,
 				   const struct kws_rarity_tables *tables)
 {
 	const struct kws_pronunciation *way = &phrase->sounds.ways[0];
-	double need = kws_rarity_get_need(tables, KWS_BLANK, way->phonemes, way->count, true);
+	const double need = kws_rarity_get_need(tables, phrase->graph.is_foreign, KWS_BLANK,
+						way->phonemes, way->count, true);
 
-	if (phrase->graph.is_foreign)
-		need += kws_rarity_get_foreign_need(tables, way->count, true);
 	return (kws_linear_at(tables->clear, way->count) - need) /
 	       kws_linear_at(tables->decade, way->count);
 }

@@ -15,8 +15,8 @@ double kws_linear_at(struct kws_linear linear, unsigned int phonemes)
 	return linear.constant + (double)linear.a_phoneme * phonemes;
 }
 
-double kws_rarity_get_need(const struct kws_rarity_tables *tables, enum kws_symbol before,
-			   const uint8_t *phonemes, unsigned int count, bool last)
+static double get_english_need(const struct kws_rarity_tables *tables, enum kws_symbol before,
+			       const uint8_t *phonemes, unsigned int count, bool last)
 {
 	double need = 0;
 
@@ -30,10 +30,19 @@ double kws_rarity_get_need(const struct kws_rarity_tables *tables, enum kws_symb
 	return last ? need + tables->need[before][KWS_BLANK] : need;
 }
 
-double kws_rarity_get_foreign_need(const struct kws_rarity_tables *tables, unsigned int count,
-				   bool last)
+double kws_rarity_get_need(const struct kws_rarity_tables *tables, bool is_foreign,
+			   enum kws_symbol before, const uint8_t *phonemes, unsigned int count,
+			   bool last)
 {
-	return kws_linear_at(tables->foreign, count) - (last ? 0 : tables->foreign.constant);
+	const struct kws_foreign_rarity *foreign = &tables->foreign;
+	double need = get_english_need(tables, before, phonemes, count, last);
+
+	if (!is_foreign)
+		return need;
+	need *= foreign->english_share;
+	for (unsigned int i = 0; i < count; i++)
+		need += foreign->need[phonemes[i]];
+	return last ? need + foreign->need[KWS_BLANK] : need;
 }
 
 double kws_rarity_of_words(const struct kws_rarity_tables *tables, double weakest)

@@ -22,11 +22,16 @@ struct kws_linear {
 	float constant, a_phoneme;
 };
 
+/* Other languages are full of what is rare in English, so their phrases need something else. */
+struct kws_foreign_rarity {
+	float english_share;	 /* of what the same phrase would need in English */
+	float need[KWS_SYMBOLS]; /* what each symbol adds to that, and the blank at the end */
+};
+
 struct kws_rarity_tables {
 	/* What a symbol adds to the need after another. A blank stands at each end of a phrase. */
 	float need[KWS_ENGLISH_SYMBOLS][KWS_ENGLISH_SYMBOLS];
-	/* What another language adds, since its talk is full of what is rare in English. */
-	struct kws_linear foreign;
+	struct kws_foreign_rarity foreign;
 	struct kws_linear decade;
 	struct kws_linear clear; /* the score of a phrase that is said clearly, and alone */
 	float least_clarity;	 /* of the weakest word, at the usual threshold */
@@ -35,11 +40,9 @@ struct kws_rarity_tables {
 double kws_linear_at(struct kws_linear linear, unsigned int phonemes);
 
 /* What @count @phonemes add to the need, after the symbol @before, and if they are @last. */
-double kws_rarity_get_need(const struct kws_rarity_tables *tables, enum kws_symbol before,
-			   const uint8_t *phonemes, unsigned int count, bool last);
-/* What they add on top of that in a phrase that is not English. */
-double kws_rarity_get_foreign_need(const struct kws_rarity_tables *tables, unsigned int count,
-				   bool last);
+double kws_rarity_get_need(const struct kws_rarity_tables *tables, bool is_foreign,
+			   enum kws_symbol before, const uint8_t *phonemes, unsigned int count,
+			   bool last);
 /*
  * The most rarity that a match can have, given how well its weakest word was heard.
  * Most of a long phrase is as rare in talk as the whole, but people do say it.

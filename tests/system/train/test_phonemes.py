@@ -11,7 +11,7 @@ import pytest
 import soundfile
 import torch
 from kwstrain import TrainingError, layouts
-from kwstrain.libkws import Frontend
+from kwstrain.libkws import Frontend, Listener
 from kwstrain.phonemes import ANSWERS, ENGLISH, SYMBOLS, calibration, languages, rarity, start
 from kwstrain.phonemes.alignment import align, best_path, pieces_of
 from kwstrain.phonemes.export import export
@@ -182,13 +182,38 @@ def test_the_fit_finds_the_rule_behind_the_scores():
     decades = np.log10(rarity.USUAL_FALSE_RATE * hours / np.arange(1, 2000))
     phrases = [tuple(rng.integers(1, len(ENGLISH), rng.integers(3, 15))) for _ in range(300)]
     scores = {p: worth[list(p)].sum() - 4 + (1 + 0.2 * len(p)) * decades for p in phrases}
-    tables = rarity.fit(scores, hours, SENTENCES)
+    tables = rarity.fit(rarity.Matches(scores, hours), SENTENCES)
     assert (tables.decade, tables.decade_a_phoneme) == pytest.approx((1, 0.2), abs=0.01)
     assert tables.need[7, 1:] == pytest.approx(worth[1:], abs=0.05)
     assert tables.need[0, 1:] == pytest.approx(worth[1:] - 4, abs=0.1)
     for shift in 0, 1:
-        excess = rarity.excess(tables.stricter(shift), scores, hours, rarity.USUAL_FALSE_RATE)
+        excess = rarity.excess(tables.stricter(shift), [rarity.Matches(scores, hours)])
         assert excess == pytest.approx(-shift, abs=0.05)
+
+
+def test_other_languages_get_needs_of_their_own_and_libkws_reads_them():
+    rng, hours = np.random.default_rng(1), 0.4
+    english = rarity.Tables(rng.uniform(0, 4, (len(ENGLISH),) * 2).round(2), 10, 1)
+    worth = rng.uniform(-2, 2, len(SYMBOLS))
+    phrases = [tuple(rng.integers(1, len(SYMBOLS), rng.integers(6, 15))) for _ in range(3000)]
+    needs = {p: english.need_of(p) / 2 + worth[[0, *p]].sum() for p in phrases}
+    best = {p: np.array([need - english.decade_of(p)]) for p, need in needs.items()}
+    foreign = rarity.fit_foreign(english, [rarity.Matches(best, hours)])
+    assert foreign.weights == pytest.approx([0.5, *worth], abs=0.05)
+
+    # The score of a match is the same whatever the card says that it needs.
+    model, phones = (
+        (ROOT / "models/phonemes.tflite").read_bytes(),
+        rarity.phones_of("kitchen window"),
+    )
+    heard, rarities = calibration.hear(model, [np.pad(said("kitchen window"), RATE)]), []
+    for language in "en", "de":
+        listener = Listener(model, calibration.card(english, foreign.stricter(1)))
+        listener.add_phrase(f"[{language}] x={' '.join(SYMBOLS[phone] for phone in phones)}")
+        side = 2 * max(event.confidence for event in listener.decide(heard, 0.3)) - 1
+        rarities.append(calibration.HALFWAY * side / (1 - abs(side)))
+    more = (foreign.need_of(phones) - english.need_of(phones)) / english.decade_of(phones)
+    assert rarities[0] - rarities[1] == pytest.approx(more + 1, abs=0.02)
 
 
 def test_a_short_run_gives_a_model_and_resumes(folders, tmp_path):

@@ -13,10 +13,11 @@ from .. import RATE, Floats, Random, acoustics, amplitude, progress, say
 from ..libkws import Heard, Listener
 from ..recordings import Clip, at_speech_level
 from . import BLANK, DELAY, ENGLISH, SYMBOLS, rarity
-from .rarity import Phones, Reals, Tables
+from .rarity import Foreign, Matches, Phones, Tables
 
 PHRASES = 1600
-FOREIGN_PHRASES = 400  # in each language
+FOREIGN_PHRASES = 120  # in each language
+UNHEARD_FOREIGN_PHRASES = 600
 AT_ONCE = 8  # phrases. Their matches seldom overlap, so they hardly silence each other
 SHORTEST = 6  # phonemes, of the phrases that must keep the rate
 HALFWAY = 4  # as in lib/phrase/rarity.c
@@ -30,15 +31,15 @@ ANY_CLARITY = -1000
 ROUGH = Tables(np.zeros((len(ENGLISH),) * 2), 40, 0)
 
 
-def card(tables: Tables, clarity: float = CLARITY) -> str:
+def card(tables: Tables, foreign: Foreign | None = None, clarity: float = CLARITY) -> str:
     named = zip(["start", *ENGLISH[1:], "end"], [*tables.need, tables.need[:, BLANK]], strict=True)
     rows = "".join(f"{name} = {' '.join(f'{x:.2f}' for x in row[1:])}\n" for name, row in named)
+    if foreign:
+        rows += f"foreign = {' '.join(f'{x:.3f}' for x in foreign.weights)}\n"
     return (
         "[model]\nformat = 3\nfrontend = logmel\ndecoder = search\n"
         f"delay = {DELAY * 40}\nlead-in = 0\nsymbols = {' '.join(SYMBOLS[1:])}\n\n"
         f"[rarity]\ndecade = {tables.decade:.3f} {tables.decade_a_phoneme:.3f}\n"
-        f"foreign = {tables.foreign * tables.decade:.3f} "
-        f"{tables.foreign * tables.decade_a_phoneme:.3f}\n"
         f"clear = {CLEAR[0]} {CLEAR[1]}\nclarity = {clarity}\n"
         "# What each phoneme, from AA to ZH, adds to a phrase's need after the one named.\n" + rows
     )
@@ -51,10 +52,6 @@ def hear(model: bytes, audio: Sequence[Floats]) -> Heard:
     return listener.listen(*audio)
 
 
-def _hours(heard: Heard) -> float:
-    return int(heard.positions[-1]) / RATE / 3600
-
-
 def _search(
     model: bytes,
     tables: Tables,
@@ -62,9 +59,9 @@ def _search(
     heard: Heard,
     phrases: Mapping[str, Phones],
     at_once: int,
-) -> dict[Phones, Reals]:
-    """The scores of each phrase's matches, from the best, as their confidences give them away."""
-    listener, scores = Listener(model, card(tables, clarity)), {}
+) -> Matches:
+    """The matches' confidences give their scores away."""
+    listener, scores = Listener(model, card(tables, None, clarity)), {}
     step = -(-len(phrases) // at_once)
     for first in progress("searching for phrases", range(step)):
         group = list(phrases)[first::step]
@@ -77,7 +74,7 @@ def _search(
             sides = 2 * np.array([e.confidence for e in events if e.keyword == name]) - 1
             decades = np.sort(HALFWAY * sides / (1 - np.abs(sides)))[::-1]
             scores[phones] = tables.need_of(phones) + tables.decade_of(phones) * decades
-    return scores
+    return Matches(scores, int(heard.positions[-1]) / RATE / 3600)
 
 
 def in_rooms_and_noise(
@@ -97,28 +94,35 @@ def calibrate(
     for some, at_once in (phrases[:: len(phrases) // 100 + 1], 1), (phrases, AT_ONCE):
         # The first fit is poor for many phrases, so the second search looks further.
         found = _search(model, tables.stricter(-0.5), ANY_CLARITY, talk, dict(some), at_once)
-        tables = rarity.fit(found, _hours(talk), texts)
+        tables = rarity.fit(found, texts)
 
     usual = dict([phrase for phrase in phrases if len(phrase[1]) >= SHORTEST][::2])
     excesses = []
     for kind, heard in {"talk": talk, **others}.items():
         found = _search(model, tables, CLARITY, heard, usual, AT_ONCE)
-        excesses.append(rarity.excess(tables, found, _hours(heard), rarity.USUAL_FALSE_RATE))
-        say(f"{_hours(heard):.1f} hours of {kind} ask for {excesses[-1]:+.2f} decades")
+        excesses.append(rarity.excess(tables, [found]))
+        say(f"{found.hours:.1f} hours of {kind} ask for {excesses[-1]:+.2f} decades")
     return tables.stricter(max(*excesses, -1))
 
 
-def with_foreign(model: bytes, tables: Tables, talk: Sequence[Clip], rng: Random) -> Tables:
-    """As strict as phrases need in the talk of their own language, on average."""
-    excesses = []
+def _search_languages(
+    model: bytes, tables: Tables, talk: Sequence[Clip], count: int, rng: Random
+) -> Iterator[Matches]:
+    """Each language's own phrases in its own talk."""
     for language in sorted({clip.label.split()[0] for clip in talk}):
         clips = [clip for clip in talk if clip.label.startswith(language)]
+        phrases = rarity.draw_foreign_phrases([clip.label for clip in clips], count, rng)
         heard = hear(model, [clip.audio for clip in clips])
-        drawn = rarity.draw_foreign_phrases([clip.label for clip in clips], FOREIGN_PHRASES, rng)
-        usual = {text: phones for text, phones in drawn.items() if len(phones) >= SHORTEST}
-        found = _search(model, tables, CLARITY, heard, usual, AT_ONCE)
-        excesses.append(
-            max(rarity.excess(tables, found, _hours(heard), rarity.USUAL_FALSE_RATE), -1)
-        )
-        say(f"{_hours(heard):.1f} hours of {language} ask for {excesses[-1]:+.2f} decades")
-    return tables._replace(foreign=float(np.mean(excesses or 0)))
+        yield _search(model, tables.stricter(-0.5), CLARITY, heard, phrases, AT_ONCE)
+
+
+def calibrate_foreign(
+    model: bytes, tables: Tables, trained_on: Sequence[Clip], unheard: Sequence[Clip], rng: Random
+) -> Foreign:
+    """Every language says which phonemes are common, and the unheard ones how strict to be."""
+    known = list(_search_languages(model, tables, trained_on, FOREIGN_PHRASES, rng))
+    others = list(_search_languages(model, tables, unheard, UNHEARD_FOREIGN_PHRASES, rng))
+    foreign = rarity.fit_foreign(tables, known + others)
+    excess = max(rarity.excess(foreign, others), -1) if others else 0
+    say(f"{len(others)} unheard languages ask for {excess:+.2f} decades")
+    return foreign.stricter(excess)

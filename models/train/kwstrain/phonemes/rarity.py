@@ -22,7 +22,9 @@ RATES = (0.25, 0.5, 1, 2, 4)  # an hour, at which the fit should hold
 LEAST_DECADE = 0.1  # nats
 COMMON_FROM = 1.0  # times an hour
 LENGTHS = range(3, 17)  # in phonemes
+FOREIGN_LENGTHS = range(6, 17)
 PAIR_RESTRAINT = 40
+FOREIGN_RESTRAINT = 1
 
 Reals = NDArray[np.float64]
 Phones = tuple[int, ...]
@@ -32,7 +34,6 @@ class Tables(NamedTuple):
     need: Reals  # [a symbol, the next], with a blank at each end of a phrase
     decade: float
     decade_a_phoneme: float
-    foreign: float = 0  # the decades that a phrase needs on top, if it is not English
 
     def need_of(self, phones: Phones) -> float:
         return float((self.need * _pairs(phones)).sum())
@@ -45,6 +46,30 @@ class Tables(NamedTuple):
         need[:, 1:] += decades * self.decade_a_phoneme
         need[BLANK] += decades * self.decade
         return self._replace(need=need)
+
+
+class Foreign(NamedTuple):
+    """The need of a phrase that is not English."""
+
+    english: Tables
+    weights: Reals  # of its need in English, of its end, and of each phoneme
+
+    def need_of(self, phones: Phones) -> float:
+        return float(self.weights @ _foreign_parts(self.english, phones))
+
+    def decade_of(self, phones: Phones) -> float:
+        return self.english.decade_of(phones)
+
+    def stricter(self, decades: float) -> "Foreign":
+        each = np.full(len(SYMBOLS) - 1, self.english.decade_a_phoneme)
+        return self._replace(weights=self.weights + decades * np.r_[0, self.english.decade, each])
+
+
+class Matches(NamedTuple):
+    """The scores of each phrase's matches, from the best, in so many hours of sound."""
+
+    scores: dict[Phones, Reals]
+    hours: float
 
 
 def phones_of(phrase: str) -> Phones:
@@ -88,10 +113,14 @@ def draw_phrases(texts: Sequence[str], count: int, rng: Random) -> list[str]:
 
 
 def draw_foreign_phrases(texts: Sequence[str], count: int, rng: Random) -> dict[str, Phones]:
-    """Pairs of words that hardly ever follow each other, each as libkws takes it."""
-    words = sorted({word for text in texts for word in transcribe(text) if len(word) > 1})
-    drawn = (words[a] + words[b] for a, b in rng.integers(len(words), size=(3 * count, 2)))
-    pairs = list(dict.fromkeys(phones for phones in drawn if len(phones) in LENGTHS))[:count]
+    """Pairs of the words of `texts` that are never said there, each as libkws takes it."""
+    words = [word for text in texts for word in transcribe(text)]
+    said = bytes(phone for word in words for phone in word)
+    drawn = (words[a] + words[b] for a, b in rng.integers(len(words), size=(4 * count, 2)))
+    unsaid = (
+        phones for phones in drawn if len(phones) in FOREIGN_LENGTHS and bytes(phones) not in said
+    )
+    pairs = list(dict.fromkeys(unsaid))[:count]
     # libkws tells only English from the rest, so any of its languages will do.
     return {
         f"[de] {n}={' '.join(SYMBOLS[phone] for phone in phones)}": phones
@@ -121,11 +150,9 @@ def _parts(texts: Sequence[str]) -> Reals:
     return parts
 
 
-def fit(scores: dict[Phones, Reals], hours: float, texts: Sequence[str]) -> Tables:
-    """`scores` are those of each phrase's matches in so many hours, from the best.
-
-    Each pair of phonemes also gets a share of its own, which is held small where it is seldom seen.
-    """
+def fit(matches: Matches, texts: Sequence[str]) -> Tables:
+    """Each pair of phonemes also gets a share of its own, held small where it is seldom seen."""
+    scores, hours = matches
     parts, rows, targets = _parts(texts).reshape(len(ENGLISH) + 1, -1), [], []
     for phones, found in scores.items():
         pairs = _pairs(phones).ravel()
@@ -143,11 +170,39 @@ def fit(scores: dict[Phones, Reals], hours: float, texts: Sequence[str]) -> Tabl
     return Tables(need, max(weights[0], LEAST_DECADE), max(weights[1], 0))
 
 
-def excess(tables: Tables, scores: dict[Phones, Reals], hours: float, rate: float) -> float:
-    """The decades by which the tables must be stricter, for these phrases' mean to be `rate`."""
+def _foreign_parts(english: Tables, phones: Phones) -> Reals:
+    counts = np.bincount([BLANK, *phones], minlength=len(SYMBOLS))
+    return np.array([english.need_of(phones), *counts])
+
+
+def fit_foreign(english: Tables, languages: Sequence[Matches]) -> Foreign:
+    """A language has only minutes of talk, so only best matches count, with English's decades.
+
+    A phoneme that they lack keeps what it needs in English.
+    """
+    rows, targets = [], []
+    for scores, hours in languages:
+        decades = -np.log10(USUAL_FALSE_RATE * hours)
+        for phones, found in scores.items():
+            if len(found):
+                rows.append(_foreign_parts(english, phones))
+                targets.append(found[0] + decades * english.decade_of(phones))
+    as_english = np.eye(1 + len(SYMBOLS))[0]
+    design = np.reshape(rows, (-1, len(as_english)))
+    restraint = FOREIGN_RESTRAINT * np.eye(len(as_english))
+    weights = np.linalg.solve(
+        design.T @ design + restraint, design.T @ targets + restraint @ as_english
+    )
+    return Foreign(english, weights)
+
+
+def excess(tables: Tables | Foreign, sounds: Sequence[Matches]) -> float:
+    """The decades by which the tables must be stricter, for the usual rate over all `sounds`."""
     rarities = [
         (found - tables.need_of(phones)) / tables.decade_of(phones)
+        for scores, _ in sounds
         for phones, found in scores.items()
     ]
-    ranked, allowed = np.sort(np.concatenate([[], *rarities]))[::-1], rate * hours * len(scores)
+    ranked = np.sort(np.concatenate([[], *rarities]))[::-1]
+    allowed = USUAL_FALSE_RATE * sum(hours * len(scores) for scores, hours in sounds)
     return float(ranked[int(allowed)]) if allowed < len(ranked) else -np.inf

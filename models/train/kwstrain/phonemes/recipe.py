@@ -23,14 +23,15 @@ from .scenes import Piece, Scenes
 from .sounds import Utterance
 
 HELD_OUT = "validation"
+OTHER_LANGUAGES, UNHEARD_LANGUAGES = "other-common-voice", "held-out-languages"
 MODEL_LABELLED = "model-labelled"
 # Of the talk without text. It is neither labelled nor trained on, so it can calibrate.
 UNHEARD_HOURS = 4
 # How often a piece is drawn, for corpora of few voices or few words.
 SHARES = {"an4": 0.5, "arctic": 0.5, "commands": 0.25, "kokoro": 2.0, "other-kokoro": 3.0}
-SHARES |= {"other-common-voice": 1.5, "other-espeak": 0.6}
+SHARES |= {OTHER_LANGUAGES: 1.5, "other-espeak": 0.6}
 # The share of a corpus's pieces that is kept, where it is not the usual one.
-KEPT, USUALLY_KEPT = {MODEL_LABELLED: 0.8, "other-common-voice": 0.85, "speechocean": 0.9}, 0.98
+KEPT, USUALLY_KEPT = {MODEL_LABELLED: 0.8, OTHER_LANGUAGES: 0.85, "speechocean": 0.9}, 0.98
 SENTENCES = ("librispeech", "talk", "common-voice", "common-voice-1")
 NOISES = 3600
 CALLS = 2000
@@ -100,7 +101,7 @@ def _sources(job: Job) -> dict[str, Callable[[], Iterable[Clip]]]:
         "piper": lambda: corpora.piper_calls(
             _transcripts(job)[0], job.scaled(PIPER_CALLS, 0), job.rng("piper")
         ),
-        "other-common-voice": lambda: corpora.read_other_languages("common-voice", job.corpora),
+        OTHER_LANGUAGES: lambda: corpora.read_other_languages("common-voice", job.corpora),
         "other-rhasspy": lambda: corpora.read_other_languages("rhasspy", job.corpora),
         "other-espeak": lambda: corpora.speak_other_languages(
             job.scaled(OTHER_PHRASES), job.rng("other voices")
@@ -110,6 +111,7 @@ def _sources(job: Job) -> dict[str, Callable[[], Iterable[Clip]]]:
         ),
         MODEL_LABELLED: lambda: teacher.label(_untranscribed(job)[1], job.work / "texts.json"),
         HELD_OUT: lambda: corpora.read_talk(job.data, "validation"),
+        UNHEARD_LANGUAGES: lambda: corpora.read_other_languages("common-voice", job.corpora, True),
     }
 
 
@@ -167,6 +169,7 @@ def _lures(job: Job, noises: Samples, score: alignment.Score) -> Floats:
 def train(job: Job) -> tuple[Training, Scenes]:
     speech = {name: sounds.read_speech(_read_speech(job, name)) for name in _sources(job)}
     held_out = speech.pop(HELD_OUT)[::6]
+    del speech[UNHEARD_LANGUAGES]
     spoken = [utterances for utterances in speech.values() if utterances]
     rooms = read_clips(data_files(job.data, "rooms", "train"))
     prepare_noise(job)
@@ -227,9 +230,9 @@ def write_card(job: Job) -> None:
     noisy = calibration.in_rooms_and_noise(job.stored(HELD_OUT), noises, rooms, job.rng("scenes"))
     heard = calibration.hear(model, [*(clip.audio for clip in talk), *noisy])
     tables = calibration.calibrate(model, heard, others, texts, job.rng("phrases"))
-    foreign = list(corpora.read_other_languages("common-voice", job.corpora, held_out=True))
-    tables = calibration.with_foreign(model, tables, foreign, job.rng("foreign"))
-    write_atomically(job.output.with_suffix(".ini"), calibration.card(tables).encode())
+    known, unheard = job.stored(OTHER_LANGUAGES), job.stored(UNHEARD_LANGUAGES)
+    foreign = calibration.calibrate_foreign(model, tables, known, unheard, job.rng("foreign"))
+    write_atomically(job.output.with_suffix(".ini"), calibration.card(tables, foreign).encode())
     common = rarity.common_phrases(texts, hours)
     write_atomically(job.output.with_name("common-phrases.tsv"), common.encode())
     say(f"wrote the card of {job.output}, and common-phrases.tsv")
@@ -237,7 +240,7 @@ def write_card(job: Job) -> None:
 
 def calibrate(job: Job) -> None:
     calibration.hear(job.output.read_bytes(), [])  # as in run()
-    for name in (*SENTENCES, HELD_OUT):
+    for name in (*SENTENCES, HELD_OUT, OTHER_LANGUAGES, UNHEARD_LANGUAGES):
         _read_speech(job, name)
     write_card(job)
 
