@@ -21,7 +21,6 @@ WIDTH = 224
 HIDDEN = 256
 BLOCKS = 10
 TAPS = 5
-DROPOUT = 0.05
 
 
 def _normalise(norm: nn.BatchNorm1d, x: Tensor) -> Tensor:
@@ -49,9 +48,6 @@ class Block(nn.Module):
         for tap in range(1, TAPS):
             mixed = mixed + line[:, tap : tap + frames] * taps[tap]
         hidden = _normalise(self.norm, self.expand(mixed))
-        if self.training:
-            kept = torch.rand(len(x), 1, HIDDEN, device=x.device) > DROPOUT
-            hidden = hidden * (kept / (1 - DROPOUT)).to(x.dtype)
         shortcut = line[:, self.shortcut_tap : self.shortcut_tap + frames]
         return torch.add(shortcut, self.project(hidden))
 

@@ -177,7 +177,7 @@ class Scenes:
         if has_talker:
             talker = self._voice(rows, 3, rows, rng)
             rest *= amplitude(-12)
-            audio = audio + talker.audio * amplitude(-rng.triangular(1, 5, 18))
+            audio = audio + talker.audio * amplitude(-rng.triangular(2, 7, 18))
             scene = scene._replace(labels=_with_talker(scene, talker))
         if harsh and rng.random() < (0.3 if has_talker else 0.68):
             audio = self._in_room(audio, rng)
