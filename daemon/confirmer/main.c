@@ -11,7 +11,6 @@
 #include "confirmer/place.h"
 #include "confirmer/protocol.h"
 #include "daemon/confirmer/scorer.h"
-#include "daemon/confirmer/whisper/tensors.h"
 #include "util/error.h"
 
 static struct scorer *open_scorer(const char *folder, struct kws_error *error)
@@ -45,26 +44,19 @@ static void judge(struct scorer *scorer, struct confirmer_request *request, size
 		scorer_score(scorer, request, count, &reply->score, error);
 }
 
-/* Returns whether to go on. The weights are mapped, so they change when their file does. */
-static bool answer(struct scorer *scorer, const char *folder, struct confirmer_request *request,
-		   size_t size)
+/* Returns whether to go on. */
+static bool answer(struct scorer *scorer, struct confirmer_request *request, size_t size)
 {
 	const size_t header = offsetof(struct confirmer_request, samples);
-	const struct tensors *weights = scorer_get_model(scorer)->tensors;
 	struct confirmer_reply reply = { .version = CONFIRMER_PROTOCOL };
 	struct kws_error error = {};
 
 	if (size < header || size > sizeof(*request) ||
 	    !memchr(request->readings, '\0', sizeof(request->readings)))
 		kws_error_set(&error, EMSGSIZE, "a request is a phrase and at most 4 s of audio");
-	else if (!tensors_have_changed(weights))
+	else
 		judge(scorer, request, (size - header) / sizeof(int16_t), &reply, &error);
-	if (tensors_have_changed(weights))
-		kws_error_set(&error, ESTALE,
-			      "%s/model.safetensors has changed since it was loaded", folder);
-	if (!error.code)
-		return send_reply(&reply);
-	return send_text(error.code, error.message) && error.code != ESTALE;
+	return error.code ? send_text(error.code, error.message) : send_reply(&reply);
 }
 
 static int run_serve(const struct command *command, int argc, char **argv)
@@ -89,7 +81,7 @@ static int run_serve(const struct command *command, int argc, char **argv)
 
 	do
 		size = recv(STDIN_FILENO, &request, sizeof(request), MSG_TRUNC);
-	while (size > 0 && answer(scorer, argv[optind], &request, size));
+	while (size > 0 && answer(scorer, &request, size));
 	return EXIT_SUCCESS;
 }
 

@@ -6,8 +6,7 @@
 
 #include "daemon/confirmer/choice.h"
 #include "daemon/confirmer/whisper/choose.h"
-#include "daemon/confirmer/whisper/mel.h"
-#include "daemon/confirmer/whisper/transformer.h"
+#include "daemon/confirmer/whisper/decoder.h"
 #include "util/error.h"
 
 /* When more phrases than this are in use, the oldest baseline is computed again. */
@@ -31,8 +30,8 @@ struct baseline {
 struct scorer {
 	struct whisper *whisper;
 	struct mel *mel;
-	struct transformer *transformer;
-	struct matrix silence, heard;
+	struct workspace *workspace;
+	struct decoder *silence, *heard;
 	unsigned int language; /* of the present request */
 
 	/* The audio behind @heard. Phrases that sound alike often match the same audio. */
@@ -59,10 +58,10 @@ static size_t add_spelling(struct spellings *spellings, const struct spelling *s
 	return spellings->count - 1;
 }
 
-static void force(struct scorer *scorer, struct matrix heard, struct spellings *spellings)
+static void force(struct scorer *scorer, struct decoder *decoder, struct spellings *spellings)
 {
-	transformer_force(scorer->transformer, heard, scorer->language, spellings->list,
-			  spellings->count, spellings->predictions);
+	decoder_force(decoder, scorer->language, spellings->list, spellings->count,
+		      spellings->predictions);
 }
 
 static double get_log_probability(const struct spellings *spellings, size_t index)
@@ -175,14 +174,19 @@ static void weigh_others(struct scorer *scorer, struct choice *choice, const cha
 	choice->shortened = get_highest(&others, rival_count, others.count) - log_probability;
 }
 
+static void play(struct scorer *scorer, struct decoder *decoder, const int16_t *samples,
+		 size_t count)
+{
+	decoder_listen(decoder, encode(scorer->workspace, scorer->mel, samples, count));
+}
+
 static void hear(struct scorer *scorer, const int16_t *samples, size_t count)
 {
 	if (count == scorer->count && memcmp(samples, scorer->samples, 2 * count) == 0)
 		return;
 	memcpy(scorer->samples, samples, 2 * count);
 	scorer->count = count;
-	transformer_encode(scorer->transformer, scorer->heard,
-			   mel_compute(scorer->mel, samples, count));
+	play(scorer, scorer->heard, samples, count);
 }
 
 static int set_language(struct scorer *scorer, unsigned int language, struct kws_error *error)
@@ -302,16 +306,9 @@ int scorer_score(struct scorer *scorer, struct confirmer_request *request, size_
 static int hear_silence(struct scorer *scorer, const char *folder, struct kws_error *error)
 {
 	struct spellings any = { .count = 1, .list[0].length = 1 };
-	size_t width = scorer->whisper->width, size = width * AUDIO_COLUMNS;
-	float *both = kws_alloc(2 * size, sizeof(float), error);
 
-	if (!both)
-		return -ENOMEM;
-	scorer->silence = (struct matrix){ both, width, AUDIO_COLUMNS };
-	scorer->heard = (struct matrix){ both + size, width, AUDIO_COLUMNS };
-	transformer_encode(scorer->transformer, scorer->silence, mel_compute(scorer->mel, NULL, 0));
-	memcpy(scorer->heard.at, scorer->silence.at, size * sizeof(float));
-
+	play(scorer, scorer->silence, scorer->samples, 0);
+	scorer->count = SIZE_MAX;
 	force(scorer, scorer->silence, &any);
 	if (!isfinite(get_log_probability(&any, 0)))
 		return kws_fail(error, EBADMSG, "%s/model.safetensors: damaged: it gives no number",
@@ -322,16 +319,20 @@ static int hear_silence(struct scorer *scorer, const char *folder, struct kws_er
 struct scorer *scorer_open(const char *folder, struct kws_error *error)
 {
 	CLEANUP(scorer_free) struct scorer *scorer = kws_alloc(1, sizeof(*scorer), error);
-	const struct kws_float_kernels *kernels = kernels_choose(error);
+	const struct kws_kernels *kernels = kernels_choose(error);
 
 	if (!scorer || !kernels)
 		return NULL;
-	scorer->whisper = whisper_open(folder, error);
+	scorer->whisper = whisper_open(folder, kernels, error);
 	if (!scorer->whisper)
 		return NULL;
-	scorer->mel = mel_new(kernels, scorer->whisper->bands, error);
-	scorer->transformer = transformer_new(scorer->whisper, kernels, error);
-	if (!scorer->mel || !scorer->transformer || hear_silence(scorer, folder, error) < 0)
+	scorer->mel = mel_new(kernels->floats, scorer->whisper->bands, error);
+	scorer->workspace = workspace_new(scorer->whisper, error);
+	if (!scorer->mel || !scorer->workspace)
+		return NULL;
+	scorer->silence = decoder_new(scorer->workspace, error);
+	scorer->heard = decoder_new(scorer->workspace, error);
+	if (!scorer->silence || !scorer->heard || hear_silence(scorer, folder, error) < 0)
 		return NULL;
 	return TAKE(scorer);
 }
@@ -340,8 +341,9 @@ void scorer_free(struct scorer *scorer)
 {
 	if (!scorer)
 		return;
-	free(scorer->silence.at);
-	free(scorer->transformer);
+	free(scorer->heard);
+	free(scorer->silence);
+	free(scorer->workspace);
 	free(scorer->mel);
 	whisper_free(scorer->whisper);
 	free(scorer);

@@ -29,8 +29,9 @@ sudo kwsd-confirmer-download
 Their option *--confirmer* takes another model's folder, or *none*.
 
 The process runs on one thread at niceness 10, and a seccomp filter keeps it
-from opening sockets and running programs. The weights are mapped, so they
-are shared between processes and can be dropped from memory.
+from opening sockets and running programs. It rounds the weights to bytes as it
+loads them, so it takes about 60 MB of memory with tiny, and does not read the
+files again.
 
 # COMMANDS
 
@@ -62,9 +63,8 @@ are shared between processes and can be dropped from memory.
 
 A model is a folder with _config.json_, _vocab.json_ and _model.safetensors_, as the
 publisher ships them. Other sizes of Whisper load too, but only tiny and base are
-tested. Weights of 16 bits (F16 or BF16) are widened when they are loaded. They then
-take twice the file's size in memory, which is not shared. Whisper is not part of
-kwsd, and its model cards state its licence.
+tested. The weights can be F32, F16 or BF16. Whisper is not part of kwsd, and its
+model cards state its licence.
 
 A file that is missing, cut short or inconsistent is refused by name. If
 _config.json_ is the published one of tiny or base, any changed byte in the other
@@ -72,8 +72,8 @@ files is refused too. Downloading again repairs them.
 
 # THE SCORE
 
-The audio is scaled to a peak of 0.3 and padded to 4 s, and Whisper's encoder
-runs on those 4 s only. Nothing is decoded. Each reading is forced as the start
+The audio is scaled to a peak of 0.3, and Whisper's encoder runs on it and about
+a second of silence only, 4 s at most. Nothing is decoded. Each reading is forced as the start
 of a transcript in its language. The phrase is the words that the search used, so "$5"
 is "five dollars", and Whisper may write no digit unless a reading has one.
 
@@ -125,7 +125,7 @@ longest ago comes first. Any other match is judged at once by its own confidence
 	The last match had no score within 1.5 s. A recording has no such limit.
 
 *failed*
-	The model is missing, is damaged or has changed on the disk, or the process has
+	The model is missing or damaged, or the process has
 	ended or was silent for 2 minutes. It is started again after 1 s, doubling up to
 	60 s, and at each reload.
 
@@ -146,7 +146,7 @@ _kwsd/confirmer_
 	they redirect to gets it. *sudo* passes it on only with *--preserve-env=HF_TOKEN*.
 
 *KWSD_CONFIRMER_KERNELS*
-	*generic*, *avx2* or *avx512*, in place of the fastest that the CPU has.
+	*generic*, *avx2*, *avx512* or on 32-bit Arm *neon*, in place of the fastest that the CPU has.
 
 # EXIT STATUS
 

@@ -255,7 +255,7 @@ static void receive(struct kws_confirmer *self)
 
 	reply.text[sizeof(reply.text) - 1] = '\0';
 	self->is_busy = false;
-	if (reply.code == ESTALE || (reply.code && is_greeting)) {
+	if (reply.code && is_greeting) {
 		kws_error_set(&self->detail, reply.code, "%s", reply.text);
 		fail(self);
 	} else if (is_greeting) {

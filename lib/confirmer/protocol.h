@@ -3,7 +3,7 @@
  * What kwsd-confirmer and its client say over a SOCK_SEQPACKET pair, in the host's byte order.
  *
  * The process sends one reply when it has loaded its model or failed to, and then one for each
- * request. The code ESTALE says that its model has changed on the disk, and is its last reply.
+ * request.
  *
  * The two sides come from packages of their own, so the first reply's version is checked.
  */

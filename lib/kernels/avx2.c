@@ -91,10 +91,12 @@ INLINE operand push(operand taps, vec x)
 #include "kernels/generic/bands.h"
 #include "kernels/generic/cepstrum.h"
 #include "kernels/generic/micro.h"
+#include "kernels/generic/product.h"
 #include "kernels/generic/thin.h"
 #include "kernels/generic/network.h"
 
 const struct kws_frontend_kernels kws_frontend_avx2 = { compute_bands, compute_cepstrum,
 							compute_micro_spectrum };
 const struct kws_network_kernels kws_network_avx2 = NETWORK_KERNELS;
+const struct kws_product_kernels kws_product_avx2 = PRODUCT_KERNELS;
 #endif

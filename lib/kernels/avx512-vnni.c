@@ -26,8 +26,10 @@ INLINE operand push(operand taps, vec x)
 }
 
 #include "kernels/generic/slide.h"
+#include "kernels/generic/product.h"
 #include "kernels/generic/thin.h"
 #include "kernels/generic/network.h"
 
 const struct kws_network_kernels kws_network_avx512_vnni = NETWORK_KERNELS;
+const struct kws_product_kernels kws_product_avx512_vnni = PRODUCT_KERNELS;
 #endif

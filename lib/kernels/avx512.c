@@ -27,8 +27,10 @@ INLINE operand push(operand taps, vec x)
 	return (operand)_mm512_mask_blend_epi16(0xaaaaaaaa, (__m512i)x, (__m512i)(taps << 16));
 }
 
+#include "kernels/generic/product.h"
 #include "kernels/generic/thin.h"
 #include "kernels/generic/network.h"
 
 const struct kws_network_kernels kws_network_avx512 = NETWORK_KERNELS;
+const struct kws_product_kernels kws_product_avx512 = PRODUCT_KERNELS;
 #endif

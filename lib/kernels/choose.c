@@ -49,20 +49,37 @@ static bool has_dot_product(void)
 }
 #endif
 
+#ifdef __ARMEL__
+#include <sys/auxv.h>
+
+static bool has_neon(void)
+{
+	return getauxval(AT_HWCAP) & HWCAP_ARM_NEON;
+}
+#endif
+
 static const struct kws_kernels sets[] = {
 #ifdef __x86_64__
 	{ "avx512-vnni", has_avx512_vnni, &kws_frontend_avx2, &kws_network_avx512_vnni,
-	  &kws_floats_avx512 },
-	{ "avx512", has_avx512, &kws_frontend_avx2, &kws_network_avx512, &kws_floats_avx512 },
-	{ "avx2", has_avx2, &kws_frontend_avx2, &kws_network_avx2, &kws_floats_avx2 },
+	  &kws_floats_avx512, &kws_product_avx512_vnni },
+	{ "avx512", has_avx512, &kws_frontend_avx2, &kws_network_avx512, &kws_floats_avx512,
+	  &kws_product_avx512 },
+	{ "avx2", has_avx2, &kws_frontend_avx2, &kws_network_avx2, &kws_floats_avx2,
+	  &kws_product_avx2 },
 #endif
 #ifdef __AARCH64EL__
 	{ "neon-dot", has_dot_product, &kws_frontend_neon, &kws_network_neon_dot,
-	  &kws_floats_generic },
-	{ "neon", NULL, &kws_frontend_neon, &kws_network_neon, &kws_floats_generic },
+	  &kws_floats_generic, &kws_product_neon_dot },
+	{ "neon", NULL, &kws_frontend_neon, &kws_network_neon, &kws_floats_generic,
+	  &kws_product_neon },
 #endif
-	{ "scalar", NULL, &kws_frontend_scalar, &kws_network_scalar, &kws_floats_generic },
-	{ "plain", NULL, &kws_frontend_plain, NULL, &kws_floats_generic },
+#ifdef __ARMEL__
+	{ "neon", has_neon, &kws_frontend_neon, &kws_network_neon, &kws_floats_armv7,
+	  &kws_product_neon },
+#endif
+	{ "scalar", NULL, &kws_frontend_scalar, &kws_network_scalar, &kws_floats_generic,
+	  &kws_product_baseline },
+	{ "plain", NULL, &kws_frontend_plain, NULL, &kws_floats_generic, &kws_product_baseline },
 };
 
 const struct kws_kernels *kws_kernels_get(unsigned int index)

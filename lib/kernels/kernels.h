@@ -13,6 +13,7 @@
 #include "frontend/dsp/micro.h"
 #include "frontend/dsp/spectrum.h"
 #include "kernels/float/kernels.h"
+#include "kernels/product.h"
 #include "network/graph.h"
 
 /* Names the set to use in place of the fastest one. For tests and measurements. */
@@ -64,6 +65,7 @@ struct kws_kernels {
 	const struct kws_frontend_kernels *frontend;
 	const struct kws_network_kernels *network; /* NULL in the plain set */
 	const struct kws_float_kernels *floats;
+	const struct kws_product_kernels *product;
 };
 
 /* The sets that this CPU runs, fastest first; NULL past the last, which is "plain". */

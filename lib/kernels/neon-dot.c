@@ -18,8 +18,10 @@ INLINE operand push(operand taps, vec x)
 	return vsliq_n_u32((operand)x, taps, 8);
 }
 
+#include "kernels/generic/product.h"
 #include "kernels/generic/thin.h"
 #include "kernels/generic/network.h"
 
 const struct kws_network_kernels kws_network_neon_dot = NETWORK_KERNELS;
+const struct kws_product_kernels kws_product_neon_dot = PRODUCT_KERNELS;
 #endif

@@ -3,9 +3,9 @@
 #ifndef WHISPER_CHOOSE_H
 #define WHISPER_CHOOSE_H
 
-#include "kernels/float/kernels.h"
+#include "kernels/kernels.h"
 
 /* The fastest for this CPU, unless KWSD_CONFIRMER_KERNELS names others. */
-const struct kws_float_kernels *kernels_choose(struct kws_error *error);
+const struct kws_kernels *kernels_choose(struct kws_error *error);
 
 #endif

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* The transform is a product of matrices: its length is no power of two, and it is 2% of a score.
- */
+/* The transform is a product of matrices, since its length is no power of two. */
 #include "daemon/confirmer/whisper/mel.h"
 
 #include <math.h>
@@ -12,17 +11,16 @@
 #define WINDOW 400
 #define HOP 160
 #define BINS (WINDOW / 2 + 1)
-#define SAMPLES (MEL_FRAMES * HOP)
 #define PEAK 0.3f
 #define LEAST_POWER 1e-10f
-#define DECADES 8
+#define QUIETEST 1e-8f /* against the loudest */
 
 struct mel {
 	const struct kws_float_kernels *kernels;
 	size_t bands;
 	float waves[2][BINS][WINDOW]; /* cosines and sines, under a Hann window */
 	float filters[MAX_BANDS][BINS];
-	float out[MAX_BANDS * MEL_FRAMES];
+	float out[MAX_BANDS][MEL_FRAMES];
 };
 
 struct mel *mel_new(const struct kws_float_kernels *kernels, size_t bands, struct kws_error *error)
@@ -47,12 +45,10 @@ struct mel *mel_new(const struct kws_float_kernels *kernels, size_t bands, struc
 	return mel;
 }
 
-/* Windows are centred on their frames, and the audio is mirrored at both ends of the 4 s. */
+/* Windows are centred on their frames, and the audio is mirrored at its start. */
 static float sample_at(const int16_t *samples, size_t count, int position)
 {
-	size_t mirrored = position < SAMPLES ? abs(position) : 2 * (SAMPLES - 1) - position;
-
-	return mirrored < count ? samples[mirrored] : 0;
+	return (size_t)abs(position) < count ? samples[abs(position)] : 0;
 }
 
 static void compute_block(struct mel *mel, const int16_t *samples, size_t count, float gain,
@@ -81,25 +77,31 @@ static void compute_block(struct mel *mel, const int16_t *samples, size_t count,
 			       (struct factor){ (float *)mel->filters, BINS, 1 },
 			       (struct matrix){ (float *)spectrum, BINS, COLUMN_BLOCK });
 	for (size_t band = 0; band < mel->bands; band++)
-		memcpy(&mel->out[band * MEL_FRAMES + first], power[band], sizeof(power[band]));
+		memcpy(&mel->out[band][first], power[band], sizeof(power[band]));
 }
 
-struct matrix mel_compute(struct mel *mel, const int16_t *samples, size_t count)
+struct factor mel_compute(struct mel *mel, const int16_t *samples, size_t count, size_t frames)
 {
-	size_t size = mel->bands * MEL_FRAMES;
-	float top = -INFINITY;
+	const size_t sounding = MIN((count + WINDOW / 2) / HOP + 1, frames);
+	float least = LEAST_POWER, silent;
 	int peak = 1;
 
 	for (size_t i = 0; i < count; i++)
 		peak = MAX(peak, abs(samples[i]));
-	for (int first = 0; first < MEL_FRAMES; first += COLUMN_BLOCK)
+	for (size_t first = 0; first < sounding; first += COLUMN_BLOCK)
 		compute_block(mel, samples, count, PEAK / peak, first);
 
-	for (size_t i = 0; i < size; i++) {
-		mel->out[i] = log10f(MAX(mel->out[i], LEAST_POWER));
-		top = MAX(top, mel->out[i]);
+	for (size_t band = 0; band < mel->bands; band++) {
+		for (size_t i = 0; i < sounding; i++)
+			least = MAX(least, mel->out[band][i] * QUIETEST);
 	}
-	for (size_t i = 0; i < size; i++)
-		mel->out[i] = (MAX(mel->out[i], top - DECADES) + 4) / 4;
-	return (struct matrix){ mel->out, mel->bands, MEL_FRAMES };
+	silent = log10f(least) / 4 + 1;
+	for (size_t band = 0; band < mel->bands; band++) {
+		for (size_t i = 0; i < frames; i++) {
+			float *value = &mel->out[band][i];
+
+			*value = i<sounding && * value> least ? log10f(*value) / 4 + 1 : silent;
+		}
+	}
+	return (struct factor){ (float *)mel->out, MEL_FRAMES, 1 };
 }

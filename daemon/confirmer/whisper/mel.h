@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
-/* Whisper's log-mel spectrogram, of four seconds. */
+/* Whisper's log-mel spectrogram, of up to four seconds. */
 #ifndef WHISPER_MEL_H
 #define WHISPER_MEL_H
 
@@ -14,9 +14,9 @@ struct mel;
 struct mel *mel_new(const struct kws_float_kernels *kernels, size_t bands, struct kws_error *error);
 
 /*
- * A row for each band and a column for each 10 ms, valid until the next call. The samples, 4 s at
- * most, are scaled to a fixed peak and padded with silence.
+ * A row for each band and a column for each 10 ms, valid until the next call. The samples are
+ * scaled to a fixed peak, and padded with silence to so many @frames. Only silence may be cut off.
  */
-struct matrix mel_compute(struct mel *mel, const int16_t *samples, size_t count);
+struct factor mel_compute(struct mel *mel, const int16_t *samples, size_t count, size_t frames);
 
 #endif

@@ -5,10 +5,10 @@
 
 #include <jansson.h>
 
-#include "kws.h"
+#include "kernels/kernels.h"
 #include "util/macros.h"
 
-/* Of the 30 s that Whisper was trained on, the encoder sees 4 s, in steps of 20 ms. */
+/* Of the 30 s that Whisper was trained on, the encoder sees 4 s at most, in steps of 20 ms. */
 #define AUDIO_POSITIONS 200
 #define MAX_PROMPT_TOKENS 4
 #define MAX_PHRASE_TOKENS 64
@@ -16,18 +16,19 @@
 #define MAX_BANDS 128
 #define CONVOLUTION_TAPS 3
 
-/* A dense layer's weights have a row for each output. A layer without a bias has NULL. */
-struct weights {
-	const float *weight, *bias;
+struct norm {
+	const float *gain, *bias;
 };
 
 struct attention {
-	struct weights norm, query, key, value, out;
+	struct norm norm;
+	struct kws_product query, key, value, out;
 };
 
 struct layer {
 	struct attention self, cross; /* only the decoder has the second */
-	struct weights norm, widen, narrow;
+	struct norm norm;
+	struct kws_product widen, narrow;
 };
 
 /* The encoder or the decoder. */
@@ -35,17 +36,19 @@ struct stack {
 	size_t depth, heads, hidden;
 	const float *positions;
 	struct layer layers[MAX_LAYERS];
-	struct weights norm;
+	struct norm norm;
 };
 
-/* Every pointer leads into @tensors, to as many numbers as the sizes here say. */
+/* Every row of numbers is filled up to whole chunks, as kernels/product.h asks. */
 struct whisper {
 	const char *name;
+	const struct kws_kernels *kernels; /* for which the weights are packed */
 
 	size_t width, bands, token_count;
-	struct weights convolutions[2];
+	struct kws_product convolutions[2];
 	struct stack encoder, decoder;
-	const float *embeddings;
+	struct kws_product embeddings;
+	float *without_numerals; /* other biases for those, which rule such tokens out */
 
 	/* Start of transcript, English, transcribe, no timestamps; or an English model's two. */
 	unsigned int prompt[MAX_PROMPT_TOKENS];
@@ -53,10 +56,11 @@ struct whisper {
 	json_t *vocabulary; /* from text to a token below token_count */
 	bool *is_numeral;   /* for each token, whether it has a digit */
 
-	struct tensors *tensors;
+	struct allocation *weights;
 };
 
-struct whisper *whisper_open(const char *folder, struct kws_error *error);
+struct whisper *whisper_open(const char *folder, const struct kws_kernels *kernels,
+			     struct kws_error *error);
 void whisper_free(struct whisper *whisper);
 DEFINE_CLEANUP(struct whisper *, whisper_free)
 

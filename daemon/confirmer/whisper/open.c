@@ -44,14 +44,8 @@ struct loader {
 	size_t audio_positions, text_positions;
 };
 
-static int check_sum(struct loader *loader, enum file file, const void *data, size_t size,
-		     struct kws_error *error)
+static int check_sum(struct loader *loader, enum file file, uint32_t crc, struct kws_error *error)
 {
-	uint32_t crc;
-
-	if (file != CONFIG && !loader->published)
-		return 0;
-	crc = crc32_z(0, data, size);
 	for (size_t i = 0; file == CONFIG && i < ARRAY_SIZE(published); i++) {
 		if (published[i].crcs[CONFIG] == crc)
 			loader->published = &published[i];
@@ -196,7 +190,7 @@ static int load_json(struct loader *loader, const char *folder, const char *name
 	if (!root)
 		r = kws_fail(error, EBADMSG, "damaged at line %d: %s", why.line, why.text);
 	else
-		r = check_sum(loader, file, data, size, error);
+		r = check_sum(loader, file, crc32_z(0, data, size), error);
 	if (r == 0)
 		r = take(loader, root, error);
 	if (r < 0)
@@ -204,31 +198,43 @@ static int load_json(struct loader *loader, const char *folder, const char *name
 	return r;
 }
 
+static int take_weights(struct loader *loader, const char *path, struct kws_error *error)
+{
+	CLEANUP(tensors_free) struct tensors *tensors = tensors_open(path, error);
+	uint32_t crc;
+	int r;
+
+	if (!tensors)
+		return -error->code;
+	r = weights_load(loader->whisper, tensors, loader->audio_positions, loader->text_positions,
+			 error);
+	if (r < 0 || !loader->published)
+		return r;
+	r = tensors_get_crc(tensors, &crc, error);
+	return r < 0 ? r : check_sum(loader, WEIGHTS, crc, error);
+}
+
 static bool load_weights(struct loader *loader, const char *folder, struct kws_error *error)
 {
-	struct whisper *whisper = loader->whisper;
 	char path[PATH_MAX + 32];
 
 	snprintf(path, sizeof(path), "%s/model.safetensors", folder);
-	whisper->tensors = tensors_open(path, error);
-	if (whisper->tensors &&
-	    weights_bind(whisper, loader->audio_positions, loader->text_positions, error) == 0) {
-		size_t size;
-		const void *data = tensors_get_file(whisper->tensors, &size);
-
-		if (check_sum(loader, WEIGHTS, data, size, error) == 0)
-			return true;
-	}
+	if (take_weights(loader, path, error) == 0)
+		return true;
 	kws_error_prefix(error, "%s", path);
 	return false;
 }
 
-struct whisper *whisper_open(const char *folder, struct kws_error *error)
+struct whisper *whisper_open(const char *folder, const struct kws_kernels *kernels,
+			     struct kws_error *error)
 {
 	CLEANUP(whisper_free) struct whisper *whisper = kws_alloc(1, sizeof(*whisper), error);
 	struct loader loader = { .whisper = whisper };
 
-	if (!whisper || load_json(&loader, folder, "config.json", CONFIG, take_config, error) < 0 ||
+	if (!whisper)
+		return NULL;
+	whisper->kernels = kernels;
+	if (load_json(&loader, folder, "config.json", CONFIG, take_config, error) < 0 ||
 	    load_json(&loader, folder, "vocab.json", VOCABULARY, take_vocabulary, error) < 0 ||
 	    !load_weights(&loader, folder, error))
 		return NULL;
@@ -241,7 +247,7 @@ void whisper_free(struct whisper *whisper)
 {
 	if (!whisper)
 		return;
-	tensors_free(whisper->tensors);
+	weights_free(whisper);
 	json_decref(whisper->vocabulary);
 	free(whisper->is_numeral);
 	free(whisper);

@@ -5,61 +5,77 @@
 #include <fcntl.h>
 #include <jansson.h>
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
+#include <zlib.h>
 
 #include "util/error.h"
 
 /* The header of Whisper's largest model has 150 KB. */
 #define MAX_HEADER_SIZE (1 << 20)
+#define BUFFER_SIZE (64 << 10)
 
-struct widened {
-	struct widened *next;
-	float values[];
+enum type {
+	F32,
+	F16,
+	BF16,
 };
 
 struct tensors {
-	int fd;
-	struct stat opened;
-	uint8_t *file;
-	size_t size, data_offset;
+	FILE *file;
+	uint64_t size, data_offset;
 	json_t *header;
-	struct widened *copies;
+	enum type type; /* of the tensor that is being read */
+	char buffer[BUFFER_SIZE];
 };
 
-DEFINE_CLEANUP(struct tensors *, tensors_free)
-
-static int map(struct tensors *tensors, const char *path, struct kws_error *error)
+static int open_file(struct tensors *tensors, const char *path, struct kws_error *error)
 {
+	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
 	struct stat status;
-	void *file;
 
-	tensors->fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
-	if (tensors->fd < 0 || fstat(tensors->fd, &status) < 0)
-		return kws_fail(error, errno, "%m");
-	if (!S_ISREG(status.st_mode) || status.st_size < 8 || status.st_size > SSIZE_MAX)
+	if (fd < 0 || fstat(fd, &status) < 0 || !(tensors->file = fdopen(fd, "r"))) {
+		const int r = kws_fail(error, errno, "%m");
+
+		close_at(&fd);
+		return r;
+	}
+	if (!S_ISREG(status.st_mode) || status.st_size < 8)
 		return kws_fail(error, EBADMSG, "empty, or not a safetensors file");
-	file = mmap(NULL, status.st_size, PROT_READ, MAP_PRIVATE, tensors->fd, 0);
-	if (file == MAP_FAILED)
-		return kws_fail(error, errno, "%m");
-	tensors->opened = status;
-	tensors->file = file;
+	setvbuf(tensors->file, tensors->buffer, _IOFBF, sizeof(tensors->buffer));
 	tensors->size = status.st_size;
 	return 0;
 }
 
+static int read_bytes(struct tensors *tensors, void *to, size_t size, struct kws_error *error)
+{
+	if (fread(to, 1, size, tensors->file) == size)
+		return 0;
+	return ferror(tensors->file) ? kws_fail(error, errno, "%m") :
+				       kws_fail(error, EBADMSG, "cut short while it was read");
+}
+
 static int read_header(struct tensors *tensors, struct kws_error *error)
 {
-	uint64_t length = le64toh(*(const uint64_t *)tensors->file);
+	CLEANUP(free) char *text = NULL;
 	json_error_t why;
+	uint64_t length;
+	int r = read_bytes(tensors, &length, sizeof(length), error);
 
-	if (memcmp(tensors->file, "version ", 8) == 0)
+	if (r < 0)
+		return r;
+	if (memcmp(&length, "version ", 8) == 0)
 		return kws_fail(error, EBADMSG,
 				"a Git LFS pointer, not the file that it stands for");
+	length = le64toh(length);
 	if (length > MIN(MAX_HEADER_SIZE, tensors->size - 8))
 		return kws_fail(error, EBADMSG, "cut short, or not a safetensors file");
-	tensors->header = json_loadb((const char *)tensors->file + 8, length, 0, &why);
+	text = kws_alloc(1, length + 1, error);
+	r = text ? read_bytes(tensors, text, length, error) : -ENOMEM;
+	if (r < 0)
+		return r;
+	tensors->header = json_loadb(text, length, 0, &why);
 	if (!tensors->header)
 		return kws_fail(error, EBADMSG, "the header is damaged: %s", why.text);
 	tensors->data_offset = 8 + length;
@@ -70,7 +86,7 @@ struct tensors *tensors_open(const char *path, struct kws_error *error)
 {
 	CLEANUP(tensors_free) struct tensors *tensors = kws_alloc(1, sizeof(*tensors), error);
 
-	if (!tensors || map(tensors, path, error) < 0 || read_header(tensors, error) < 0)
+	if (!tensors || open_file(tensors, path, error) < 0 || read_header(tensors, error) < 0)
 		return NULL;
 	return TAKE(tensors);
 }
@@ -80,33 +96,30 @@ void tensors_free(struct tensors *tensors)
 	if (!tensors)
 		return;
 	if (tensors->file)
-		munmap(tensors->file, tensors->size);
-	while (tensors->copies) {
-		struct widened *copy = tensors->copies;
-
-		tensors->copies = copy->next;
-		free(copy);
-	}
-	close_at(&tensors->fd);
+		fclose(tensors->file);
 	json_decref(tensors->header);
 	free(tensors);
 }
 
-const void *tensors_get_file(const struct tensors *tensors, size_t *size)
+static int seek(struct tensors *tensors, uint64_t offset, struct kws_error *error)
 {
-	*size = tensors->size;
-	return tensors->file;
+	return fseeko(tensors->file, offset, SEEK_SET) < 0 ? kws_fail(error, errno, "%m") : 0;
 }
 
-/* The time of change, since a copy may keep the old time of modification. */
-bool tensors_have_changed(const struct tensors *tensors)
+int tensors_get_crc(struct tensors *tensors, uint32_t *crc, struct kws_error *error)
 {
-	const struct stat *opened = &tensors->opened;
-	struct stat now;
+	int r = seek(tensors, 0, error);
 
-	return fstat(tensors->fd, &now) < 0 || now.st_size != opened->st_size ||
-	       now.st_ctim.tv_sec != opened->st_ctim.tv_sec ||
-	       now.st_ctim.tv_nsec != opened->st_ctim.tv_nsec;
+	*crc = 0;
+	for (uint64_t at = 0; r == 0 && at < tensors->size; at += BUFFER_SIZE) {
+		const size_t size = MIN(BUFFER_SIZE, tensors->size - at);
+		uint8_t bytes[BUFFER_SIZE];
+
+		r = read_bytes(tensors, bytes, size, error);
+		if (r == 0)
+			*crc = crc32_z(*crc, bytes, size);
+	}
+	return r;
 }
 
 static float from_bits(uint32_t bits)
@@ -127,19 +140,23 @@ static float widen_half(uint16_t bits)
 	return bits & 0x8000 ? -magnitude : magnitude;
 }
 
-static const float *widen(struct tensors *tensors, const uint16_t *stored, size_t count,
-			  bool is_bfloat, struct kws_error *error)
+int tensors_read(struct tensors *tensors, float *values, size_t count, struct kws_error *error)
 {
-	struct widened *copy = kws_alloc(1, sizeof(*copy) + count * sizeof(float), error);
+	if (tensors->type == F32)
+		return read_bytes(tensors, values, count * sizeof(float), error);
+	for (size_t at = 0; at < count;) {
+		uint16_t stored[256];
+		const size_t part = MIN(ARRAY_SIZE(stored), count - at);
+		const int r = read_bytes(tensors, stored, part * sizeof(*stored), error);
 
-	if (!copy)
-		return NULL;
-	for (size_t i = 0; i < count; i++)
-		copy->values[i] =
-			is_bfloat ? from_bits((uint32_t)stored[i] << 16) : widen_half(stored[i]);
-	copy->next = tensors->copies;
-	tensors->copies = copy;
-	return copy->values;
+		if (r < 0)
+			return r;
+		for (size_t i = 0; i < part; i++)
+			values[at++] = tensors->type == BF16 ?
+					       from_bits((uint32_t)stored[i] << 16) :
+					       widen_half(stored[i]);
+	}
+	return 0;
 }
 
 /* The number of values, or 0 if the shapes differ. */
@@ -156,38 +173,30 @@ static uint64_t count_if_shaped(const json_t *stored, const size_t *shape)
 	return json_array_size(stored) == rank ? count : 0;
 }
 
-const float *tensors_find(struct tensors *tensors, const char *name, const size_t *shape,
-			  struct kws_error *error)
+int tensors_find(struct tensors *tensors, const char *name, const size_t *shape,
+		 struct kws_error *error)
 {
 	json_t *entry = json_object_get(tensors->header, name), *stored;
 	json_int_t begin, end;
-	const char *type;
 	uint64_t count, width;
-	const uint8_t *data;
+	const char *type;
 
 	if (json_unpack(entry, "{s:s, s:o, s:[II]}", "dtype", &type, "shape", &stored,
-			"data_offsets", &begin, &end) < 0) {
-		kws_error_set(error, EBADMSG, "the tensor %s is missing", name);
-		return NULL;
-	}
+			"data_offsets", &begin, &end) < 0)
+		return kws_fail(error, EBADMSG, "the tensor %s is missing", name);
 
 	count = count_if_shaped(stored, shape);
-	width = strcmp(type, "F32") == 0 ? sizeof(float) : sizeof(uint16_t);
-	data = tensors->file + tensors->data_offset;
-	if (width != sizeof(float) && strcmp(type, "F16") != 0 && strcmp(type, "BF16") != 0)
-		kws_error_set(error, ENOTSUP, "%s is %s; only F32, F16 and BF16 are supported",
-			      name, type);
-	else if (!count)
-		kws_error_set(error, EBADMSG, "the shape of %s differs from config.json", name);
-	else if (begin < 0 || end < begin || (uint64_t)(end - begin) != count * width ||
-		 (tensors->data_offset + begin) % width)
-		kws_error_set(error, EBADMSG, "the offsets of %s are damaged", name);
-	else if ((uint64_t)end > tensors->size - tensors->data_offset)
-		kws_error_set(error, EBADMSG, "cut short: it ends before %s does", name);
-	else if (width == sizeof(float))
-		return (const float *)(data + begin);
-	else
-		return widen(tensors, (const uint16_t *)(data + begin), count, type[0] == 'B',
-			     error);
-	return NULL;
+	tensors->type = strcmp(type, "F16") == 0 ? F16 : strcmp(type, "BF16") == 0 ? BF16 : F32;
+	width = tensors->type == F32 ? sizeof(float) : sizeof(uint16_t);
+	if (tensors->type == F32 && strcmp(type, "F32") != 0)
+		return kws_fail(error, ENOTSUP, "%s is %s; only F32, F16 and BF16 are supported",
+				name, type);
+	if (!count)
+		return kws_fail(error, EBADMSG, "the shape of %s differs from config.json", name);
+	if (begin < 0 || end < begin || (uint64_t)(end - begin) != count * width ||
+	    (tensors->data_offset + begin) % width)
+		return kws_fail(error, EBADMSG, "the offsets of %s are damaged", name);
+	if ((uint64_t)end > tensors->size - tensors->data_offset)
+		return kws_fail(error, EBADMSG, "cut short: it ends before %s does", name);
+	return seek(tensors, tensors->data_offset + begin, error);
 }

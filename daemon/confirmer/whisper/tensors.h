@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
-/* A safetensors file, mapped. Its pages stay clean, and are shared with whoever else maps it. */
+/* A safetensors file. It is read in pieces, so that it never counts as resident. */
 #ifndef WHISPER_TENSORS_H
 #define WHISPER_TENSORS_H
 
@@ -11,17 +11,15 @@ struct tensors;
 /* Errors do not name the path. */
 struct tensors *tensors_open(const char *path, struct kws_error *error);
 void tensors_free(struct tensors *tensors);
+DEFINE_CLEANUP(struct tensors *, tensors_free)
 
-const void *tensors_get_file(const struct tensors *tensors, size_t *size);
+/* Of the whole file. */
+int tensors_get_crc(struct tensors *tensors, uint32_t *crc, struct kws_error *error);
 
-/* Whether the file has been written to, or removed, since it was opened. */
-bool tensors_have_changed(const struct tensors *tensors);
-
-/*
- * The tensor of this name and shape, whose dimensions end with a 0. One of 16 bits is widened into
- * a copy, which lasts as long as @tensors.
- */
-const float *tensors_find(struct tensors *tensors, const char *name, const size_t *shape,
-			  struct kws_error *error);
+/* Goes to the tensor of this name and shape, whose dimensions end with a 0. */
+int tensors_find(struct tensors *tensors, const char *name, const size_t *shape,
+		 struct kws_error *error);
+/* Its next @count values, of which there must be so many. Those of 16 bits are widened. */
+int tensors_read(struct tensors *tensors, float *values, size_t count, struct kws_error *error);
 
 #endif

@@ -4,22 +4,6 @@
 /* With every window, the sums of so many rows just fit in AVX2's registers. */
 #define DENSE_ROWS 3
 
-typedef float four_floats __attribute__((vector_size(16)));
-
-INLINE float add_lanes(floats x)
-{
-	const union {
-		floats whole;
-		four_floats parts[LANES / 4];
-	} lanes = { x };
-	four_floats sum = lanes.parts[0];
-
-	UNROLLED
-	for (int i = 1; i < LANES / 4; i++)
-		sum += lanes.parts[i];
-	return (sum[0] + sum[2]) + (sum[1] + sum[3]);
-}
-
 /* A last tile that is short of rows repeats one. */
 INLINE void multiply_rows(float *out, const struct kws_float_dense *layer, size_t first,
 			  const float *in, int windows, size_t window_step)

@@ -3,9 +3,8 @@
  * Kernels in float32, for the confirmer and for openWakeWord's models. Unlike the integer ones,
  * the sets differ in the last bits of their results.
  *
- * A transformer's activations have a row for each feature and a column for each position, and
- * vectors run along the positions. So a weight is only ever broadcast, and is read where the file
- * is mapped: nothing is packed or copied, as a BLAS would for each product.
+ * In attention, vectors run along the columns of a matrix and the other side is only ever
+ * broadcast, so nothing is packed or copied, as a BLAS would for each product.
  *
  * A streaming network has too few positions for that. Its weights are packed once, and vectors run
  * along the output channels.
@@ -85,12 +84,15 @@ struct kws_float_kernels {
 
 	/* @sum += @left @right */
 	void (*multiply)(struct matrix sum, struct factor left, struct matrix right);
-	/* Layer normalisation of each column. */
-	void (*normalise)(struct matrix out, struct matrix in, const float *gain,
+	/* Layer normalisation of the first @count in each row. The others are 0, as is their @bias.
+	 */
+	void (*normalise)(struct matrix out, struct matrix in, size_t count, const float *gain,
 			  const float *bias);
 	void (*gelu)(struct matrix x);
-	/* Softmax of each column times @scale. @log_sums, unless NULL, gets each log-sum-exp. */
-	void (*softmax)(struct matrix x, float scale, float *log_sums);
+	/* Softmax of each column times @scale. */
+	void (*softmax)(struct matrix x, float scale);
+	/* The log-sum-exp of a row, and the @largest in it. */
+	float (*add_exponentials)(const float *row, size_t columns, float *largest);
 
 	void (*convolve)(float *out, const struct kws_float_convolution *layer, const float *in);
 	/* The largest of the @count values at @in and at each of three @others from there. */
@@ -106,7 +108,8 @@ struct kws_float_kernels {
 			      const struct kws_twiddle *twiddles);
 };
 
-extern const struct kws_float_kernels kws_floats_generic, kws_floats_avx2, kws_floats_avx512;
+extern const struct kws_float_kernels kws_floats_generic, kws_floats_armv7, kws_floats_avx2,
+	kws_floats_avx512;
 
 /* Zeros, aligned so that the kernels are fastest. Release them with free(). */
 float *kws_floats_new(size_t count, struct kws_error *error);

@@ -33,13 +33,29 @@ INLINE floats larger(floats a, floats b)
 #endif
 }
 
+typedef float four_floats __attribute__((vector_size(16)));
+
+INLINE float add_lanes(floats x)
+{
+	const union {
+		floats whole;
+		four_floats parts[LANES / 4];
+	} lanes = { x };
+	four_floats sum = lanes.parts[0];
+
+	UNROLLED
+	for (int i = 1; i < LANES / 4; i++)
+		sum += lanes.parts[i];
+	return (sum[0] + sum[2]) + (sum[1] + sum[3]);
+}
+
 #include "kernels/float/channels.h"
-#include "kernels/float/columns.h"
 #include "kernels/float/dense.h"
 #include "kernels/float/spectra.h"
+#include "kernels/float/transformer.h"
 
-#define FLOAT_KERNELS(name)                                                                       \
-	{                                                                                         \
-		name, LANES, multiply, normalise, gelu, softmax, convolve, pool, multiply_vector, \
-			multiply_windows, power_spectra                                           \
+#define FLOAT_KERNELS(name)                                                                        \
+	{                                                                                          \
+		name, LANES, multiply, normalise, gelu, softmax, add_exponentials, convolve, pool, \
+			multiply_vector, multiply_windows, power_spectra                           \
 	}

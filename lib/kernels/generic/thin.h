@@ -8,7 +8,9 @@
 
 #include "kernels/generic/tile.h"
 
+#ifndef THIN_BLOCKS
 #define THIN_BLOCKS 2
+#endif
 
 INLINE void run_thin_blocks(const struct kws_step *step, int32_t first, int blocks, int pixels)
 {

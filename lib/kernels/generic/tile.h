@@ -5,26 +5,12 @@
  *
  *   TILE  how many pixels a tile has
  *   vec dot(vec sum, operand taps, operand weights)   add each lane's products to the sum
- *
- * A set whose taps are wider than bytes defines WIDE_TAPS, and one more primitive:
- *
- *   operand widen_weights(const int8_t *from)   a group of bytes into each lane
  */
 #ifndef KWS_KERNELS_GENERIC_TILE_H
 #define KWS_KERNELS_GENERIC_TILE_H
 
+#include "kernels/generic/lanes.h"
 #include "kernels/generic/stage.h"
-
-#define GROUP ((int)(sizeof(lane_word) / sizeof(element)))
-
-INLINE operand load_weights(const int8_t *from)
-{
-#ifdef WIDE_TAPS
-	return widen_weights(from);
-#else
-	return *(const operand *)from;
-#endif
-}
 
 /* What stays the same for all tiles of a block. */
 struct block {
@@ -83,14 +69,6 @@ INLINE void store_tile(const struct block *block, vec (*sums)[VECTORS], int coun
 	UNROLLED
 	for (int p = 0; p < count; p++)
 		store_block(output + p * channels, sums[p], block->range);
-}
-
-INLINE operand broadcast(const char *from)
-{
-	lane_word taps;
-
-	memcpy(&taps, from, sizeof(taps));
-	return (operand){ 0 } + taps;
 }
 
 INLINE void run_tile(const struct block *block, const char *stage, int32_t pixel, int count,

@@ -32,17 +32,23 @@ def tokenizer():
 
 class Reference:
     def __init__(self, folder):
-        self.extract = transformers.WhisperFeatureExtractor(chunk_length=4)
+        self.extract = transformers.WhisperFeatureExtractor()
         self.model = transformers.WhisperForConditionalGeneration.from_pretrained(folder)
-        encoder = self.model.model.encoder
-        first = encoder.embed_positions.weight[:200]
-        encoder.embed_positions = torch.nn.Embedding.from_pretrained(first)
-        self.model.config.max_source_positions = 200
 
-    def hear(self, samples):
-        audio = samples * (0.3 / np.abs(samples).max(initial=1))
-        features = self.extract(audio, sampling_rate=16000, return_tensors="pt")
-        return self.model.model.encoder(features.input_features)[0]
+    def hear(self, samples, repeat=True):
+        """Without `repeat` the result is another, but it takes the steps that kwsd's does."""
+        audio, positions, repeats = small.lay_out(samples)
+        # Whisper mirrors the audio's end, where kwsd has silence.
+        longer = np.pad(audio, (0, 320))
+        x = self.extract(longer, sampling_rate=16000, padding=False, return_tensors="pt")
+        encoder, gelu = self.model.model.encoder, torch.nn.functional.gelu
+        x = gelu(encoder.conv2(gelu(encoder.conv1(x.input_features[..., :-2])))).mT
+        x = x + encoder.embed_positions.weight[positions]
+        if repeat:
+            x = x.repeat_interleave(torch.tensor(repeats), 1)
+        for layer in encoder.layers:
+            x = layer(x, None)
+        return encoder.layer_norm(x)
 
     def get_logits(self, prompt, spellings, heard):
         """A spelling is a list of token numbers."""

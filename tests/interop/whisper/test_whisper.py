@@ -14,6 +14,7 @@ from reference import DOWNLOAD, Reference, download
 from support import BUILD, ROOT, output, to_s16, word
 
 PROGRAM = BUILD / "kwsd-confirmer"
+UNROUNDED = BUILD / "tests/unit/confirmer/unrounded-confirmer"
 PHRASES = ["jarvis", "hey oven", "what's the time", "café olé", "channel 42", "o'clock r2d2"]
 
 
@@ -25,7 +26,7 @@ def folder(request):
 def assert_same_scores(folder, speech, phrases):
     model, samples = Reference(folder), to_s16(word(speech))[:64000]
     heard, silence = model.hear(samples), model.hear(np.zeros(16000))
-    with Confirmer(folder, PROGRAM) as confirmer:
+    with Confirmer(folder, UNROUNDED) as confirmer:
         for phrase in phrases:
             own, *rivals = phrase.split("\n")
             expected = model.score(heard, silence, own, rivals)
@@ -59,7 +60,19 @@ def test_what_was_said_scores_highest_in_little_memory(folder):
         status = Path(f"/proc/{confirmer.process.pid}/status").read_text()
     assert confirmer.model == folder.name
     assert max(scores, key=scores.get) == "what's the time"
-    assert int(re.search(r"RssAnon:\s*(\d+) kB", status)[1]) < 40_000
+    peak = int(re.search(r"VmHWM:\s*(\d+) kB", status)[1]) * 1024
+    assert peak < {"whisper-tiny": 70e6, "whisper-base": 115e6}[folder.name]
+
+
+def test_rounding_to_bytes_moves_the_scores_little(folder):
+    with Confirmer(folder, PROGRAM) as confirmer, Confirmer(folder, UNROUNDED) as unrounded:
+        moves = [
+            confirmer.score(phrase, samples) - unrounded.score(phrase, samples)
+            for samples in (np.pad(to_s16(word(said)), 3200) for said in PHRASES[:4])
+            for phrase in PHRASES
+        ]
+    # A score of 1.5 counts as a decade of rarity.
+    assert np.abs(moves).mean() < 0.3
 
 
 @pytest.mark.parametrize("folder", ["tiny"], indirect=True)

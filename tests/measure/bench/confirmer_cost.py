@@ -16,6 +16,7 @@ from support import to_s16, word
 
 PHRASE = "hey oven"
 REPEATS = 9
+MOST_MEMORY = {"tiny": 70, "base": 115}  # MB
 
 
 def timed(clock, action, *arguments):
@@ -26,6 +27,8 @@ def timed(clock, action, *arguments):
 
 def compare(figures, size):
     folder, samples = reference.download(size), np.pad(to_s16(word(PHRASE)), 3200)
+    # Digital silence at the end would not be encoded.
+    samples += np.random.default_rng(1).integers(-9, 10, len(samples), np.int16)
     peer, ours, theirs = reference.Reference(folder), [], []
     spellings, shortened, _ = reference.list_readings(PHRASE, ())
     with Confirmer(folder) as confirmer:
@@ -35,7 +38,7 @@ def compare(figures, size):
             return int((process / "schedstat").read_text().split()[0]) / 1e9
 
         def run_peer(audio):
-            heard = peer.hear(audio)
+            heard = peer.hear(audio, repeat=False)
             peer.predict(spellings, heard)
             peer.predict(shortened[-1], heard)
 
@@ -45,14 +48,14 @@ def compare(figures, size):
         for skipped in range(1, 1 + REPEATS):
             ours.append(timed(clock, confirmer.score, PHRASE, samples[skipped:]))
             theirs.append(timed(time.process_time, run_peer, samples[skipped:]))
-        dirty = int((process / "status").read_text().partition("RssAnon:")[2].split()[0]) / 1000
+        peak = int((process / "status").read_text().partition("VmHWM:")[2].split()[0]) * 1.024e-3
 
     figures.heading(f"whisper-{size}, one candidate on one thread: ms of CPU")
     figures.spread(f"{size}_pytorch_ms", "transformers on PyTorch", theirs)
     figures.spread(f"{size}_ms", "kwsd-confirmer", ours)
     ratio = statistics.median(theirs) / statistics.median(ours)
     figures.row(f"{size}_speedup", "PyTorch / kwsd-confirmer", ratio)
-    figures.target(f"{size}_dirty_mb", "Dirty memory, MB", dirty, most=40)
+    figures.target(f"{size}_peak_mb", "Peak resident memory, MB", peak, most=MOST_MEMORY[size])
 
 
 if __name__ == "__main__":

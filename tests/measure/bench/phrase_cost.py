@@ -42,13 +42,13 @@ def race(speech, whisper, path):
     return {name: np.array(rounds) / hours for name, rounds in times.items()}
 
 
-def confirmer_dirty_mb(speech, whisper):
+def confirmer_peak_mb(speech, whisper):
     """After candidates of the greatest length."""
     with Confirmer(whisper) as confirmer:
         for phrase, sound in zip(HUNDRED[:5], np.split(speech[: 20 * RATE], 5), strict=True):
             confirmer.score(phrase, sound)
         status = Path(f"/proc/{confirmer.process.pid}/status").read_text()
-    return int(status.partition("RssAnon:")[2].split()[0]) * 1024 / 1e6
+    return int(status.partition("VmHWM:")[2].split()[0]) * 1024 / 1e6
 
 
 def main():
@@ -76,8 +76,8 @@ def main():
     ):
         ratio = np.median(times[name] / times[peer])
         figures.target(f"phrase_{name}_ratio", title, ratio, most=most)
-    dirty = confirmer_dirty_mb(speech, whisper)
-    figures.target("confirmer_dirty_mb", "The confirmer's dirty memory, MB", dirty, most=40)
+    peak = confirmer_peak_mb(speech, whisper)
+    figures.target("confirmer_peak_mb", "The confirmer's peak memory, MB", peak, most=70)
     sentence_delay.measure(figures, whisper)
     figures.finish()
 

@@ -80,10 +80,19 @@ def write(folder, weights=WEIGHTS, config=CONFIG, edit_header=lambda header: Non
     return folder
 
 
-def log_mel(samples):
-    audio = np.zeros(64000)
+def lay_out(samples):
+    """The audio that is encoded, its rows' positions, and how many times each row counts."""
+    samples = np.trim_zeros(samples, "b")
+    whole = min(len(samples) // 320 + 4, 200) if len(samples) else 60
+    positions = np.r_[:whole, np.arange(whole + 1, 200, 2)[:20]]
+    audio = np.zeros(320 * len(positions))
     audio[: len(samples)] = samples * (0.3 / np.abs(samples.astype(int)).max(initial=1))
-    frames = np.lib.stride_tricks.sliding_window_view(np.pad(audio, 200, "reflect"), 400)
+    return audio, positions, np.where(positions < whole, 1, 3)
+
+
+def log_mel(audio):
+    padded = np.pad(np.pad(audio, (200, 0), "reflect"), (0, 200))
+    frames = np.lib.stride_tricks.sliding_window_view(padded, 400)
     power = np.abs(np.fft.rfft(frames[:-1:160] * np.hanning(401)[:-1])) ** 2
     mel = np.linspace(0, 15 + 27 * np.log(8) / np.log(6.4), BANDS + 2)
     hz = np.where(mel < 15, mel * 200 / 3, 1000 * 6.4 ** ((mel - 15) / 27))
@@ -125,7 +134,6 @@ def attend(x, name, source=None, mask=0):
 
 
 def run_stack(x, stack, heard=None):
-    x = x + WEIGHTS[f"{stack}.embed_positions.weight"][: len(x)].astype(float)
     mask = 0 if heard is None else np.triu(np.full((len(x), len(x)), -np.inf), 1)
     for at in (f"{stack}.layers.{i}" for i in range(DEPTH)):
         x += attend(x, f"{at}.self_attn", mask=mask)
@@ -136,16 +144,19 @@ def run_stack(x, stack, heard=None):
 
 
 def encode(samples):
-    x = log_mel(samples)
+    audio, positions, repeats = lay_out(samples)
+    x = log_mel(audio)
     for stride in (1, 2):
         taps = np.lib.stride_tricks.sliding_window_view(np.pad(x, ((1, 1), (0, 0))), 3, 0)
         x = gelu(dense(taps.reshape(len(x), -1)[::stride], f"encoder.conv{stride}"))
-    return run_stack(x, "encoder")
+    x += WEIGHTS["encoder.embed_positions.weight"][positions]
+    return run_stack(np.repeat(x, repeats, 0), "encoder")
 
 
 def get_logits(spelling, heard):
     tokens = [VOCABULARY.index(text) for text in spelling]
-    x = run_stack(WEIGHTS["decoder.embed_tokens.weight"][PROMPT + tokens], "decoder", heard)
+    x = WEIGHTS["decoder.embed_tokens.weight"][PROMPT + tokens].astype(float)
+    x = run_stack(x + WEIGHTS["decoder.embed_positions.weight"][: len(x)], "decoder", heard)
     return dense(x, "decoder.embed_tokens")[len(PROMPT) - 1 : -1]
 
 

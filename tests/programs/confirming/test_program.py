@@ -15,6 +15,7 @@ from support import BUILD, to_s16, word
 from . import small
 
 PROGRAM = BUILD / "kwsd-confirmer"
+UNROUNDED = BUILD / "tests/unit/confirmer/unrounded-confirmer"
 HEY_OVEN = ("Ġhey Ġo ven", "ĠHey Ġo ven", "ĠHey Ġ O ven")
 MANY_WORDS = ("Ġ x " * 32, "Ġ X " + "Ġ x " * 31, "Ġ X " * 32)
 # Less a word, the longest phrase is only its own start.
@@ -29,7 +30,7 @@ def model(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def confirmer(model):
-    with Confirmer(model, PROGRAM) as running:
+    with Confirmer(model, UNROUNDED) as running:
         yield running
 
 
@@ -65,9 +66,29 @@ def kernels():
 @pytest.mark.parametrize("name", kernels())
 def test_every_set_of_kernels_gives_the_plain_score(model, monkeypatch, name):
     monkeypatch.setenv("KWSD_CONFIRMER_KERNELS", name)
+    with Confirmer(model, UNROUNDED) as unrounded, Confirmer(model, PROGRAM) as confirmer:
+        for samples, noise in (said(), False), (NOISE, True):
+            score = unrounded.score("hey oven", samples)
+            assert score == expected(HEY_OVEN, noise=noise)
+            assert confirmer.score("hey oven", samples) == pytest.approx(score, rel=0.02)
+
+
+@pytest.mark.parametrize("count", [1, 319, 320, 49_900, 50_300, 62_500, 63_000])
+def test_audio_of_any_length(confirmer, count):
+    wanted = small.score(NOISE[:count], [["Ġhey"], ["ĠHey"]], [[], []], [[], []])
+    assert confirmer.score("hey", NOISE[:count]) == pytest.approx(wanted, abs=2e-4)
+
+
+def test_a_score_does_not_depend_on_what_was_asked_of_the_audio_before(model):
+    """The decoder keeps the texts of the same audio, until they are too many or of another kind."""
+    phrases = ["hey oven", "hey ove", "x " * 32, "hey 42", "hey oven\nen", *["y " * 20, "oven"] * 2]
+    phrases += [" ".join(letter * 7) for letter in "abcdefghij"]
+    asked = [(phrase, n // 4 % 2) for n, phrase in enumerate(phrases)]
     with Confirmer(model, PROGRAM) as confirmer:
-        assert confirmer.score("hey oven", said()) == expected(HEY_OVEN)
-        assert confirmer.score("hey oven", NOISE) == expected(HEY_OVEN, noise=True)
+        in_a_row = [confirmer.score(text, said(), language=n) for text, n in asked]
+        for (text, n), score in zip(asked, in_a_row, strict=True):
+            confirmer.score("oven", NOISE[:99])
+            assert confirmer.score(text, said(), language=n) == pytest.approx(score, abs=1e-6)
 
 
 def test_the_likeliest_sentence_is_charged_for_its_worst_word(confirmer):
@@ -149,16 +170,15 @@ def test_a_bad_request_is_refused_and_the_next_is_served(confirmer, phrase, coun
     assert confirmer.score("hey oven", said()) == expected(HEY_OVEN)
 
 
-def test_it_is_confined_to_one_nice_thread_with_mapped_weights(confirmer, model):
-    process = Path("/proc", str(confirmer.process.pid))
-
+def test_it_is_confined_to_one_nice_thread(model):
     def status(folder, key):
         return int((folder / "status").read_text().partition(f"\n{key}:")[2].split()[0])
 
-    assert os.getpriority(os.PRIO_PROCESS, confirmer.process.pid) >= 10
-    assert status(process, "Threads") == 1
-    assert status(process, "Seccomp_filters") == status(Path("/proc/self"), "Seccomp_filters") + 1
-    assert str(model / "model.safetensors") in (process / "maps").read_text()
+    with Confirmer(model, PROGRAM) as confirmer:
+        process, own = Path("/proc", str(confirmer.process.pid)), Path("/proc/self")
+        assert os.getpriority(os.PRIO_PROCESS, confirmer.process.pid) >= 10
+        assert status(process, "Threads") == 1
+        assert status(process, "Seccomp_filters") == status(own, "Seccomp_filters") + 1
 
 
 def score_with(folder):

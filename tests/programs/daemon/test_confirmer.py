@@ -145,22 +145,14 @@ def test_a_dead_one_costs_no_word_and_returns(rig, microphone, confirmed):
     wait_for_confirmer(confirmed, "ready")
 
 
-def test_weights_that_are_overwritten_in_place_cost_no_word(rig, microphone, model, confirmed):
+def test_it_goes_on_when_its_weights_are_overwritten(rig, microphone, model, confirmed):
     path = model / "model.safetensors"
-    whole = path.read_bytes()
     with path.open("r+b") as file:
-        file.write(bytes(len(whole)))
-    microphone.play(sentence(LIGHTS))
-    wait_for(lambda: "model.safetensors has changed" in rig.log())
-    assert confirmed.take_words() == [LIGHTS]
-    counters = confirmed.counters()
-    assert (counters["scored_matches"], counters["unscored_matches"]) == (0, 1)
-
-    path.write_bytes(whole)
-    wait_for_confirmer(confirmed, "ready")
+        file.write(bytes(path.stat().st_size))
     microphone.play(sentence(LIGHTS))
     wait_for(lambda: confirmed.counters()["scored_matches"] == 1)
-    assert b"Matches:   1 scored by the confirmer, 1 judged" in rig.kwsctl("status").stdout
+    assert confirmed.call("GetConfirmer")[0] == "ready"
+    assert b"Matches:   1 scored by the confirmer, 0 judged" in rig.kwsctl("status").stdout
 
 
 def test_a_word_that_waits_outlives_a_reload_but_not_a_pause(rig, microphone, confirmed):

@@ -49,6 +49,8 @@ MACHINES = {
     "avx2-without-avx512": Machine("x86_64", "Haswell", "avx2"),
     "armv8.0": Machine("aarch64", "cortex-a53", "neon"),
     "armv8.2-dot": Machine("aarch64", "cortex-a76", "neon-dot"),
+    "armv7": Machine("arm", "cortex-a7", "neon"),
+    "armv7-without-neon": Machine("arm", "cortex-a9,neon=off", "scalar"),
     "rv64gc": Machine("riscv64", "sifive-u54", "scalar"),
 }
 

@@ -1,11 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-"""What a step costs on RV64GC, in instructions. The count is exact, and no time is involved."""
+"""What a step costs on RV64GC and Arm, in instructions. The count is exact, and is no timing."""
 
 import itertools
 import subprocess
 from collections import Counter
 
 import numpy as np
+import pytest
 import soundfile
 from machines import FROZEN, MACHINES, PHRASE, needs_shared
 from support import RATE
@@ -39,12 +40,12 @@ def count_steps(log):
             step[function] += sizes[block]
 
 
-def count(folder, *options):
+def count(folder, *options, machine="rv64gc"):
     """Noise that grows is the worst case: each step's new peak redoes every logarithm."""
     samples = RATE + (STEPS + 1) * RATE // 10
     noise = np.random.default_rng(1).uniform(-0.5, 0.5, samples) * np.linspace(0, 1, samples)
     soundfile.write(folder / "noise.wav", noise, RATE)
-    command = MACHINES["rv64gc"].command(
+    command = MACHINES[machine].command(
         *("kwsctl", "detect", "--no-skip", *options, folder / "noise.wav"),
         qemu=("-d", "in_asm,exec,nochain"),
     )
@@ -73,5 +74,20 @@ def test_built_in_model(tmp_path):
 
 
 def test_one_phrase(tmp_path):
-    """A step of the phoneme model is 40 ms. The upper bound is a tenth above its count."""
+    """A step of the phoneme model is 80 ms. The upper bound is a tenth above its count."""
     assert 1_700_000 < count(tmp_path, "--keyword", PHRASE, "--confirmer", "none") <= 7_000_000
+
+
+@pytest.mark.parametrize(
+    ("machine", "commands", "phrase"),
+    [
+        ("armv7", 3_000_000, 2_050_000),
+        ("armv8.0", 2_180_000, 1_560_000),
+        ("armv8.2-dot", 1_020_000, 830_000),
+    ],
+)
+def test_on_arm(tmp_path, machine, commands, phrase):
+    """The upper bounds are a tenth above the counts. The lower ones are the products over 16."""
+    assert 260_000 < count(tmp_path, "--model", "commands", machine=machine) <= commands
+    options = "--keyword", PHRASE, "--confirmer", "none"
+    assert 170_000 < count(tmp_path, *options, machine=machine) <= phrase

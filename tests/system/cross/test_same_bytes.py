@@ -58,8 +58,8 @@ def test_a_phrase_gives_the_events_of_the_host(machine, tmp_path):
     assert machine.run("kwsctl", *command).stdout == expected
 
 
-@pytest.mark.parametrize("suite", ["choice", "frontend", "network"])
-@on("armv8.2-dot", "rv64gc")
+@pytest.mark.parametrize("suite", ["choice", "frontend", "network", "product"])
+@on("armv8.2-dot", "armv7", "rv64gc")
 def test_unit_tests_of_every_set_of_kernels(machine, suite):
     result = machine.run(f"tests/unit/test-kernels-{suite}", KWSD_SHARED=str(SHARED))
     assert b"PASSED" in result.stderr
@@ -67,12 +67,12 @@ def test_unit_tests_of_every_set_of_kernels(machine, suite):
 
 
 @needs_shared
-@on("armv8.0", "rv64gc")
+@on("armv8.0", "armv7", "rv64gc")
 def test_features_of_the_thousand_clips(machine, clips):
     expected = (SHARED / "data/mlperf/clips.features").read_bytes()
     assert machine.run("kwsctl", "features", clips).stdout == expected
 
 
-@pytest.mark.parametrize("arch", ["aarch64", "riscv64"])
+@pytest.mark.parametrize("arch", ["aarch64", "arm", "riscv64"])
 def test_cross_build_needs_no_loader(arch):
     assert b"/lib/ld-linux" not in (ROOT / "build" / arch / "kwsctl").read_bytes()[:4096]

@@ -23,5 +23,6 @@ typedef uint8_t all_bytes __attribute__((vector_size(64)));
 
 #define KWS_EMULATED_INTRINSICS
 #define kws_network_avx512_vnni emulated_avx512_vnni
+#define kws_product_avx512_vnni emulated_vnni_product
 #include "kernels/avx512-vnni.c" // NOLINT(bugprone-suspicious-include)
 #endif

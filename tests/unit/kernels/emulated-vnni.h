@@ -6,5 +6,6 @@
 
 /* Only on x86-64. */
 extern const struct kws_network_kernels emulated_avx512_vnni;
+extern const struct kws_product_kernels emulated_vnni_product;
 
 #endif

@@ -8,4 +8,5 @@ unit_tests += {
   'kernels-choice': files('choice.c'),
   'kernels-frontend': files('frontend.c'),
   'kernels-network': files('network.c', 'nodes.c'),
+  'kernels-product': files('product.c'),
 }

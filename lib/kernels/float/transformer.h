@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
-/* The arithmetic of a transformer, with vectors along the columns. A part of set.h. */
+/* A transformer's arithmetic between its dense layers. A part of set.h. */
 
-/* So many rows of the right side fit in the second-level cache. */
-#define DEPTH_BLOCK 384
 #define NORM_EPSILON 1e-5f
 
 INLINE floats *vector_at(struct matrix matrix, size_t row, size_t column)
@@ -11,7 +9,7 @@ INLINE floats *vector_at(struct matrix matrix, size_t row, size_t column)
 }
 
 INLINE void multiply_tile(struct matrix sum, struct factor left, struct matrix right, size_t column,
-			  int vectors, size_t ahead)
+			  int vectors)
 {
 	floats tile[TILE_ROWS][TILE_VECTORS];
 	const float *rows[TILE_ROWS];
@@ -27,8 +25,6 @@ INLINE void multiply_tile(struct matrix sum, struct factor left, struct matrix r
 	for (size_t k = 0; k < right.rows; k++) {
 		const floats *from = vector_at(right, k, column);
 
-		/* Weights come from main memory, and the next rows mostly follow these. */
-		__builtin_prefetch(left.at + ahead + k * TILE_ROWS);
 		UNROLLED
 		for (int r = 0; r < TILE_ROWS; r++) {
 			UNROLLED
@@ -44,48 +40,39 @@ INLINE void multiply_tile(struct matrix sum, struct factor left, struct matrix r
 	}
 }
 
-KERNEL void multiply_band(struct matrix sum, struct factor left, struct matrix right)
-{
-	size_t column = 0, ahead = TILE_ROWS * left.row_step;
-
-	for (; column + TILE_VECTORS * LANES <= sum.columns; column += TILE_VECTORS * LANES)
-		multiply_tile(sum, left, right, column, TILE_VECTORS, ahead);
-	for (; column < sum.columns; column += LANES)
-		multiply_tile(sum, left, right, column, 1, ahead);
-}
-
 KERNEL void multiply(struct matrix sum, struct factor left, struct matrix right)
 {
-	for (size_t k = 0; k < right.rows; k += DEPTH_BLOCK) {
-		for (size_t row = 0; row < sum.rows; row += TILE_ROWS) {
-			struct factor part = left;
+	for (size_t row = 0; row < sum.rows; row += TILE_ROWS) {
+		const struct matrix band = matrix_rows(sum, row, MIN(TILE_ROWS, sum.rows - row));
+		struct factor part = left;
+		size_t column = 0;
 
-			part.at += row * left.row_step + k * left.column_step;
-			multiply_band(matrix_rows(sum, row, MIN(TILE_ROWS, sum.rows - row)), part,
-				      matrix_rows(right, k, MIN(DEPTH_BLOCK, right.rows - k)));
-		}
+		part.at += row * left.row_step;
+		for (; column + TILE_VECTORS * LANES <= sum.columns; column += TILE_VECTORS * LANES)
+			multiply_tile(band, part, right, column, TILE_VECTORS);
+		for (; column < sum.columns; column += LANES)
+			multiply_tile(band, part, right, column, 1);
 	}
 }
 
-KERNEL void normalise(struct matrix out, struct matrix in, const float *gain, const float *bias)
+KERNEL void normalise(struct matrix out, struct matrix in, size_t count, const float *gain,
+		      const float *bias)
 {
-	for (size_t column = 0; column < in.columns; column += LANES) {
-		floats mean = {}, squares = {}, scale = {};
+	for (size_t row = 0; row < in.rows; row++) {
+		floats sums = {}, squares = {};
+		float mean, variance, scale;
 
-		for (size_t row = 0; row < in.rows; row++)
-			mean += *vector_at(in, row, column);
-		mean /= (float)in.rows;
-		for (size_t row = 0; row < in.rows; row++) {
-			floats distance = *vector_at(in, row, column) - mean;
-
-			squares += distance * distance;
+		for (size_t i = 0; i < in.columns; i += LANES) {
+			sums += *vector_at(in, row, i);
+			squares += *vector_at(in, row, i) * *vector_at(in, row, i);
 		}
-		for (int lane = 0; lane < LANES; lane++)
-			scale[lane] = 1 / sqrtf(squares[lane] / in.rows + NORM_EPSILON);
-		for (size_t row = 0; row < in.rows; row++)
-			*vector_at(out, row, column) =
-				(*vector_at(in, row, column) - mean) * scale * gain[row] +
-				bias[row];
+		mean = add_lanes(sums) / count;
+		variance = add_lanes(squares) / count - mean * mean;
+		scale = 1 / sqrtf(fabsf(variance) + NORM_EPSILON);
+		for (size_t i = 0; i < in.columns; i += LANES)
+			*vector_at(out, row, i) = (*vector_at(in, row, i) - mean) * scale *
+							  *(const floats *)(gain + i) +
+						  *(const floats *)(bias + i);
 	}
 }
 
@@ -119,7 +106,7 @@ KERNEL void gelu(struct matrix x)
 	}
 }
 
-KERNEL void softmax(struct matrix x, float scale, float *log_sums)
+KERNEL void softmax(struct matrix x, float scale)
 {
 	for (size_t column = 0; column < x.columns; column += LANES) {
 		floats top = *vector_at(x, 0, column), sum = {}, share;
@@ -135,7 +122,21 @@ KERNEL void softmax(struct matrix x, float scale, float *log_sums)
 		share = 1 / sum;
 		for (size_t row = 0; row < x.rows; row++)
 			*vector_at(x, row, column) *= share;
-		for (int lane = 0; log_sums && lane < LANES; lane++)
-			log_sums[column + lane] = top[lane] * scale + logf(sum[lane]);
 	}
+}
+
+KERNEL float add_exponentials(const float *row, size_t columns, float *largest)
+{
+	const floats *vectors = (const floats *)row;
+	floats tops = vectors[0], sums = {};
+	float top = row[0];
+
+	for (size_t i = 1; i < columns / LANES; i++)
+		tops = larger(tops, vectors[i]);
+	for (int lane = 0; lane < LANES; lane++)
+		top = MAX(top, tops[lane]);
+	for (size_t i = 0; i < columns / LANES; i++)
+		sums += exponential(vectors[i] - top);
+	*largest = top;
+	return top + logf(add_lanes(sums));
 }
