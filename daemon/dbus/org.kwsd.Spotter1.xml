@@ -91,7 +91,8 @@
       Read the configuration and the models again, as on SIGHUP. The device stays open unless its
       settings changed. If the models, the phrases and the backend are the same too, a word in
       progress is still heard. If any setting or model is bad, the error is
-      org.kwsd.Spotter1.Error.BadSettings, and the running settings and models all stay.
+      org.kwsd.Spotter1.Error.BadSettings, and the running settings and models all stay. kwsd
+      listens on while it reads the file. Up to 64 calls can wait their turn.
     -->
     <method name="Reload"/>
 
@@ -161,7 +162,8 @@
       for another, the error is org.freedesktop.DBus.Error.LimitsExceeded.
 
       Outside English, thousands of words take seconds to prepare. kwsd goes on listening and
-      answering meanwhile, and replies when the sentences count. Up to 32 calls can wait their turn.
+      answering meanwhile, and replies when the sentences count. Up to 32 calls can wait their turn,
+      and 4 of them from one connection.
     -->
     <method name="SetSentences">
       <arg name="yaml" type="s" direction="in"/>

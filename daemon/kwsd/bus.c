@@ -22,6 +22,7 @@
 struct bus {
 	sd_event *loop;
 	struct spotter *spotter;
+	struct reloader *reloader;
 	struct sentence_methods *sentence_methods;
 	bool user;
 	sd_bus *connection;
@@ -98,6 +99,8 @@ static int open_connection(struct bus *bus)
 	if (r >= 0)
 		r = interface_export(bus->connection, bus->spotter);
 	if (r >= 0)
+		r = reloader_export(bus->reloader, bus->connection);
+	if (r >= 0)
 		r = sentence_methods_export(bus->sentence_methods, bus->connection);
 	/* Flushing at the exit would wait for a bus that is not reading. */
 	if (r >= 0)
@@ -156,7 +159,8 @@ static int connect_first(struct bus *bus, struct kws_error *error)
 	return r < 0 ? kws_fail(error, -r, "cannot take the name " KWSD_BUS_NAME ": %m") : 0;
 }
 
-struct bus *bus_new(sd_event *loop, struct spotter *spotter, bool user, struct kws_error *error)
+struct bus *bus_new(sd_event *loop, struct spotter *spotter, struct reloader *reloader, bool user,
+		    struct kws_error *error)
 {
 	CLEANUP(bus_free) struct bus *bus = kws_alloc(1, sizeof(*bus), error);
 
@@ -164,6 +168,7 @@ struct bus *bus_new(sd_event *loop, struct spotter *spotter, bool user, struct k
 		return NULL;
 	bus->loop = loop;
 	bus->spotter = spotter;
+	bus->reloader = reloader;
 	bus->user = user;
 	bus->sentence_methods = sentence_methods_new(loop, spotter, error);
 	if (!bus->sentence_methods)

@@ -5,12 +5,13 @@
 
 #include <systemd/sd-bus.h>
 
-#include "spotter.h"
+#include "reloader.h"
 
 struct bus;
 
-/* Connect, export @spotter and take the name. */
-struct bus *bus_new(sd_event *loop, struct spotter *spotter, bool user, struct kws_error *error);
+/* Connect, export @spotter and @reloader, and take the name. */
+struct bus *bus_new(sd_event *loop, struct spotter *spotter, struct reloader *reloader, bool user,
+		    struct kws_error *error);
 void bus_free(struct bus *bus);
 DEFINE_CLEANUP(struct bus *, bus_free)
 

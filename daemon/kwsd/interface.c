@@ -8,7 +8,6 @@
 #include "phrase-methods.h"
 #include "properties.h"
 #include "recent-methods.h"
-#include "supervision.h"
 #include "util/error.h"
 #include "util/text.h"
 
@@ -26,15 +25,6 @@ static int on_resume(sd_bus_message *call, void *userdata, sd_bus_error *refusal
 
 	if (spotter_resume(userdata, &error) < 0)
 		return sd_bus_error_set(refusal, SD_BUS_ERROR_FAILED, error.message);
-	return sd_bus_reply_method_return(call, "");
-}
-
-static int on_reload(sd_bus_message *call, void *userdata, sd_bus_error *refusal)
-{
-	struct kws_error error;
-
-	if (supervised_reload(userdata, &error) < 0)
-		return sd_bus_error_set(refusal, KWSD_ERROR_BAD_SETTINGS, error.message);
 	return sd_bus_reply_method_return(call, "");
 }
 
@@ -159,7 +149,6 @@ static const sd_bus_vtable members[] = {
 	SD_BUS_SIGNAL("AudioReadersChanged", "", 0),
 	SD_BUS_METHOD("Pause", "", "", on_pause, BY_POLICY),
 	SD_BUS_METHOD("Resume", "", "", on_resume, BY_POLICY),
-	SD_BUS_METHOD("Reload", "", "", on_reload, BY_POLICY),
 	SD_BUS_METHOD_WITH_ARGS("SetThreshold", SD_BUS_ARGS("s", keyword, "d", threshold),
 				SD_BUS_NO_RESULT, on_set_threshold, BY_POLICY),
 	SD_BUS_METHOD_WITH_ARGS("OpenAudio", SD_BUS_ARGS("t", sequence, "u", lead_ms),

@@ -4,7 +4,8 @@
  *         \-> tap -> OpenAudio's readers
  *
  * The listener holds these parts together, and the spotter reloads and pauses it. All of it runs on
- * one event loop, except the calls on a sound device, which source/reader.c makes in a thread.
+ * one event loop, except the calls on a sound device, which source/reader.c makes in a thread, and
+ * the slow work of jobs.c.
  */
 #include <malloc.h>
 #include <systemd/sd-daemon.h>
@@ -20,6 +21,7 @@
 
 struct daemon {
 	struct spotter *spotter;
+	struct reloader *reloader;
 	struct bus *bus;
 };
 
@@ -47,9 +49,8 @@ static void on_change(enum status_change change, void *userdata)
 static int on_hangup(sd_event_source *source, const struct signalfd_siginfo *info, void *userdata)
 {
 	struct daemon *daemon = userdata;
-	struct kws_error error;
 
-	supervised_reload(daemon->spotter, &error);
+	reloader_ask(daemon->reloader);
 	return 0;
 }
 
@@ -57,6 +58,7 @@ static int run(const struct options *options, struct kws_error *error)
 {
 	CLEANUP(sd_event_unref) sd_event *loop = NULL;
 	CLEANUP(spotter_free) struct spotter *spotter = NULL;
+	CLEANUP(reloader_free) struct reloader *reloader = NULL;
 	CLEANUP(bus_free) struct bus *bus = NULL;
 	struct daemon daemon;
 	int r = loop_new(&loop, on_hangup, &daemon, error);
@@ -65,11 +67,13 @@ static int run(const struct options *options, struct kws_error *error)
 		return r;
 	spotter = spotter_new(loop, options, error);
 	if (spotter)
-		bus = bus_new(loop, spotter, options->user_bus, error);
+		reloader = reloader_new(loop, spotter, error);
+	if (reloader)
+		bus = bus_new(loop, spotter, reloader, options->user_bus, error);
 	if (!bus)
 		return -EINVAL;
 
-	daemon = (struct daemon){ spotter, bus };
+	daemon = (struct daemon){ spotter, reloader, bus };
 	r = spotter_start(spotter, &(struct spotter_observer){ on_event, on_change, &daemon },
 			  error);
 	if (r < 0)

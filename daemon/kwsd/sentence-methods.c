@@ -1,42 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/*
- * espeak-ng needs seconds for thousands of words, and a device keeps one second of audio. So a
- * thread compiles the text of SetSentences, and the call is answered when that is done.
- *
- * The calls are taken one at a time, so a client's last one counts. While the thread runs, it owns
- * @compiled and @error, and reads the first call's text. It touches nothing else.
- */
+/* The text of SetSentences is compiled as a job, so a client's last call counts. */
 #include "sentence-methods.h"
 
-#include <pthread.h>
 #include <string.h>
-#include <sys/eventfd.h>
 
 #include "bus-names.h"
-#include "loop.h"
+#include "jobs.h"
 #include "phrase-methods.h"
 #include "phrase/phrase.h"
 #include "sentence/grammar.h"
 #include "util/error.h"
 
 #define MOST_CALLS (2 * KWS_MAX_SENTENCES)
-
-struct call {
-	sd_bus_message *message; /* read as far as the wake words */
-	const char *text;	 /* inside @message */
-	bool is_dropped;
-};
+#define MOST_CALLS_OF_A_CLIENT 4
 
 struct sentence_methods {
 	struct spotter *spotter;
-	struct call calls[MOST_CALLS];
-	unsigned int count;
-
-	pthread_t thread; /* there is one while there is a call */
-	sd_event_source *done;
-	int done_fd;
-	struct kws_sentences *compiled;
-	struct kws_error error;
+	struct jobs *jobs;
 };
 
 DEFINE_CLEANUP(sd_bus_message *, sd_bus_message_unref)
@@ -49,87 +29,48 @@ static void free_strings(char **strings)
 }
 DEFINE_CLEANUP(char **, free_strings)
 
-static const char *get_client(const struct call *call)
+static void *compile(const char *text, void *userdata, struct kws_error *error)
 {
-	return sd_bus_message_get_sender(call->message) ?: "";
+	return *text ? kws_sentences_parse("sentences", text, strlen(text), error) : NULL;
 }
 
-static void *compile(void *userdata)
+static void discard(void *compiled)
 {
-	struct sentence_methods *self = userdata;
-	const char *text = self->calls[0].text;
-
-	if (*text)
-		self->compiled = kws_sentences_parse("sentences", text, strlen(text), &self->error);
-	eventfd_write(self->done_fd, 1);
-	return NULL;
+	kws_sentences_free(compiled);
 }
 
-static void remove_first(struct sentence_methods *self)
-{
-	kws_sentences_free(TAKE(self->compiled));
-	sd_bus_message_unref(self->calls[0].message);
-	memmove(self->calls, self->calls + 1, --self->count * sizeof(*self->calls));
-}
-
-/* Start the thread for the first call that is still wanted. */
-static void start_next(struct sentence_methods *self)
-{
-	for (; self->count; remove_first(self)) {
-		int r;
-
-		if (self->calls[0].is_dropped)
-			continue;
-		r = pthread_create(&self->thread, NULL, compile, self);
-		if (r == 0)
-			return;
-		sd_bus_reply_method_errno(self->calls[0].message, r, NULL);
-	}
-}
-
-static int apply(struct sentence_methods *self, const struct call *call)
+/* The call has been read as far as the wake words. */
+static int apply(struct listener *listener, const struct job *job, struct kws_sentences *compiled,
+		 struct kws_error *error)
 {
 	CLEANUP(free_strings) char **after = NULL;
 	int r;
 
-	if (*call->text && !self->compiled)
-		return -self->error.code;
-	r = sd_bus_message_read_strv(call->message, &after);
-	if (r < 0)
-		return kws_fail(&self->error, -r, "%m");
-	return listener_set_sentences(spotter_get_listener(self->spotter), get_client(call),
-				      TAKE(self->compiled), (const char *const *)after,
-				      &self->error);
+	if (*job->text && !compiled)
+		return -error->code;
+	r = sd_bus_message_read_strv(job->call, &after);
+	if (r >= 0)
+		return listener_set_sentences(listener, job_get_client(job), compiled,
+					      (const char *const *)after, error);
+	kws_sentences_free(compiled);
+	return kws_fail(error, -r, "%m");
 }
 
-static void answer(struct sentence_methods *self, const struct call *call)
+static void answer(const struct job *job, void *compiled, struct kws_error *error, void *userdata)
 {
+	const struct sentence_methods *self = userdata;
+	struct listener *listener = spotter_get_listener(self->spotter);
 	sd_bus_error refusal = SD_BUS_ERROR_NULL;
 
 	/* A reply comes after the events of all the audio that was read before it. */
-	listener_catch_up(spotter_get_listener(self->spotter));
-	if (apply(self, call) >= 0) {
-		sd_bus_reply_method_return(call->message, "");
+	listener_catch_up(listener);
+	if (apply(listener, job, compiled, error) >= 0) {
+		sd_bus_reply_method_return(job->call, "");
 		return;
 	}
-	phrase_methods_refuse(&refusal, &self->error);
-	sd_bus_reply_method_error(call->message, &refusal);
+	phrase_methods_refuse(&refusal, error);
+	sd_bus_reply_method_error(job->call, &refusal);
 	sd_bus_error_free(&refusal);
-}
-
-static int on_done(sd_event_source *source, int fd, uint32_t events, void *userdata)
-{
-	struct sentence_methods *self = userdata;
-	eventfd_t value;
-
-	if (eventfd_read(fd, &value) < 0)
-		return 0;
-	pthread_join(self->thread, NULL);
-	if (!self->calls[0].is_dropped)
-		answer(self, self->calls);
-	remove_first(self);
-	start_next(self);
-	return 0;
 }
 
 static int on_set_sentences(sd_bus_message *message, void *userdata, sd_bus_error *refusal)
@@ -138,15 +79,7 @@ static int on_set_sentences(sd_bus_message *message, void *userdata, sd_bus_erro
 	const char *text;
 	const int r = sd_bus_message_read(message, "s", &text);
 
-	if (r < 0)
-		return r;
-	if (self->count == MOST_CALLS)
-		return sd_bus_error_setf(refusal, SD_BUS_ERROR_LIMITS_EXCEEDED,
-					 "the limit is %d unanswered calls", MOST_CALLS);
-	self->calls[self->count++] = (struct call){ sd_bus_message_ref(message), text, false };
-	if (self->count == 1)
-		start_next(self);
-	return 1; /* with 0, sd-bus would say that there is no such method */
+	return r < 0 ? r : jobs_add(self->jobs, message, text, refusal);
 }
 
 static int open_list(sd_bus_message *reply, const char *key)
@@ -248,37 +181,26 @@ int sentence_methods_export(struct sentence_methods *self, sd_bus *connection)
 
 void sentence_methods_drop(struct sentence_methods *self, const char *client)
 {
-	for (struct call *call = self->calls; call < self->calls + self->count; call++)
-		call->is_dropped |= !client || strcmp(get_client(call), client) == 0;
+	jobs_drop(self->jobs, client);
 }
 
 struct sentence_methods *sentence_methods_new(sd_event *loop, struct spotter *spotter,
 					      struct kws_error *error)
 {
+	static const struct job_kind kind = { MOST_CALLS, MOST_CALLS_OF_A_CLIENT, compile, answer,
+					      discard };
 	CLEANUP(free) struct sentence_methods *self = kws_alloc(1, sizeof(*self), error);
-	int r;
 
 	if (!self)
 		return NULL;
 	self->spotter = spotter;
-	self->done_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-	r = self->done_fd < 0 ?
-		    -errno :
-		    watch_and_own(loop, &self->done, self->done_fd, EPOLLIN, on_done, self);
-	if (r >= 0)
-		return TAKE(self);
-	kws_fail(error, -r, "cannot wait for sentences: %m");
-	return NULL;
+	self->jobs = jobs_new(loop, &kind, self, error);
+	return self->jobs ? TAKE(self) : NULL;
 }
 
 void sentence_methods_free(struct sentence_methods *self)
 {
-	if (!self)
-		return;
-	if (self->count)
-		pthread_join(self->thread, NULL);
-	while (self->count)
-		remove_first(self);
-	sd_event_source_disable_unref(self->done);
+	if (self)
+		jobs_free(self->jobs);
 	free(self);
 }

@@ -82,9 +82,13 @@ int spotter_start(struct spotter *spotter, const struct spotter_observer *observ
 	return r;
 }
 
-int spotter_reload(struct spotter *spotter, struct kws_error *error)
+struct kws_config *spotter_load_config(const struct spotter *spotter, struct kws_error *error)
 {
-	struct kws_config *config = options_load_config(spotter->options, error);
+	return options_load_config(spotter->options, error);
+}
+
+int spotter_reload(struct spotter *spotter, struct kws_config *config, struct kws_error *error)
+{
 	int r = config ? listener_reconfigure(spotter->listener, config, error) : -error->code;
 
 	malloc_trim(0);

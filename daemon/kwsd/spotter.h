@@ -24,8 +24,10 @@ DEFINE_CLEANUP(struct spotter *, spotter_free)
 int spotter_start(struct spotter *spotter, const struct spotter_observer *observer,
 		  struct kws_error *error);
 
-/* A reload that fails leaves the running settings in place. */
-int spotter_reload(struct spotter *spotter, struct kws_error *error);
+/* Any thread may call this. */
+struct kws_config *spotter_load_config(const struct spotter *spotter, struct kws_error *error);
+/* It takes @config, which is NULL if loading gave @error. A failure keeps the running settings. */
+int spotter_reload(struct spotter *spotter, struct kws_config *config, struct kws_error *error);
 void spotter_pause(struct spotter *spotter);
 int spotter_resume(struct spotter *spotter, struct kws_error *error);
 

@@ -61,14 +61,14 @@ void supervision_note_change(const struct spotter *spotter, enum status_change c
 	notify_status(&status);
 }
 
-int supervised_reload(struct spotter *spotter, struct kws_error *error)
+void supervision_begin_reload(void)
 {
-	int r;
-
 	sd_notifyf(false, "RELOADING=1\nMONOTONIC_USEC=%" PRIu64, now_usec());
-	r = spotter_reload(spotter, error);
+}
+
+void supervision_end_reload(void)
+{
 	sd_notify(false, "READY=1");
-	return r;
 }
 
 int supervision_fail(const struct kws_error *error)

@@ -7,8 +7,8 @@
 
 void supervision_note_change(const struct spotter *spotter, enum status_change change);
 
-/* spotter_reload(), announced to the service manager. */
-int supervised_reload(struct spotter *spotter, struct kws_error *error);
+void supervision_begin_reload(void);
+void supervision_end_reload(void);
 
 /* Report why kwsd cannot run. Returns the exit status. */
 int supervision_fail(const struct kws_error *error);

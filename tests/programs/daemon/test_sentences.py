@@ -4,6 +4,7 @@
 import json
 import shlex
 import shutil
+import signal
 import subprocess
 from collections import deque
 from pathlib import Path
@@ -169,6 +170,37 @@ def test_kwsd_listens_while_it_prepares_sentences(
     assert len(list_intents(client)) == 1
     gate.touch()
     wait_for(lambda: list_intents(client)[1:] == [["Play"]])
+    rig.stop()
+
+
+def test_kwsd_listens_while_a_reload_prepares_sentences(
+    rig: Rig, gate: Path, microphone: Microphone
+) -> None:
+    client = rig.start(config=CONFIG)
+    signals, audio = client.watch("Understood"), command(TIMER)
+    for intent in "First", "Second":
+        (rig.folder / f"{intent}.yaml").write_text(f"language: de{MUSIC.replace('Play', intent)}")
+        rig.config.write_text(f"sentences = {intent}.yaml")
+        rig.daemon.send_signal(signal.SIGHUP)
+        wait_for(gate.with_suffix(".reached").exists)
+    microphone.play(audio)
+    assert [intent for intent, *_ in take(client, signals)] == ["SetTimer"]
+    gate.touch()
+    wait_for(lambda: list_intents(client) == [["Second"]])
+    rig.stop()
+
+
+def test_one_client_cannot_take_every_turn(rig: Rig, gate: Path, microphone: Microphone) -> None:
+    client = rig.start()
+    greedy = rig.connect()
+    for _ in range(40):
+        send_sentences(greedy, f"language: de{MUSIC}")
+    with pytest.raises(DBusErrorResponse, match="4 for a client"):
+        greedy.call("SetSentences", "sas", MUSIC, [])
+    send_sentences(client, MUSIC.replace("Play", "Other"))
+    assert not list_intents(client)
+    gate.touch()
+    wait_for(lambda: ["Other"] in list_intents(client))
     rig.stop()
 
 
