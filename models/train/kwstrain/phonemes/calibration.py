@@ -10,10 +10,11 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 
 from .. import RATE, Floats, Random, acoustics, amplitude, progress, say
+from ..device import on_all_cores
 from ..libkws import Heard, Listener
 from ..recordings import Clip, at_speech_level
 from . import BLANK, DELAY, ENGLISH, SYMBOLS, rarity
-from .rarity import Foreign, Matches, Phones, Tables
+from .rarity import Foreign, Matches, Phones, Reals, Tables
 
 PHRASES = 1600
 FOREIGN_PHRASES = 120  # in each language
@@ -61,10 +62,10 @@ def _search(
     at_once: int,
 ) -> Matches:
     """The matches' confidences give their scores away."""
-    listener, scores = Listener(model, card(tables, None, clarity)), {}
-    step = -(-len(phrases) // at_once)
-    for first in progress("searching for phrases", range(step)):
-        group = list(phrases)[first::step]
+    listener, groups = Listener(model, card(tables, None, clarity)), -(-len(phrases) // at_once)
+
+    def search_group(first: int) -> dict[Phones, Reals]:
+        group, found = list(phrases)[first::groups], {}
         for phrase in group:
             listener.add_phrase(phrase)
         events = listener.decide(heard, PROBED)
@@ -73,7 +74,13 @@ def _search(
             phones, name = phrases[phrase], phrase.removeprefix("[de] ").partition("=")[0]
             sides = 2 * np.array([e.confidence for e in events if e.keyword == name]) - 1
             decades = np.sort(HALFWAY * sides / (1 - np.abs(sides)))[::-1]
-            scores[phones] = tables.need_of(phones) + tables.decade_of(phones) * decades
+            found[phones] = tables.need_of(phones) + tables.decade_of(phones) * decades
+        return found
+
+    scores: dict[Phones, Reals] = {}
+    results = on_all_cores(search_group, range(groups))
+    for found, _ in zip(results, progress("searching for phrases", range(groups)), strict=True):
+        scores |= found
     return Matches(scores, int(heard.positions[-1]) / RATE / 3600)
 
 
