@@ -12,7 +12,7 @@
 /* In positions. */
 #define ONLY_SILENCE 60
 #define DENSE_SILENCE 4
-#define SPARSE_SILENCE 20
+#define SPARSE_SILENCE 28
 #define SPARSE_STEP 2
 
 /* @in has @channels rows and @frames columns, with zeros around them. */

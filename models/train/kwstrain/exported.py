@@ -28,6 +28,14 @@ def _constant(model: Any, index: int, kind: type[np.int8 | np.int32]) -> Tensor:
     return torch.tensor(scaled.swapaxes(axis, -1), dtype=torch.float)
 
 
+def count_outputs(content: bytes) -> int:
+    """The channels of a model's output."""
+    if content[4:8] != b"TFL3":
+        raise TrainingError("the model is not a TFLite file")
+    graph = schema.Model.GetRootAs(content).Subgraphs(0)
+    return int(graph.Tensors(graph.Outputs(0)).ShapeAsNumpy()[-1])
+
+
 def read_layers(path: Path) -> tuple[list[Layer], list[int]]:
     """The convolutions in order, and the tap that each residual block's shortcut takes."""
     content = path.read_bytes()

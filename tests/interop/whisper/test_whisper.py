@@ -66,13 +66,13 @@ def test_what_was_said_scores_highest_in_little_memory(folder):
 
 def test_rounding_to_bytes_moves_the_scores_little(folder):
     with Confirmer(folder, PROGRAM) as confirmer, Confirmer(folder, UNROUNDED) as unrounded:
-        moves = [
-            confirmer.score(phrase, samples) - unrounded.score(phrase, samples)
+        scores = [
+            [each.score(phrase, samples) for each in (confirmer, unrounded)]
             for samples in (np.pad(to_s16(word(said)), 3200) for said in PHRASES[:4])
             for phrase in PHRASES
         ]
-    # A score of 1.5 counts as a decade of rarity.
-    assert np.abs(moves).mean() < 0.3
+    # A score counts only from -3 to 8, and 1.5 of it is a decade of rarity.
+    assert np.abs(np.diff(np.clip(scores, -3, 8))).mean() < 0.3
 
 
 @pytest.mark.parametrize("folder", ["tiny"], indirect=True)

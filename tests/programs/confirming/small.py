@@ -84,7 +84,7 @@ def lay_out(samples):
     """The audio that is encoded, its rows' positions, and how many times each row counts."""
     samples = np.trim_zeros(samples, "b")
     whole = min(len(samples) // 320 + 4, 200) if len(samples) else 60
-    positions = np.r_[:whole, np.arange(whole + 1, 200, 2)[:20]]
+    positions = np.r_[:whole, np.arange(whole + 1, 200, 2)[:28]]
     audio = np.zeros(320 * len(positions))
     audio[: len(samples)] = samples * (0.3 / np.abs(samples.astype(int)).max(initial=1))
     return audio, positions, np.where(positions < whole, 1, 3)

@@ -73,7 +73,7 @@ def test_every_set_of_kernels_gives_the_plain_score(model, monkeypatch, name):
             assert confirmer.score("hey oven", samples) == pytest.approx(score, rel=0.02)
 
 
-@pytest.mark.parametrize("count", [1, 319, 320, 49_900, 50_300, 62_500, 63_000])
+@pytest.mark.parametrize("count", [1, 319, 320, 44_900, 45_300, 62_500, 63_000])
 def test_audio_of_any_length(confirmer, count):
     wanted = small.score(NOISE[:count], [["Ġhey"], ["ĠHey"]], [[], []], [[], []])
     assert confirmer.score("hey", NOISE[:count]) == pytest.approx(wanted, abs=2e-4)

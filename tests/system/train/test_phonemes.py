@@ -208,7 +208,7 @@ def test_other_languages_get_needs_of_their_own_and_libkws_reads_them():
     )
     heard, rarities = calibration.hear(model, [np.pad(said("kitchen window"), RATE)]), []
     for language in "en", "de":
-        listener = Listener(model, calibration.card(english, foreign.stricter(1)))
+        listener = Listener(model, calibration.card(model, english, foreign.stricter(1)))
         listener.add_phrase(f"[{language}] x={' '.join(SYMBOLS[phone] for phone in phones)}")
         side = 2 * max(event.confidence for event in listener.decide(heard, 0.3)) - 1
         rarities.append(calibration.HALFWAY * side / (1 - abs(side)))

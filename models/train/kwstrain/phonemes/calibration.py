@@ -11,6 +11,7 @@ import numpy as np
 
 from .. import RATE, Floats, Random, acoustics, amplitude, progress, say
 from ..device import on_all_cores
+from ..exported import count_outputs
 from ..libkws import Heard, Listener
 from ..recordings import Clip, at_speech_level
 from . import BLANK, DELAY, ENGLISH, SYMBOLS, rarity
@@ -32,14 +33,22 @@ ANY_CLARITY = -1000
 ROUGH = Tables(np.zeros((len(ENGLISH),) * 2), 40, 0)
 
 
-def card(tables: Tables, foreign: Foreign | None = None, clarity: float = CLARITY) -> str:
+def _symbols(model: bytes) -> list[str]:
+    """A model may know only the English ones, which come first."""
+    return SYMBOLS[: (count_outputs(model) + 1) // 4]
+
+
+def card(
+    model: bytes, tables: Tables, foreign: Foreign | None = None, clarity: float = CLARITY
+) -> str:
+    symbols = _symbols(model)
     named = zip(["start", *ENGLISH[1:], "end"], [*tables.need, tables.need[:, BLANK]], strict=True)
     rows = "".join(f"{name} = {' '.join(f'{x:.2f}' for x in row[1:])}\n" for name, row in named)
     if foreign:
-        rows += f"foreign = {' '.join(f'{x:.3f}' for x in foreign.weights)}\n"
+        rows += f"foreign = {' '.join(f'{x:.3f}' for x in foreign.weights[: 1 + len(symbols)])}\n"
     return (
         "[model]\nformat = 3\nfrontend = logmel\ndecoder = search\n"
-        f"delay = {DELAY * 40}\nlead-in = 0\nsymbols = {' '.join(SYMBOLS[1:])}\n\n"
+        f"delay = {DELAY * 40}\nlead-in = 0\nsymbols = {' '.join(symbols[1:])}\n\n"
         f"[rarity]\ndecade = {tables.decade:.3f} {tables.decade_a_phoneme:.3f}\n"
         f"clear = {CLEAR[0]} {CLEAR[1]}\nclarity = {clarity}\n"
         "# What each phoneme, from AA to ZH, adds to a phrase's need after the one named.\n" + rows
@@ -47,7 +56,7 @@ def card(tables: Tables, foreign: Foreign | None = None, clarity: float = CLARIT
 
 
 def hear(model: bytes, audio: Sequence[Floats]) -> Heard:
-    listener = Listener(model, card(ROUGH))
+    listener = Listener(model, card(model, ROUGH))
     # A detector runs its phoneme model only while it has a phrase.
     listener.add_phrase("any=ZH OY ZH OY")
     return listener.listen(*audio)
@@ -62,7 +71,10 @@ def _search(
     at_once: int,
 ) -> Matches:
     """The matches' confidences give their scores away."""
-    listener, groups = Listener(model, card(tables, None, clarity)), -(-len(phrases) // at_once)
+    listener, groups = (
+        Listener(model, card(model, tables, None, clarity)),
+        -(-len(phrases) // at_once),
+    )
 
     def search_group(first: int) -> dict[Phones, Reals]:
         group, found = list(phrases)[first::groups], {}
@@ -118,7 +130,9 @@ def _search_languages(
     """Each language's own phrases in its own talk."""
     for language in sorted({clip.label.split()[0] for clip in talk}):
         clips = [clip for clip in talk if clip.label.startswith(language)]
-        phrases = rarity.draw_foreign_phrases([clip.label for clip in clips], count, rng)
+        phrases = rarity.draw_foreign_phrases(
+            [clip.label for clip in clips], _symbols(model), count, rng
+        )
         heard = hear(model, [clip.audio for clip in clips])
         yield _search(model, tables.stricter(-0.5), CLARITY, heard, phrases, AT_ONCE)
 

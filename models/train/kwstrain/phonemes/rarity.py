@@ -112,9 +112,16 @@ def draw_phrases(texts: Sequence[str], count: int, rng: Random) -> list[str]:
     return list(drawn.values())[:count]
 
 
-def draw_foreign_phrases(texts: Sequence[str], count: int, rng: Random) -> dict[str, Phones]:
+def draw_foreign_phrases(
+    texts: Sequence[str], symbols: Sequence[str], count: int, rng: Random
+) -> dict[str, Phones]:
     """Pairs of the words of `texts` that are never said there, each as libkws takes it."""
-    words = [word for text in texts for word in transcribe(text)]
+    heard_as = [
+        symbols.index(name if name in symbols else NEAREST_ENGLISH[name]) for name in SYMBOLS
+    ]
+    words = [
+        tuple(heard_as[phone] for phone in word) for text in texts for word in transcribe(text)
+    ]
     said = bytes(phone for word in words for phone in word)
     drawn = (words[a] + words[b] for a, b in rng.integers(len(words), size=(4 * count, 2)))
     unsaid = (

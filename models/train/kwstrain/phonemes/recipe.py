@@ -232,7 +232,9 @@ def write_card(job: Job) -> None:
     tables = calibration.calibrate(model, heard, others, texts, job.rng("phrases"))
     known, unheard = job.stored(OTHER_LANGUAGES), job.stored(UNHEARD_LANGUAGES)
     foreign = calibration.calibrate_foreign(model, tables, known, unheard, job.rng("foreign"))
-    write_atomically(job.output.with_suffix(".ini"), calibration.card(tables, foreign).encode())
+    write_atomically(
+        job.output.with_suffix(".ini"), calibration.card(model, tables, foreign).encode()
+    )
     common = rarity.common_phrases(texts, hours)
     write_atomically(job.output.with_name("common-phrases.tsv"), common.encode())
     say(f"wrote the card of {job.output}, and common-phrases.tsv")
