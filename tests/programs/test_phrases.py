@@ -275,7 +275,7 @@ def test_the_model_is_small():
         (r"decoder = search", "decoder = search\nlabels = a", "labels are fixed"),
         (r"(?m)^clear = .*\n", "", "a 'clear' that grows"),
         (r"(?m)^end = \S+", "end =", "needs 39 numbers, not 38"),
-        (r"format = 3", "format = 2", "no such setting in [rarity]"),
+        (r"format = 3([^[]*)symbols = .*", r"format = 2\1", "no such setting in [rarity]"),
         (r"delay = \d+", "delay = 900", "400"),
     ],
 )

@@ -70,7 +70,8 @@ def test_every_set_of_kernels_gives_the_plain_score(model, monkeypatch, name):
         for samples, noise in (said(), False), (NOISE, True):
             score = unrounded.score("hey oven", samples)
             assert score == expected(HEY_OVEN, noise=noise)
-            assert confirmer.score("hey oven", samples) == pytest.approx(score, rel=0.02)
+            # Rounding may move it by a tenth of a decade of rarity.
+            assert confirmer.score("hey oven", samples) == pytest.approx(score, abs=0.15)
 
 
 @pytest.mark.parametrize("count", [1, 319, 320, 44_900, 45_300, 62_500, 63_000])
