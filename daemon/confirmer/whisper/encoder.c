@@ -2,7 +2,7 @@
 /*
  * Whisper hears worse unless seconds of silence follow the speech, but silence costs as much to
  * encode. Its rows differ only by their positions, so a few sparse ones stand for it: they skip
- * positions, and attention counts each as several. The numbers were chosen on validation audio.
+ * positions, and attention counts each as several. Fewer rows, or longer steps, hear worse.
  */
 #include "daemon/confirmer/whisper/encoder.h"
 

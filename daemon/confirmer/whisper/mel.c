@@ -80,6 +80,11 @@ static void compute_block(struct mel *mel, const int16_t *samples, size_t count,
 		memcpy(&mel->out[band][first], power[band], sizeof(power[band]));
 }
 
+static float to_level(float power)
+{
+	return log10f(power) / 4 + 1;
+}
+
 struct factor mel_compute(struct mel *mel, const int16_t *samples, size_t count, size_t frames)
 {
 	const size_t sounding = MIN((count + WINDOW / 2) / HOP + 1, frames);
@@ -95,13 +100,14 @@ struct factor mel_compute(struct mel *mel, const int16_t *samples, size_t count,
 		for (size_t i = 0; i < sounding; i++)
 			least = MAX(least, mel->out[band][i] * QUIETEST);
 	}
-	silent = log10f(least) / 4 + 1;
+	silent = to_level(least);
 	for (size_t band = 0; band < mel->bands; band++) {
-		for (size_t i = 0; i < frames; i++) {
-			float *value = &mel->out[band][i];
+		float *row = mel->out[band];
 
-			*value = i<sounding && * value> least ? log10f(*value) / 4 + 1 : silent;
-		}
+		for (size_t i = 0; i < sounding; i++)
+			row[i] = to_level(MAX(row[i], least));
+		for (size_t i = sounding; i < frames; i++)
+			row[i] = silent;
 	}
 	return (struct factor){ (float *)mel->out, MEL_FRAMES, 1 };
 }

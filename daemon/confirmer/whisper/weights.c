@@ -7,13 +7,12 @@
 
 /* A logit that is finite, since a whole block of tokens may have it. */
 #define RULED_OUT (-1e4f)
-#define CACHE_LINE 64
 
 #define SHAPE(...) ((const size_t[]){ __VA_ARGS__, 0 })
 
 struct allocation {
 	struct allocation *next;
-	_Alignas(CACHE_LINE) char bytes[];
+	_Alignas(KWS_FLOATS_ALIGNMENT) char bytes[];
 };
 
 /* Keeps the first failure, so that the reads form a plain list. */

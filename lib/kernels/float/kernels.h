@@ -111,6 +111,8 @@ struct kws_float_kernels {
 extern const struct kws_float_kernels kws_floats_generic, kws_floats_armv7, kws_floats_avx2,
 	kws_floats_avx512;
 
+#define KWS_FLOATS_ALIGNMENT 64 /* a cache line */
+
 /* Zeros, aligned so that the kernels are fastest. Release them with free(). */
 float *kws_floats_new(size_t count, struct kws_error *error);
 

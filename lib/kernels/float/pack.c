@@ -5,12 +5,10 @@
 #include "kernels/float/kernels.h"
 #include "util/error.h"
 
-#define CACHE_LINE 64
-
 float *kws_floats_new(size_t count, struct kws_error *error)
 {
-	size_t size = roundup(count * sizeof(float), CACHE_LINE);
-	float *floats = aligned_alloc(CACHE_LINE, size);
+	size_t size = roundup(count * sizeof(float), KWS_FLOATS_ALIGNMENT);
+	float *floats = aligned_alloc(KWS_FLOATS_ALIGNMENT, size);
 
 	if (!floats) {
 		kws_error_set(error, ENOMEM, "%m");

@@ -71,10 +71,8 @@ def _search(
     at_once: int,
 ) -> Matches:
     """The matches' confidences give their scores away."""
-    listener, groups = (
-        Listener(model, card(model, tables, None, clarity)),
-        -(-len(phrases) // at_once),
-    )
+    listener = Listener(model, card(model, tables, None, clarity))
+    groups = -(-len(phrases) // at_once)
 
     def search_group(first: int) -> dict[Phones, Reals]:
         group, found = list(phrases)[first::groups], {}
