@@ -5,12 +5,14 @@ from collections.abc import Sequence
 
 import numpy as np
 import soxr
-from scipy import signal
+from scipy import fft, signal
 
 from . import RATE, Floats, Random, amplitude
 from .recordings import SPEECH_RMS, Clip, at_speech_level, frame_power
 
 NOISE_SAMPLES = 8 * RATE
+ROOM_SAMPLES = RATE  # of a response, at most
+DIRECT = 48  # the sample of a simulated one at which the sound first arrives
 
 
 def at_speed(audio: Floats, speed: float) -> Floats:
@@ -19,35 +21,45 @@ def at_speed(audio: Floats, speed: float) -> Floats:
     return np.asarray(soxr.resample(audio, round(speed * 50), 50, quality="MQ"))
 
 
-def in_room(audio: Floats, rng: Random) -> Floats:
-    """Adds a random room's echoes, and their tail. One room in five is a hall."""
-    hall = rng.random() < 0.2
-    decay = rng.uniform(0.7, 1.5) if hall else rng.uniform(0.1, 0.7)  # seconds to fall 60 dB
-    time = np.arange(int(0.7 * decay * RATE)) / RATE
-    echoes = rng.standard_normal(len(time)) * 10 ** (-3 * time / decay)
-    echoes *= rng.random(len(time)) < 0.02 + 20 * time  # sparse at first
-    echoes[: rng.integers(16, 160)] = 0
-    echoes *= amplitude(rng.uniform(-12, 9)) / np.linalg.norm(echoes)
-    echoes[0] = 1
-    return np.asarray(signal.oaconvolve(audio, echoes.astype(np.float32)))
+def simulated_room(rng: Random) -> Floats:
+    """A response in which each octave has a level of its own, and dies away at its own pace."""
+    decay = rng.triangular(0.1, 0.45, 1.4)  # seconds to fall 60 dB
+    time = np.arange(fft.next_fast_len(int(0.7 * decay * RATE), real=True)) / RATE
+    echoes = rng.standard_normal(len(time)) * (rng.random(len(time)) < 0.02 + 20 * time)
+    echoes[: DIRECT + rng.integers(16, 160)] = 0
+    echoes *= amplitude(rng.uniform(-10, 13)) / np.linalg.norm(echoes * 10 ** (-3 * time / decay))
+    echoes[DIRECT] = 1
+
+    octave, octaves = np.arange(7)[:, None], np.log2(fft.rfftfreq(len(time), 125 / RATE).clip(1))
+    parts = fft.irfft(fft.rfft(echoes) * (1 - np.abs(octaves - octave)).clip(0), len(time))
+    decibels = rng.normal(0, 2.5, octave.shape) + rng.normal(0, 1.5) * (octave - 3)
+    decays = decay * np.exp(rng.normal(0, 0.15, octave.shape) - rng.uniform(0, 0.15) * (octave - 3))
+    return np.asarray((parts * 10 ** (decibels / 20 - 3 * time / decays)).sum(axis=0), np.float32)
 
 
-def in_measured_room(audio: Floats, rooms: Sequence[Clip], rng: Random) -> Floats:
-    """A measured room at another size, with the speaker nearer or farther."""
+def measured_room(rooms: Sequence[Clip], rng: Random) -> Floats:
+    """One of these responses at another size, with the speaker nearer or farther."""
     response = at_speed(rooms[rng.integers(len(rooms))].audio, rng.uniform(0.75, 1.35))
-    direct = int(np.abs(response).argmax())
-    response = response[max(direct - 16, 0) : direct + RATE * 3 // 4].copy()
-    response[56:] *= amplitude(rng.uniform(-8, 5))
-    return np.asarray(signal.oaconvolve(audio, response))
+    # An echo may be louder than the direct sound.
+    direct = int(np.argmax(np.abs(response) > 0.3 * np.abs(response).max()))
+    response = response[max(direct - 16, 0) :][:ROOM_SAMPLES].copy()
+    response[56:] *= amplitude(rng.uniform(-7, 5))
+    return response
+
+
+def any_room(rooms: Sequence[Clip], rng: Random) -> Floats:
+    return measured_room(rooms, rng) if rooms and rng.random() < 0.55 else simulated_room(rng)
+
+
+def in_room(audio: Floats, rooms: Sequence[Clip], rng: Random) -> Floats:
+    """Adds the echoes, and their tail."""
+    return np.asarray(signal.oaconvolve(audio, any_room(rooms, rng)))
 
 
 def distort(audio: Floats, rooms: Sequence[Clip], rng: Random) -> Floats:
     """Half of the time a room, now and then an overdriven input; always at speech level."""
-    place = rng.random()
-    if rooms and place < 0.33:
-        audio = in_measured_room(audio, rooms, rng)
-    elif place < 0.5:
-        audio = in_room(audio, rng)
+    if rng.random() < 0.5:
+        audio = in_room(audio, rooms, rng)
     if rng.random() < 0.05:
         limit = np.abs(audio).max() * rng.uniform(0.2, 0.7)
         audio = np.clip(audio, -limit, limit)
@@ -127,15 +139,16 @@ def swell(rng: Random) -> Floats:
 
 def buzz(rng: Random) -> Floats:
     """The mains, through a dimmer or a bad earth: a low note with a great many overtones."""
-    period = RATE / rng.choice([50, 60, 100, 120])
-    wave = (np.arange(NOISE_SAMPLES) % period / period) ** rng.uniform(1, 30)
+    pitch = rng.choice([50, 60, 100, 120]) * rng.uniform(0.98, 1.02)
+    phase, shape = np.arange(NOISE_SAMPLES) * pitch / RATE % 1, rng.random()
+    wave = phase**2 ** rng.uniform(0, 5) if shape < 0.7 else 1.0 * (phase < rng.uniform(0.05, 0.6))
     return np.asarray(signal.lfilter([1, -rng.random()], 1, wave - wave.mean()), np.float32)
 
 
 def crowd(talk: Sequence[Clip], voices: int, rng: Random) -> Floats:
     """So many people who talk at once, equally loud, and half of the time in a room."""
     babble = np.sum([at_noise_level(excerpt(talk, NOISE_SAMPLES, rng)) for _ in range(voices)], 0)
-    return np.asarray(in_room(babble, rng)[:NOISE_SAMPLES] if rng.random() < 0.5 else babble)
+    return np.asarray(in_room(babble, [], rng)[:NOISE_SAMPLES] if rng.random() < 0.5 else babble)
 
 
 def generated_noise(talk: Sequence[Clip], rng: Random) -> Floats:

@@ -108,21 +108,25 @@ class Mixer:
         return self._pickup.record(voices, talked_over, rng), labels
 
     def _series(self, count: int, rng: Random) -> tuple[Floats, Indices]:
-        """Keywords that are said again and again, with a short pause."""
+        """Keywords in threes with short pauses: the same one again and again, or any."""
         bank = self.material.keywords
-        items, tempo = bank.draw(count, rng), rng.uniform(0.9, 1.25, count)
-        duration = ((bank.end[items] - bank.start[items]) / tempo).astype(np.float32)
-        period = (duration + rng.uniform(7, 18, count)).astype(np.float32)
-        end = (SPAN - best_wait(duration) - rng.uniform(-10, 14, count)).astype(np.float32)
+        items, tempo = bank.draw(3 * count, rng).reshape(3, count), rng.uniform(0.9, 1.25, count)
+        items = np.where(rng.random(count) < 0.5, items, items[1])
+        durations = ((bank.end[items] - bank.start[items]) / tempo).astype(np.float32)
+        pause, waits = rng.uniform(7, 18, count).astype(np.float32), best_wait(durations)
+        end = (SPAN - waits[1] - rng.uniform(-10, 14, count)).astype(np.float32)
+        ends = end - durations[1] - pause, end, end + pause + durations[2]
         said = rng.random((3, count)) < [[0.8], [1], [0.8]]
         power = np.zeros((count, ROWS, BANDS), np.float32)
-        for turn in (-1, 0, 1):
-            since_end = np.arange(ROWS) - (end + turn * period)[:, None]
-            rows = np.rint(bank.end[items, None] + since_end * tempo[:, None]).astype(np.int64)
-            loudness = said[turn + 1] * gain(rng.uniform(-2, 2, count))
-            power += to_power(bank.gather(items, rows)) * loudness[:, None, None]
-        pause = np.where(said[2], period - duration, np.inf)
-        return power, label_series(bank.keyword[items], end - duration, end, pause, self.unknown)
+        for words, word_ends, loudness in zip(items, ends, said, strict=True):
+            since_end = np.arange(ROWS) - word_ends[:, None]
+            rows = np.rint(bank.end[words, None] + since_end * tempo[:, None]).astype(np.int64)
+            gains = loudness * gain(rng.uniform(-2, 2, count))
+            power += to_power(bank.gather(words, rows)) * gains[:, None, None]
+        # As if the next word were as long as this one, and still fired when it does.
+        pause = np.where(said[2], pause + np.diff(durations + waits, axis=0)[1], np.inf)
+        keyword = bank.keyword[items[1]]
+        return power, label_series(keyword, end - durations[1], end, pause, self.unknown)
 
     def _words(
         self, bank: Bank, lateness: np.typing.ArrayLike, rng: Random, run_on: float

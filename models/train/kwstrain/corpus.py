@@ -6,12 +6,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+import numpy as np
+
 from . import RATE, TrainingError, layouts, say, store
 from .intake import is_keyword, read_words
+from .libkws import from_pcm
 from .recordings import Clip, around_word, list_files, read_clips, sounding, stands_out, words_of
 
 COMMANDS = ("down", "go", "left", "no", "off", "on", "right", "stop", "up", "yes")
 HELD_OUT_EVERY = 5
+HELD_OUT_HOURS = 10  # of the corpora's talk, or a third if that is less
+NO_AUDIO = np.zeros(0, np.float32)
 LONGEST_NEGATIVE_WORD = 5 * RATE  # a longer recording is talk or noise
 
 
@@ -81,13 +86,28 @@ def add_corpora(corpus: Corpus, folder: Path, work: Path) -> None:
         raise TrainingError(f"{folder}: no corpus in a known layout; see docs/training.md")
 
 
-def stored_talk(corpus: Corpus, in_sentences: bool) -> Iterator[Clip]:
-    """The corpora's talk that is sure to hold no keyword that should fire."""
-    for path in corpus.stores:
-        for clip in store.read_store(path):
-            alone = len(words_of(clip.label)) <= 3
-            if clip.label and not ((in_sentences or alone) and mentions(clip, corpus.keywords)):
-                yield clip
+def _last_trained(stores: Sequence[Path]) -> Iterator[int]:
+    """The number of each store's clips that are not held out. Neighbours share speakers."""
+    lengths = [
+        np.cumsum([len(samples) * bool(label) for label, _, samples in store.map_store(path)])
+        for path in stores
+    ]
+    share = min(HELD_OUT_HOURS * 3600 * RATE / max(sum(each[-1] for each in lengths), 1), 1 / 3)
+    return (int(np.searchsorted(each, (1 - share) * each[-1])) + 1 for each in lengths)
+
+
+def stored_talk(corpus: Corpus, in_sentences: bool, held_out: bool = False) -> Iterator[Clip]:
+    """The corpora's talk that holds no keyword that should fire.
+
+    Talk without text may hold any word, but is hardly ever one command alone.
+    """
+    for path, trained in zip(corpus.stores, _last_trained(corpus.stores), strict=True):
+        for n, (label, source, samples) in enumerate(store.map_store(path)):
+            clip = Clip(label, source, NO_AUDIO)
+            may_fire = in_sentences or 0 < len(words_of(label)) <= 3
+            fires = may_fire and (not label or mentions(clip, corpus.keywords))
+            if not fires and held_out == (bool(label) and n >= trained):
+                yield replace(clip, audio=from_pcm(samples))
 
 
 def commands_corpus(data: Path) -> Corpus:

@@ -15,17 +15,18 @@ from torch.nn import functional
 from . import WINDOW_ROWS, Bytes, Indices, Random, say
 from .banks import Bank
 from .batches import IGNORED, WINDOW_STRIDE, Mined, Mixer
-from .device import DEVICE
+from .device import DEVICE, on_all_cores, on_device
 from .levels import to_power
 from .network import Network, probabilities
 from .optimiser import Optimiser
 
 WEIGHT_DECAY = 0.1
 SMOOTHING = 0.03
-ROUND_STEPS = 500  # between checkpoints; each round begins by mining
+# A step has so many of the mixer's batches, and a round so many steps. A round begins by mining as
+# many windows as it has steps, and ends with a checkpoint.
+BATCHES, ROUND_STEPS = (1, 500) if DEVICE == "cpu" else (8, 2000)
 SCANNED_ROWS = 500
-MINED_A_ROUND = 500
-MINED_KEPT = 8 * MINED_A_ROUND
+MINED_KEPT = 8 * ROUND_STEPS
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,7 @@ def mine(network: Network, bank: Bank, stretches: int, rng: Random) -> Indices:
         found.append(np.stack(places, axis=2).reshape(-1, 2))
         scores.append(seconds.max(axis=2).ravel())
     worst = np.argsort(-np.concatenate(scores), kind="stable")
-    return np.asarray(np.concatenate(found)[worst[: min(MINED_A_ROUND, len(worst) // 10)]])
+    return np.asarray(np.concatenate(found)[worst[: min(ROUND_STEPS, len(worst) // 10)]])
 
 
 def fit(network: Network, mixer: Mixer, schedule: Schedule, checkpoint: Path) -> None:
@@ -79,29 +80,37 @@ def fit(network: Network, mixer: Mixer, schedule: Schedule, checkpoint: Path) ->
     if step:
         say(f"resuming at step {step} of {schedule.steps}")
 
-    def descend(rows: Bytes, labels: Indices) -> float:
+    def draw(number: int) -> tuple[Bytes, Indices]:
+        rng = np.random.default_rng([schedule.seed, number, 1])
+        rows, labels = zip(*(mixer.batch(hard, rng) for _ in range(BATCHES)), strict=True)
+        return np.concatenate(rows), np.concatenate(labels)
+
+    def descend(rows: Bytes, labels: Indices) -> torch.Tensor:
         loss = functional.cross_entropy(
-            network.train()(torch.from_numpy(rows).to(DEVICE)).flatten(0, 1),
-            torch.from_numpy(labels).to(DEVICE).flatten(),
+            network.train()(on_device(rows)).flatten(0, 1),
+            on_device(labels).flatten(),
             ignore_index=IGNORED,
             label_smoothing=SMOOTHING,
         )
-        return optimiser.descend(loss, schedule.rate(optimiser.step))
+        optimiser.descend(loss, schedule.rate(optimiser.step))
+        return loss.detach()
 
     round_steps = min(ROUND_STEPS, math.ceil(schedule.steps / 4))
     while step < schedule.steps:
         began, rng = time.monotonic(), np.random.default_rng([schedule.seed, step])
         if step:
             talk = mine(network, mixer.material.talk, 3 * round_steps // 2, rng)
-            noise = mine(network, mixer.material.noise, round_steps // 3, rng)
+            noise = mine(network, mixer.material.noise, math.ceil(round_steps / 3), rng)
             hard = Mined(
                 np.concatenate([hard.talk, talk])[-MINED_KEPT:],
                 np.concatenate([hard.noise, noise])[-MINED_KEPT:],
             )
-        count = min(round_steps, schedule.steps - step)
-        losses = [descend(*mixer.batch(hard, rng)) for _ in range(count)]
+        numbers = range(step, min(step + round_steps, schedule.steps))
+        # On a CPU, the network keeps the cores busy.
+        batches = map(draw, numbers) if DEVICE == "cpu" else on_all_cores(draw, numbers)
+        losses = torch.stack([descend(*batch) for batch in batches])
         step = optimiser.step
         optimiser.notes = {kind: torch.tensor(places) for kind, places in hard._asdict().items()}
         optimiser.save()
         left = (time.monotonic() - began) * (schedule.steps - step) / len(losses) / 60
-        say(f"step {step} of {schedule.steps}: loss {np.mean(losses):.3f}, {left:.0f} min left")
+        say(f"step {step} of {schedule.steps}: loss {losses.mean():.3f}, {left:.0f} min left")

@@ -9,7 +9,9 @@ FLOOR = 64  # what the front end adds to each band
 POWER_OF_BYTE = ((FLOOR * (2 ** (np.arange(256) / 12) - 1)) ** 2).astype(np.float32)
 # A band sums magnitudes, so the wide ones overstate their share of the power.
 BAND_WIDTHS = (1.7 * 10.6 ** np.linspace(0, 1, BANDS)).astype(np.float32)
-BAND_HERTZ = 760 * (8300 / 760) ** (np.arange(1, BANDS + 1) / (BANDS + 1)) - 700
+# A band rises from one edge to the next, and falls to the one after.
+EDGE_HERTZ = np.geomspace(760, 8300, BANDS + 2, dtype=np.float32) - 700
+BAND_HERTZ = EDGE_HERTZ[1:-1]
 
 
 def to_power(rows: Bytes) -> Floats:

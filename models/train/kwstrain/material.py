@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from . import RATE, Random, acoustics, progress, say, synthesis
+from . import RATE, Floats, Random, acoustics, progress, say, synthesis
 from .banks import Bank, Item, Material
 from .corpus import Corpus, mentions, stored_talk
 from .recordings import Clip, word_bounds
@@ -42,6 +42,11 @@ def sample(clips: Sequence[Clip], count: int, rng: Random) -> list[Clip]:
 def _swells(count: int, rng: Random) -> list[Clip]:
     """Alone and as loud as a word, a swell of noise is much like a whispered "off"."""
     return [Clip("unknown", "swells/", np.pad(acoustics.swell(rng), 1600)) for _ in range(count)]
+
+
+def _steady(rng: Random) -> Floats:
+    tones = acoustics.whine(rng) if rng.random() < 0.6 else acoustics.buzz(rng)[: 2 * RATE]
+    return acoustics.at_noise_level(tones)
 
 
 def _syllable_clips(corpus: Corpus, talk: Sequence[Clip], count: int, rng: Random) -> list[Clip]:
@@ -123,9 +128,7 @@ def render(corpus: Corpus, in_sentences: bool, effort: float, rng: Random) -> Ma
         ),
         talk=Bank.of(talk_items),
         noise=Bank.of(renderer.noise(real, talk, scaled(NOISES, effort))),
-        whines=Bank.of(
-            Item(renderer.rows(acoustics.whine(rng))) for _ in range(scaled(WHINES, effort))
-        ),
+        whines=Bank.of(Item(renderer.rows(_steady(rng))) for _ in range(scaled(WHINES, effort))),
         hiss=Bank.of([Item(renderer.rows(acoustics.at_noise_level(white)))]),
     )
 

@@ -4,9 +4,12 @@
 Each function takes examples [n, rows, BANDS], and treats each one in its own way.
 """
 
-import numpy as np
+from typing import NamedTuple
 
-from . import BANDS, Bytes, Floats, Random
+import numpy as np
+from numpy.typing import NDArray
+
+from . import BANDS, Bytes, Floats, Indices, Random
 from .levels import BAND_HERTZ, gain
 
 _RIPPLES = np.cos(np.pi * np.outer(np.arange(1, 7), np.arange(BANDS) + 0.5) / BANDS)
@@ -46,13 +49,29 @@ def warp(powers: Floats, stretch: float, rng: Random) -> Floats:
     return np.asarray(powers @ shares)
 
 
+class Masks(NamedTuple):
+    """A few bands are flattened for a time, and a few rows repeated, so no one cue is relied on."""
+
+    sources: Indices  # [n, rows, 1]: the row that each one shows
+    during: NDArray[np.bool]  # [n, rows, 1]
+    bands: NDArray[np.bool]  # [n, 1, BANDS]
+
+
+def masks(count: int, rows: int, share: float, rng: Random) -> Masks:
+    """For a `share` of the examples."""
+    row, band, shape = np.arange(rows)[:, None], np.arange(BANDS), (count, 1, 1)
+    masked = rng.random(shape) < share
+    last, low = rng.integers(1, rows + MASKED_ROWS, shape), rng.integers(BANDS - 1, size=shape)
+    repeats = masked & (rng.random((count, rows, 1), np.float32) < 1 / ROWS_A_REPEAT)
+    held = np.maximum.accumulate(row * repeats, axis=1)
+    return Masks(
+        np.where((held > 0) & (row - held < rng.integers(2, 5, shape)), held, row),
+        masked & (row >= last - MASKED_ROWS) & (row < last),
+        (band >= low) & (band < low + rng.integers(1, 6, shape)),
+    )
+
+
 def mask(rows: Bytes, share: float, rng: Random) -> Bytes:
-    """Flattens a few bands and repeats a few rows in a `share`, so that no one cue is relied on."""
-    for n in np.flatnonzero(rng.random(len(rows)) < share):
-        example = rows[n]
-        last, low = rng.integers(1, len(example) + MASKED_ROWS), rng.integers(BANDS - 1)
-        patch = example[max(last - MASKED_ROWS, 0) : last, low : low + rng.integers(1, 6)]
-        patch[:] = patch.mean(axis=0)
-        for row in rng.integers(len(example) - 4, size=rng.poisson(len(example) / ROWS_A_REPEAT)):
-            example[row : row + rng.integers(1, 5)] = example[row]
-    return rows
+    sources, during, bands = masks(len(rows), rows.shape[1], share, rng)
+    means = (rows * during).sum(axis=1, keepdims=True) // during.sum(1, keepdims=True).clip(1)
+    return np.take_along_axis(np.where(during & bands, means.astype(np.int8), rows), sources, 1)

@@ -62,7 +62,7 @@ class Pickup:
         # Talk is rendered by its peaks. At -4 dB, its mean is about 10 dB below a word.
         distance = np.where(chance(0.7), between(2, 10), between(10, 28))
         rest += warp(drawn(self.material.talk)) * (talker * gain(-distance))
-        rest += drawn(self.material.whines) * (chance(0.08) * gain(between(-14, 6)))
+        rest += drawn(self.material.whines) * (chance(0.11) * gain(between(-14, 6)))
         power = self._add(warp(voices), rest, rng)
 
         level = np.where(chance(0.5), between(-40, -14), between(-70, -4))

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
-from . import WINDOW_ROWS, Random, acoustics, say, synthesis, tuning
+from . import RATE, WINDOW_ROWS, Random, acoustics, say, synthesis, tuning
 from .batches import Mined, Mixer
-from .corpus import Audio, Corpus
+from .corpus import Audio, Corpus, stored_talk
 from .files import write_atomically
 from .libkws import PROJECT, Frontend, Model
 from .material import load_or_render, sample, scaled
@@ -130,14 +130,17 @@ def run(corpus: Corpus, job: Job) -> None:
     rng = np.random.default_rng([job.seed, 3])
     model = Model(content, [*corpus.keywords, "silence", "unknown"], job.recipe.release)
     held_out = _held_out(corpus, job.effort, rng)
-    settings = tuning.sweep(model, corpus.keywords, held_out, rng)
+    more_talk = list(stored_talk(corpus, job.recipe.in_sentences, held_out=True))
+    more_talk = sample(more_talk, scaled(len(more_talk), job.effort), rng)
+    settings = tuning.sweep(model, corpus.keywords, held_out, more_talk, rng)
     if not job.recipe.in_sentences:
         # The first window that fires ends too soon to hear whether a pause follows the word.
         settings = [setting for setting in settings if setting.debounce > 1]
     chosen = tuning.choose(settings, job.recipe.false_an_hour, len(corpus.held_out.keywords))
+    hours = sum(len(clip.audio) for clip in held_out.talk + more_talk) / RATE / 3600
     notes = [
         f"On the held-out audio that chose these settings, with {len(held_out.keywords)} "
-        "recordings of keywords:",
+        f"recordings of keywords and {hours:.1f} hours of talk:",
         *tuning.describe(chosen),
     ]
     if not corpus.held_out.talk:

@@ -19,6 +19,7 @@ from .streams import Outcome, judge, lay_out
 CONDITIONS = (("in quiet", 30, False), ("in noise", 10, False), ("over a talker", 10, True))
 # Other speeds make other speakers, so that a rare false event is counted more surely.
 TALK_SPEEDS = (1.0, 0.9, 1.1)
+ENOUGH_TALK = 5 * 3600  # seconds, from which its own speed is enough
 DEBOUNCES = (1, 2, 3)
 THRESHOLDS = tuple(level / 256 for level in range(112, 252, 2))
 MAX_DELAY = 0.26
@@ -48,7 +49,9 @@ def was_said(event: Event, talk: Sequence[Clip], ends: Floats) -> bool:
     return mentions(talk[clip], [event.keyword])
 
 
-def sweep(model: Model, keywords: Sequence[str], held_out: Audio, rng: Random) -> list[Setting]:
+def sweep(
+    model: Model, keywords: Sequence[str], held_out: Audio, more_talk: list[Clip], rng: Random
+) -> list[Setting]:
     """Streams the held-out audio through libkws once, and tries every setting on the scores."""
     repeats = -(-FEWEST_KEYWORDS // len(held_out.keywords))
     clips = held_out.keywords * repeats + held_out.other_words
@@ -56,17 +59,18 @@ def sweep(model: Model, keywords: Sequence[str], held_out: Audio, rng: Random) -
     for _, snr, talker in progress("streaming held-out words", CONDITIONS):
         audio, truth = lay_out(clips, held_out.talk if talker else held_out.noise, snr, rng)
         streams.append((model.listen(audio), truth))
-    talk = np.concatenate([clip.audio for clip in held_out.talk])
-    ends = np.cumsum([len(clip.audio) for clip in held_out.talk]) / RATE
+    talk = held_out.talk + more_talk
+    ends = np.cumsum([len(clip.audio) for clip in talk]) / RATE
+    speeds = TALK_SPEEDS if ends[-1] < ENOUGH_TALK else TALK_SPEEDS[:1]
     readings = [
-        (model.listen(at_speed(talk, speed)), ends / speed)
-        for speed in progress("streaming held-out talk", TALK_SPEEDS)
+        (model.listen(*(at_speed(clip.audio, speed) for clip in talk)), ends / speed)
+        for speed in progress("streaming held-out talk", speeds)
     ]
     hours = sum(ends[-1] for _, ends in readings) / 3600
 
     def attempt(threshold: float, debounce: int) -> Setting:
         said = [
-            was_said(event, held_out.talk, ends)
+            was_said(event, talk, ends)
             for heard, ends in readings
             for event in model.decide(heard, threshold, debounce)
         ]

@@ -63,13 +63,14 @@ def test_corpora_give_talk_but_no_keyword_that_should_fire(tmp_path):
     with pytest.raises(TrainingError, match="no corpus in a known layout"):
         add_corpora(corpus, tmp_path / "words", tmp_path / "work")
 
-    texts = ["STOP", "THEY NEVER STOP TALKING", "GOOD MORNING"]
+    texts = ["STOP", "THEY NEVER STOP TALKING", "GOOD MORNING", "GOOD NIGHT"]
     (tmp_path / "words/1.trans.txt").write_text("".join(f"{n} {t}\n" for n, t in enumerate(texts)))
     for n, text in enumerate(texts):
         soundfile.write(tmp_path / f"words/{n}.flac", word(text.lower()), RATE)
     add_corpora(corpus, tmp_path / "words", tmp_path / "work")
-    assert labels(stored_talk(corpus, in_sentences=False)) == set(texts[1:])
-    assert labels(stored_talk(corpus, in_sentences=True)) == set(texts[2:])
+    assert labels(stored_talk(corpus, in_sentences=False)) == set(texts[1:3])
+    assert labels(stored_talk(corpus, in_sentences=True)) == {texts[2]}
+    assert labels(stored_talk(corpus, in_sentences=True, held_out=True)) == {texts[3]}
 
 
 def test_a_command_that_is_only_hiss_is_not_learnt(tmp_path):

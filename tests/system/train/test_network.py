@@ -48,7 +48,7 @@ def test_a_step_goes_about_as_far_in_every_direction():
     rng = np.random.default_rng(0)
     gradient = (rng.normal(size=(96, 16)) * np.geomspace(1, 0.05, 16)).astype(np.float32)
     left, _, right = np.linalg.svd(gradient, full_matrices=False)
-    along = left.T @ np.asarray(orthogonalised(torch.from_numpy(gradient))) @ right.T
+    along = left.T @ np.asarray(orthogonalised(torch.from_numpy(gradient)[None])[0]) @ right.T
     assert along == pytest.approx(np.eye(16), abs=0.35)
 
 

@@ -15,14 +15,15 @@ import numpy as np
 from .. import ROW_HOP, Bytes, Floats, Indices, progress
 from ..levels import BAND_WIDTHS, loudness, to_power
 from . import BLANK, ROWS_A_FRAME, SYMBOLS, UNKNOWN, VOWELS
-from .scenes import LONGEST_PHRASE, Piece
 from .sounds import Utterance
+from .speech import Piece
 
 Score = Callable[[Bytes], Floats]
 
 PAUSE = 10 ** (-22 / 10)  # the power of one, against the loudest speech
 # In rows.
 SHORTEST_PIECE = 15
+LONGEST_UNALIGNED = 300
 SHORTEST_PAUSE = 9  # between the middles of two phonemes
 BEFORE_FIRST = 2.5  # from a pause to a phoneme's middle
 AFTER_LAST = (3, 9)  # and back, at least and at most
@@ -44,7 +45,7 @@ def whole_utterances(utterances: Sequence[Utterance]) -> list[Piece]:
     return [
         Piece(each, 0, rows, sum(each.words, ()), np.full((rows, 3), UNKNOWN, np.int8))
         for each in utterances
-        if (rows := _row_count(each)) <= LONGEST_PHRASE
+        if (rows := _row_count(each)) <= LONGEST_UNALIGNED
     ]
 
 

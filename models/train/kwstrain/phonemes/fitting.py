@@ -2,7 +2,7 @@
 """Trains the network, and gives its scores for one utterance."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -11,34 +11,39 @@ from torch import Tensor
 from torch.nn import functional
 
 from .. import Bytes, Floats, say
-from ..device import CORES, DEVICE, in_fast_type, on_all_cores
+from ..device import CORES, DEVICE, in_fast_type
 from ..optimiser import Optimiser
 from . import ANSWERS, BLANK, DELAY, ROWS_A_FRAME, SYMBOLS
 from .network import Network
 from .scenes import Batch, Scenes
-from .sounds import Utterance
+from .speech import Phrase
 
+# A GPU takes no longer for a step of many scenes than for one of few.
+SCENES, CHECKPOINT_EVERY = (40, 200) if DEVICE == "cpu" else (512, 1000)
+HELD_OUT_BATCHES = 4
 LEARNING_RATE = 3e-3
 FULL_RATE_FROM = 16_000  # steps. A shorter stage would not make up for what that rate shakes loose
 WEIGHT_DECAY = 0.06
 WARM_UP = 60  # steps
 COOLING = 0.7  # the share of the steps over which the rate falls
-CHECKPOINT_EVERY = 200
 WEIGHTS = (1.0, 0.5, 0.5)  # of the answers' losses
-CTC_WEIGHT = 0.4
 CTC_SLACK = 3  # frames after a phrase, since CTC likes to answer late
 
+Forward = Callable[[Tensor, Tensor], tuple[Tensor, Tensor]]
 
-def _ctc_loss(logits: Tensor, batch: Batch) -> Tensor:
-    """Over each phrase, for each phoneme. It needs no alignment, so those come from it."""
+
+def _ctc_loss(logits: Tensor, phrases: list[Phrase]) -> Tensor:
+    """Over each phrase, for each phoneme. It needs no alignment, so the first come from it."""
+    if not phrases:
+        return 0 * logits.sum()
     scores = logits.log_softmax(dim=-1)
     frames = scores.shape[1]
-    scenes, starts, ends = torch.tensor([phrase[:3] for phrase in batch.phrases]).T
+    scenes, starts, ends = torch.tensor([phrase[:3] for phrase in phrases]).T
     starts = starts // ROWS_A_FRAME
     lengths = (ends // ROWS_A_FRAME + CTC_SLACK).clamp(max=frames) - starts
     places = (starts + torch.arange(int(lengths.max()))[:, None]).clamp(max=frames - 1)
-    phones = torch.tensor([phone for phrase in batch.phrases for phone in phrase.phones])
-    counts = torch.tensor([len(phrase.phones) for phrase in batch.phrases])
+    phones = torch.tensor([phone for phrase in phrases for phone in phrase.phones])
+    counts = torch.tensor([len(phrase.phones) for phrase in phrases])
     spoken = functional.ctc_loss(
         scores.flatten(0, 1)
         .index_select(0, (scenes * frames + places).flatten().to(DEVICE))
@@ -80,36 +85,42 @@ class Training:
     def step(self) -> int:
         return self._optimiser.step
 
-    def _losses(self, rows: Tensor, labels: Tensor) -> tuple[Tensor, Tensor]:
-        """That of the frames, and CTC's logits."""
+    def _forward(self, rows: Tensor, labels: Tensor) -> tuple[Tensor, Tensor]:
+        """The frames' loss, and CTC's logits."""
         with in_fast_type():
             logits = self.network(rows)[:, DELAY:]
         answers, symbols = logits.split([sum(ANSWERS), len(SYMBOLS)], dim=-1)
-        return _frame_loss(answers, labels[:, :-DELAY].long()), symbols
+        return _frame_loss(answers, labels[:, :-DELAY]), symbols
 
-    def run(
-        self, scenes: Scenes, until: int, steps: int, gentle: int, report: Callable[[], str]
-    ) -> None:
+    def _loss(self, batch: Batch, forward: Forward) -> Tensor:
+        loss, symbols = forward(batch.rows, batch.labels)
+        return loss if batch.unaligned is None else loss + _ctc_loss(symbols, batch.unaligned)
+
+    def held_out_loss(self, scenes: Scenes) -> float:
+        """Always on the same scenes."""
+        self.network.eval()
+        rng = np.random.default_rng(self._seed)
+        with torch.no_grad():
+            batches = (scenes.batch(SCENES, rng) for _ in range(HELD_OUT_BATCHES))
+            return float(torch.stack([self._loss(each, self._forward) for each in batches]).mean())
+
+    def run(self, scenes: Scenes, held_out: Scenes, until: int, steps: int, gentle: int) -> None:
         """Goes on to step `until` of a schedule of `steps`. Noise comes in over `gentle` steps."""
-        forward = torch.compile(self._losses) if until - self.step > 100 else self._losses
+        forward = torch.compile(self._forward) if until - self.step > 100 else self._forward
         losses, started = [], time.monotonic()
-
-        def draw(step: int) -> Batch:
+        for step in range(self.step, until):
             rng = np.random.default_rng([self._seed, step])
-            return scenes.batch(rng, min((step + 1) / gentle, 1))
-
-        for batch in on_all_cores(draw, range(self.step, until)):
             self.network.train()
-            loss, symbols = forward(*(torch.from_numpy(x).to(DEVICE) for x in batch[:2]))
-            share = min((self.step + 1) / WARM_UP, 1, (1.003 - self.step / steps) / COOLING)
+            loss = self._loss(scenes.batch(SCENES, rng, min((step + 1) / gentle, 1)), forward)
+            share = min((step + 1) / WARM_UP, 1, (1.003 - step / steps) / COOLING)
             rate = LEARNING_RATE * min(steps / FULL_RATE_FROM, 1) ** 0.5 * share
-            loss = loss + CTC_WEIGHT * _ctc_loss(symbols, batch)
-            losses.append(self._optimiser.descend(loss, rate))
+            self._optimiser.descend(loss, rate)
+            losses.append(loss.detach())
             if self.step % CHECKPOINT_EVERY == 0 or self.step == until:
                 self._optimiser.save()
                 say(
-                    f"step {self.step} of {steps}: loss {np.mean(losses):.3f}, {report()}, "
-                    f"{time.monotonic() - started:.0f} s"
+                    f"step {self.step} of {steps}: loss {torch.stack(losses).mean():.3f}, "
+                    f"held out {self.held_out_loss(held_out):.3f}, {time.monotonic() - started:.0f} s"
                 )
                 losses = []
 
@@ -135,23 +146,3 @@ def answer_scores(network: Network, rows: Bytes) -> Floats:
     """The same by the first answer, which an exported model keeps."""
     halves = np.asarray(_logits(network, rows)[:, : ANSWERS[0]].log_softmax(dim=-1))
     return np.hstack([halves[:, :1], np.logaddexp(halves[:, 1::2], halves[:, 2::2])])
-
-
-def _edit_distance(heard: Sequence[int], said: Sequence[int]) -> int:
-    places = np.arange(len(said) + 1)
-    costs = places
-    for phone in heard:
-        kept = np.minimum(costs[1:] + 1, costs[:-1] + (np.array(said) != phone))
-        costs = np.minimum.accumulate(np.append(costs[0] + 1, kept) - places) + places
-    return int(costs[-1])
-
-
-def phoneme_errors(score: Callable[[Bytes], Floats], utterances: Sequence[Utterance]) -> float:
-    """The share of phonemes that the best symbols of each frame get wrong."""
-    wrong = total = 0
-    for utterance in utterances:
-        best = score(utterance.rows()).argmax(axis=1)
-        heard = best[(best != BLANK) & (np.diff(best, prepend=BLANK) != 0)]
-        said = [phone for word in utterance.words for phone in word]
-        wrong, total = wrong + _edit_distance(list(heard), said), total + len(said)
-    return wrong / total

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .. import RATE, Floats, Random, Samples, acoustics, layouts, progress, say, store
+from .. import RATE, Bytes, Floats, Random, Samples, acoustics, layouts, progress, say, store
 from ..corpus import data_files
 from ..files import save_arrays, write_atomically
 from ..libkws import from_pcm
@@ -18,9 +18,10 @@ from ..music import Band
 from ..recordings import Clip, list_files, read_clips, sounding
 from . import BLANK, alignment, calibration, corpora, rarity, sounds, start, teacher
 from .export import export
-from .fitting import Training, answer_scores, ctc_scores, phoneme_errors
-from .scenes import Piece, Scenes
+from .fitting import Training, answer_scores, ctc_scores
+from .scenes import Scenes, Surroundings
 from .sounds import Utterance
+from .speech import Piece, Speech
 
 HELD_OUT = "validation"
 OTHER_LANGUAGES, UNHEARD_LANGUAGES = "other-common-voice", "held-out-languages"
@@ -28,12 +29,14 @@ MODEL_LABELLED = "model-labelled"
 # Of the talk without text. It is neither labelled nor trained on, so it can calibrate.
 UNHEARD_HOURS = 4
 # How often a piece is drawn, for corpora of few voices or few words.
-SHARES = {"an4": 0.5, "arctic": 0.5, "commands": 0.25, "kokoro": 2.0, "other-kokoro": 3.0}
-SHARES |= {OTHER_LANGUAGES: 1.5, "other-espeak": 0.6}
+SHARES = {"an4": 0.5, "arctic": 0.5, "commands": 0.3, "kokoro": 1.5, "other-kokoro": 2.0}
+SHARES |= {OTHER_LANGUAGES: 1.8, "other-espeak": 0.6, "other-rhasspy": 0.8}
 # The share of a corpus's pieces that is kept, where it is not the usual one.
 KEPT, USUALLY_KEPT = {MODEL_LABELLED: 0.8, OTHER_LANGUAGES: 0.85, "speechocean": 0.9}, 0.98
 SENTENCES = ("librispeech", "talk", "common-voice", "common-voice-1")
 NOISES = 3600
+ROOMS = 6000
+RANGE_SCENES = 64  # which give the sizes of what each layer computes
 CALLS = 2000
 KOKORO_CALLS = 300
 PIPER_CALLS = 600
@@ -166,43 +169,49 @@ def _lures(job: Job, noises: Samples, score: alignment.Score) -> Floats:
         return np.asarray(arrays["lures"])
 
 
-def train(job: Job) -> tuple[Training, Scenes]:
+def _sample(job: Job, scenes: Scenes) -> Bytes:
+    return np.asarray(scenes.batch(RANGE_SCENES, job.rng("ranges")).rows.cpu(), np.int8)
+
+
+def train(job: Job) -> bytes:
     speech = {name: sounds.read_speech(_read_speech(job, name)) for name in _sources(job)}
-    held_out = speech.pop(HELD_OUT)[::6]
+    held_out = speech.pop(HELD_OUT)
     del speech[UNHEARD_LANGUAGES]
     spoken = [utterances for utterances in speech.values() if utterances]
-    rooms = read_clips(data_files(job.data, "rooms", "train"))
     prepare_noise(job)
     with np.load(job.work / "noise.npz") as arrays:
         noises = arrays["samples"]
+    measured, rng = read_clips(data_files(job.data, "rooms", "train")), job.rng("rooms")
+    rooms = [acoustics.any_room(measured, rng) for _ in range(job.scaled(ROOMS))]
+    around = Surroundings.of(rooms, noises)
     training = Training(job.checkpoint(), job.seed)
     score = functools.partial(answer_scores if job.start_from else ctc_scores, training.network)
     steps = max(job.steps or round(job.effort * STEPS), 2)
 
-    def report() -> str:
-        errors = phoneme_errors(functools.partial(ctc_scores, training.network), held_out)
-        return f"{errors:.1%} of held-out phonemes wrong"
+    def unaligned(*corpora: list[Utterance]) -> Scenes:
+        pieces = [piece for each in corpora for piece in alignment.whole_utterances(each)]
+        return Scenes(Speech(pieces, SHARES), around)
 
     @functools.cache
     def lag() -> float:
-        rows = alignment.find_lag(held_out, score)
+        rows = alignment.find_lag(held_out[::6], score)
         say(f"the scores are {rows:.1f} rows late")
         return rows
 
-    whole = [piece for each in spoken for piece in alignment.whole_utterances(each)]
-    scenes = Scenes(whole, SHARES, rooms, noises, np.ones(len(noises), np.float32))
     if not job.start_from:
-        unaligned = job.scaled(ALIGN_AFTER, 1)
-        training.run(scenes, unaligned, steps, max(unaligned // 2, 1), report)
+        first = job.scaled(ALIGN_AFTER, 1)
+        training.run(unaligned(*spoken), unaligned(held_out), first, steps, max(first // 2, 1))
     elif not training.step:
-        start.load(training.network, job.start_from, scenes.batch(job.rng("start")).rows)
+        start.load(training.network, job.start_from, _sample(job, unaligned(held_out)))
 
     pieces = [piece for each in spoken for piece in _aligned(job, each, score, lag)]
     hours = sum(piece.end - piece.start for piece in pieces) / 50 / 3600
     say(f"{len(pieces)} pieces of speech, {hours:.1f} hours")
-    scenes = Scenes(pieces, SHARES, rooms, noises, _lures(job, noises, score))
-    training.run(scenes, steps, steps, 1, report)
-    return training, scenes
+    around = around._replace(lures=_lures(job, noises, score))
+    scenes = Scenes(Speech(pieces, SHARES), around)
+    unheard = Scenes(Speech(_aligned(job, held_out, score, lag), SHARES), around)
+    training.run(scenes, unheard, steps, steps, 1)
+    return export(training.network, _sample(job, scenes))
 
 
 def _other_sounds(job: Job, talk: list[Clip], noises: list[Clip]) -> dict[str, list[Floats]]:
@@ -250,7 +259,6 @@ def calibrate(job: Job) -> None:
 def run(job: Job) -> None:
     if job.start_from:
         start.read(job.start_from)  # a wrong file should not show only after the preparing
-    training, scenes = train(job)
-    write_atomically(job.output, export(training.network, scenes.batch(job.rng("ranges")).rows))
+    write_atomically(job.output, train(job))
     say(f"wrote {job.output}")
     write_card(job)

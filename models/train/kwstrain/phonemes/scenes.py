@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-"""Lays phrases into scenes with pauses, a room, noise and a second talker.
+"""Mixes voices into scenes with a room, noise and a second talker, on the training's device.
 
 Every frame is labelled with the nearest voice: the phrase's, or in a long pause the talker's.
 Noise, music and a crowd are labelled as no phoneme, however loud they are.
@@ -9,203 +9,182 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
 
-from .. import ROW_HOP, Bytes, Floats, Random, Samples, acoustics, amplitude, microphone
-from ..levels import gain, to_power, to_rows
-from ..libkws import from_pcm
-from ..recordings import Clip, at_speech_level
-from . import BLANK, ROWS_A_FRAME, UNKNOWN
-from .sounds import Utterance, rows_of
+from .. import ROW_HOP, Floats, Random, Samples, microphone
+from ..acoustics import ROOM_SAMPLES
+from ..device import DEVICE, on_device
+from ..levels import gain
+from ..recordings import SPEECH_RMS
+from . import BLANK, DELAY, ROWS_A_FRAME, SYMBOLS, UNKNOWN, VOWELS, hearing
+from .speech import VOICE_ROWS, Phrase, Speech, Voices, levels
 
-SCENES = 40
-# In rows.
-SCENE_ROWS = 400
-LONGEST_PHRASE = 330
-TALKER_HEARD_AFTER = 16
-FADE = np.linspace(0, 1, ROW_HOP // 2, dtype=np.float32)
-
-
-class Piece(NamedTuple):
-    """What lies between two pauses of an utterance, in rows."""
-
-    utterance: Utterance
-    start: int
-    end: int
-    phones: tuple[int, ...]
-    labels: Bytes  # [the utterance's rows, questions]
-
-
-class Phrase(NamedTuple):
-    scene: int
-    start: int  # rows
-    end: int
-    phones: tuple[int, ...]
-
-
-class Scene(NamedTuple):
-    audio: Floats
-    labels: Bytes  # [rows, questions]
-    phrases: list[Phrase]
+SCENE_ROWS = 368  # fewer than a voice has, so that it can be hurried
+TALKED_OVER, SPEECHLESS = 0.27, 0.07  # shares of the scenes
+TALKER_HEARD = (3, 16)  # rows before and after a phrase, from which on it is
+# How much of a slower tempo goes into each label's rows. A call draws its vowels out.
+_GIVE = np.array([0.3 if n == BLANK else 1 if n in VOWELS else 0.5 for n in range(len(SYMBOLS))])
 
 
 class Batch(NamedTuple):
-    rows: Bytes  # [scenes, rows, bands]
-    labels: Bytes  # [scenes, frames, questions]
-    phrases: list[Phrase]
+    rows: Tensor  # [scenes, rows, bands]
+    labels: Tensor  # [scenes, frames, questions]
+    unaligned: list[Phrase] | None
 
 
-def _without_silence(samples: Samples, start: int, end: int) -> tuple[int, int]:
-    """A step takes as long for silence as for speech, and teaches less."""
-    end = min(end, len(samples) // ROW_HOP)
-    rows = np.diff(from_pcm(samples[start * ROW_HOP : end * ROW_HOP]).reshape(-1, ROW_HOP))
-    levels = np.einsum("ij,ij->i", rows, rows)
-    sounding = np.flatnonzero(levels >= levels.max() / 2000)
-    return max(start, start + sounding[0] - 4), min(end, start + sounding[-1] + 6)
+class Surroundings(NamedTuple):
+    rooms: Tensor  # [n, samples]
+    noises: Tensor  # rows of samples, each noise with as many as a voice has
+    lures: Floats  # how much each noise sounds like a voice
+
+    @staticmethod
+    def of(rooms: Sequence[Floats], noises: Samples) -> "Surroundings":
+        responses = np.stack([np.pad(room, (0, ROOM_SAMPLES - len(room))) for room in rooms])
+        rows = torch.from_numpy(noises).view(-1, ROW_HOP).to(DEVICE)
+        return Surroundings(on_device(responses), rows, np.ones(len(noises), np.float32))
 
 
-def _gate(scene: Scene, rng: Random) -> Floats:
+def _each(values: np.typing.ArrayLike) -> Tensor:
+    """A factor for each scene."""
+    return on_device(np.asarray(values, np.float32))[:, None, None]
+
+
+def _wander(count: int, rows: int, spread: Floats, rng: Random) -> Tensor:
+    """Factors [count, VOICE_ROWS] around 1 that take about `rows` to change."""
+    knots = on_device(spread[:, None] * rng.standard_normal((count, VOICE_ROWS // rows)))
+    return functional.interpolate(knots[:, None], VOICE_ROWS, mode="linear")[:, 0].exp()
+
+
+def _times(voices: Voices, rng: Random) -> Tensor:
+    """The row of its scene [voices, 1 + VOICE_ROWS] at which each row of a voice starts."""
+    count = len(voices.audio)
+    changed = rng.random(count) < 0.65
+    slower = _each(changed * rng.triangular(-0.3, 0.1, 0.75, count))[:, 0]
+    give = on_device(_GIVE)[(voices.labels[..., 0].long().clamp(min=0) + 1) // 2]
+    lasting = (slower * give).exp() * _wander(count, 8, 0.2 * changed, rng)
+    times = functional.pad(lasting.cumsum(dim=1), (1, 0))
+    return times * (SCENE_ROWS / times[:, -3, None]).clamp(min=1)
+
+
+def _places(times: Tensor) -> Tensor:
+    """The inverse: for each row of a scene, where its voice is. That may be between two rows."""
+    row = torch.arange(SCENE_ROWS, device=DEVICE).repeat(len(times), 1).float()
+    before = torch.searchsorted(times, row, right=True) - 1
+    return before + (row - times.gather(1, before)) / times.diff().gather(1, before)
+
+
+def _spread(marks: Tensor, before: int, after: int) -> Tensor:
+    padded = functional.pad(marks.float(), (after, before))
+    return functional.max_pool1d(padded, before + 1 + after, 1) > 0
+
+
+def _gates(sounding: Tensor, rng: Random) -> Tensor:
     """Digital silence between the phrases, as a noise gate leaves. Some gates open late."""
-    gate = np.zeros(len(scene.labels), np.float32)
-    late = rng.choice([1, 9])
-    for _, start, end, _ in scene.phrases:
-        gate[start + rng.integers(late) : end + rng.integers(-3, 8)] = 1
-    return np.repeat(gate, ROW_HOP)
+    late = ~_spread(~sounding, 0, int(rng.choice([0, 0, 4, 7, 9])))
+    return _spread(late, 0, int(rng.integers(8)))
 
 
-def _with_talker(speech: Scene, talker: Scene) -> Bytes:
-    labels = talker.labels.copy()
-    for _, start, end, _ in speech.phrases:
-        labels[max(start - 3, 0) : end + TALKER_HEARD_AFTER] = UNKNOWN
-    spoken = speech.labels[:, 0] != BLANK
-    labels[spoken] = speech.labels[spoken]
-    return labels
+def _with_talker(labels: Tensor, sounding: Tensor, talker: Tensor) -> Tensor:
+    between = talker.masked_fill(_spread(sounding, *TALKER_HEARD)[..., None], UNKNOWN)
+    return torch.where(labels[..., :1] != BLANK, labels, between)
 
 
-def _between(rows: Bytes, places: Floats) -> Floats:
-    """The powers at `places`, which may lie between two rows."""
-    below, share = places.astype(np.intp), (places % 1)[:, None]
-    levels = rows[below] * (1 - share) + rows[np.minimum(below + 1, len(rows) - 1)] * share
-    return to_power(np.rint(levels).astype(np.int8))
+def _masked(rows: Tensor, share: float, rng: Random) -> Tensor:
+    sources, during, bands = map(on_device, microphone.masks(*rows.shape[:2], share, rng))
+    means = (rows * during).sum(dim=1, keepdim=True) / during.sum(dim=1, keepdim=True).clamp(min=1)
+    return torch.where(during & bands, means.round(), rows).take_along_dim(sources, dim=1)
 
 
-def _silence(rows: int) -> Scene:
-    return Scene(np.zeros(rows * ROW_HOP, np.float32), np.zeros((rows, 3), np.int8), [])
+def _through_microphones(frames: Tensor, rng: Random) -> Tensor:
+    """The bands' powers, at any level. Some inputs are overdriven."""
+    count = len(frames)
+    limits = _each(np.where(rng.random(count) < 0.04, rng.uniform(0.8, 3, count), 99) * SPEECH_RMS)
+    powers = hearing.band_powers(frames.clamp_(-limits, limits), hearing.other_mouths(count, rng))
+    level = gain(rng.triangular(-32, 0, 16, (count, 1, 1)))
+    return powers * on_device(microphone.responses(count, rng) * level)
 
 
 class Scenes:
-    def __init__(
-        self,
-        pieces: Sequence[Piece],
-        shares: dict[str, float],
-        rooms: Sequence[Clip],
-        noises: Samples,
-        lures: Floats,
-    ) -> None:
-        """`lures` says how much each noise sounds like a voice."""
-        self._pieces, self._rooms = pieces, rooms
-        self._noises, self._lures = noises, np.cumsum(lures)
-        self._odds = np.cumsum(
-            [shares.get(piece.utterance.corpus, 1.0) * len(piece.phones) ** 0.3 for piece in pieces]
+    def __init__(self, speech: Speech, surroundings: Surroundings) -> None:
+        self._speech, self._lures = speech, np.cumsum(surroundings.lures)
+        self._rooms, self._noises = surroundings.rooms, surroundings.noises
+
+    def _stretches(self, luring: Floats, rng: Random) -> Tensor:
+        """Of noise, from any row on. `luring` is each one's chance to be drawn by its lure."""
+        count = len(luring)
+        lures = np.searchsorted(self._lures, rng.random(count) * self._lures[-1])
+        noises = np.where(rng.random(count) < luring, lures, rng.choice(len(self._lures), count))
+        rows = on_device(rng.integers(VOICE_ROWS, size=(count, 1)))
+        rows = (rows + torch.arange(VOICE_ROWS, device=DEVICE)) % VOICE_ROWS
+        return self._noises[on_device(VOICE_ROWS * noises[:, None]) + rows].float()
+
+    def _noise(self, decibels: Floats, luring: Floats, rng: Random) -> Tensor:
+        """Filtered, and often with a second one, so that no stretch sounds the same twice."""
+        count = len(decibels)
+        second = _each((rng.random(count) < 0.3) * rng.random(count))
+        noise = self._stretches(luring, rng).addcmul_(self._stretches(0 * luring, rng), second)
+        earlier = noise.flatten(1).roll(int(rng.integers(1, 4)), 1).view_as(noise)
+        noise.addcmul_(earlier, _each(rng.uniform(-0.9, 0.6, count)))
+        swelling = _wander(count, 25, 0.4 * (rng.random(count) < 0.3), rng)[..., None]
+        level = noise.std(dim=(1, 2), keepdim=True).clamp(min=1)
+        return noise.mul_(swelling * _each(SPEECH_RMS * gain(decibels / 2)) / level)
+
+    def _in_rooms(self, audio: Tensor, chances: Floats, rng: Random) -> Tensor:
+        """At the level of speech. The echoes of a voice's end come round to its start."""
+        count, samples = len(audio), audio[0].numel()
+        rooms = self._rooms[on_device(rng.integers(len(self._rooms), size=count))]
+        dry = torch.eye(1, rooms.shape[1], device=DEVICE)
+        rooms = torch.where(on_device(rng.random(count) < chances)[:, None], rooms, dry)
+        spectra = torch.fft.rfft(audio.flatten(1)).mul_(torch.fft.rfft(rooms, samples))
+        heard: Tensor = torch.fft.irfft(spectra).view_as(audio)
+        return heard.mul_(SPEECH_RMS / levels(heard).amax(dim=1)[:, None, None])
+
+    def _background(
+        self, count: int, talked: int, spoken: int, harshness: float, rng: Random
+    ) -> tuple[Tensor, Tensor]:
+        """The frames of all but the phrases, and the labels of the first scenes' talkers."""
+        scene = np.arange(count)
+        loud = rng.random(count) < 0.75 * harshness
+        under = np.where(loud, rng.triangular(0, 9, 28, count), rng.uniform(25, 75, count))
+        under = (under + 12 * (scene < talked)) * (scene < spoken)
+        audio = self._noise(-under, np.where(scene < spoken, 0.1, 0.7), rng)
+        talkers = self._speech.voices(np.full(talked, VOICE_ROWS), np.full(talked, 3), rng)
+        distances = _each(gain(-rng.triangular(1, 5, 18, talked) / 2))
+        audio[:talked].addcmul_(
+            self._in_rooms(talkers.audio, np.full(talked, 0.35), rng), distances
         )
+        frames = audio.flatten(1).unfold(1, hearing.POINTS, ROW_HOP)[:, :SCENE_ROWS]
+        return frames.contiguous(), talkers.labels[:, :SCENE_ROWS]
 
-    def _phrase(
-        self, wanted: int, room: int, rng: Random
-    ) -> tuple[Floats, Bytes, tuple[int, ...]] | None:
-        """One or more neighbouring pieces, in some voice, in `room` rows or fewer."""
-        at = int(np.searchsorted(self._odds, rng.random() * self._odds[-1]))
-        utterance, start, end, phones, labels = self._pieces[at]
-        if end - start > 1.1 * room:
-            return None
-        for following in self._pieces[at + 1 : at + 8]:
-            joins = following.utterance is utterance and following.start == end
-            if not joins or following.end - start > min(wanted, room):
-                break
-            end, phones = following.end, phones + following.phones
-        start, end = _without_silence(utterance.samples, start, end)
-        child, other = rng.uniform(1.15, 1.36), rng.uniform(0.86, 1.15)
-        speed = child if (kind := rng.random()) < 0.1 else other if kind < 0.7 else 1
-        if not 2 * len(phones) + 4 < (end - start) / speed < room:
-            return None
-        audio = from_pcm(utterance.samples[start * ROW_HOP : end * ROW_HOP])
-        audio[: len(FADE)] *= FADE
-        audio[-len(FADE) :] *= FADE[::-1]
-        audio = acoustics.at_speed(audio, speed)
-        rows = len(audio) // ROW_HOP
-        places = start + ((np.arange(rows) + 0.5) * (end - start) / rows).astype(int)
-        return at_speech_level(audio), labels[places], phones
+    def batch(self, count: int, rng: Random, harshness: float = 1.0) -> Batch:
+        """The first scenes have a talker, and the last no speech. Less `harshness` spares some."""
+        talked = max(round(count * TALKED_OVER * harshness), 1)
+        spoken = count - round(count * SPEECHLESS)
+        alone = np.arange(spoken) >= talked
+        sparse = rng.random(spoken) < np.where(alone, 0.25, 0.65)
+        voices = self._speech.voices(np.where(sparse, 60, 200), np.where(sparse, 30, 7), rng)
+        heard = self._in_rooms(voices.audio, np.where(alone, 0.7, 0.3) * harshness, rng)
 
-    def _voice(self, rows: int, pause: int, wanted: int, rng: Random) -> Scene:
-        """Phrases of about `wanted` rows, with about `pause` rows between them."""
-        voice = _silence(rows)
-        at = 0 if rng.random() < 0.4 else int(rng.integers(5 * pause))
-        for _ in range(16):
-            # The network answers late, so the scene's end stays free.
-            if drawn := self._phrase(int(rng.integers(wanted)), rows - 16 - at, rng):
-                audio, labels, phones = drawn
-                voice.audio[at * ROW_HOP :][: len(audio)] = audio * amplitude(rng.uniform(-2, 2))
-                voice.labels[at : at + len(labels)] = labels
-                voice.phrases.append(Phrase(0, at, at + len(labels), phones))
-                at += len(labels) + 3 + int(rng.exponential(pause))
-        return voice
+        # Only the voice changes its tempo. Slow noise would give the vowels away.
+        times = _times(voices, rng)
+        places = _places(times)
+        frames, talkers = self._background(count, talked, spoken, harshness, rng)
+        frames[:spoken] += hearing.frames_at(heard.flatten(1), (places * ROW_HOP).long())
+        powers = _through_microphones(frames, rng)
 
-    def _noise(self, rows: int, luring: bool, rng: Random) -> Floats:
-        lure = np.searchsorted(self._lures, rng.random() * self._lures[-1])
-        samples = self._noises[lure if luring else rng.integers(len(self._noises))]
-        noise = from_pcm(np.resize(np.roll(samples, rng.integers(len(samples))), rows * ROW_HOP))
-        # A random tilt, so that the same stretch never sounds the same.
-        tilt = np.float32(rng.uniform(-0.9, 0.6))
-        return acoustics.at_noise_level(noise + tilt * np.roll(noise, rng.integers(1, 4)))
-
-    def _in_room(self, audio: Floats, rng: Random) -> Floats:
-        if rng.random() < 0.55:
-            heard = acoustics.in_measured_room(audio, self._rooms, rng)
-        else:
-            heard = acoustics.in_room(audio, rng)
-        return at_speech_level(heard[: len(audio)])
-
-    def _scene(self, rows: int, harsh: bool, rng: Random) -> Scene:
-        is_speechless = rng.random() < 0.08
-        rest = self._noise(rows, is_speechless or rng.random() < 0.1, rng)
-        if is_speechless:
-            return _silence(rows)._replace(audio=rest)
-        has_talker = harsh and rng.random() < 0.27
-        sparse = rng.random() < (0.6 if has_talker else 0.2)
-        scene = self._voice(rows, 30 if sparse else 7, 60 if sparse else 200, rng)
-        loud = harsh and rng.random() < 0.75
-        rest *= amplitude(-(rng.triangular(0, 9, 28) if loud else rng.uniform(25, 75)))
-        audio = scene.audio
-        if has_talker:
-            talker = self._voice(rows, 3, rows, rng)
-            rest *= amplitude(-12)
-            audio = audio + talker.audio * amplitude(-rng.triangular(2, 7, 18))
-            scene = scene._replace(labels=_with_talker(scene, talker))
-        if harsh and rng.random() < (0.3 if has_talker else 0.68):
-            audio = self._in_room(audio, rng)
-        audio = audio + rest
-        if rng.random() < 0.04:
-            limit = np.abs(audio).max() * rng.uniform(0.2, 0.7)
-            audio = np.clip(audio, -limit, limit)
-        if not has_talker and rng.random() < 0.14:
-            audio *= _gate(scene, rng)
-        return scene._replace(audio=audio)
-
-    def batch(self, rng: Random, harshness: float = 1.0) -> Batch:
-        """`harshness`, from 0 to 1, is the share of scenes that get their noise and masks."""
-        powers, labels, phrases = [], [], []
-        for number in range(SCENES):
-            harsh = rng.random() < harshness
-            # Keywords are said more slowly than books are read.
-            tempo = rng.uniform(0.58, 1.1) if rng.random() < 0.4 else 1
-            scene = self._scene(int(SCENE_ROWS * tempo) + 1, harsh, rng)
-            places = tempo * np.arange(SCENE_ROWS, dtype=np.float32)
-            powers.append(_between(rows_of(scene.audio), places))
-            labels.append(scene.labels[np.rint(places[::ROWS_A_FRAME]).astype(int)])
-            phrases += [
-                Phrase(number, int(start / tempo), int(end / tempo), phones)
-                for _, start, end, phones in scene.phrases
-            ]
-        # The tempo and the warp blur the rows. They meet the noise too, and many scenes stay sharp,
-        # or else the network would take sharp speech, which all real speech is, for noise.
-        heard = microphone.warp(np.stack(powers), 0.12, rng) * microphone.responses(SCENES, rng)
-        rows = to_rows(heard * gain(rng.triangular(-32, 0, 16, (SCENES, 1, 1))))
-        return Batch(microphone.mask(rows, harshness, rng), np.stack(labels), phrases)
+        nearest = places.round().long()
+        sounding = voices.sounding.gather(1, nearest)
+        ungated = on_device(~alone | (rng.random(spoken) > 0.12))
+        powers[:spoken] *= (_gates(sounding, rng) | ungated[:, None])[..., None]
+        labels = voices.labels.take_along_dim(nearest[..., None], dim=1)
+        labels[:talked] = _with_talker(labels[:talked], sounding[:talked], talkers)
+        labels = functional.pad(labels, (0, 0, 0, 0, 0, count - spoken), value=BLANK)
+        unaligned = voices.unaligned and [
+            Phrase(voice, int(times[voice, start]), int(times[voice, end]), phones)
+            for voice, start, end, phones in voices.unaligned
+            if times[voice, end] < SCENE_ROWS - ROWS_A_FRAME * DELAY
+        ]
+        rows = _masked(hearing.to_rows(powers), harshness, rng)
+        return Batch(rows, labels[:, ::ROWS_A_FRAME].long(), unaligned)

@@ -12,6 +12,7 @@ import torch
 from torch import Tensor, nn
 
 from .. import Bytes, TrainingError
+from ..device import DEVICE
 from ..exported import Layer, read_layers
 from . import ENGLISH, NEAREST_ENGLISH, SYMBOLS
 from .network import BLOCKS, TAPS, Network
@@ -85,7 +86,7 @@ def _resize(weight: Tensor, norm: nn.BatchNorm1d) -> tuple[Tensor, Tensor]:
 def load(network: Network, path: Path, scenes: Bytes) -> None:
     (first, second, entry, *inner, head), shortcuts = read(path)
     with torch.no_grad():
-        network.first.weight[:] = first.kernel.flatten(1)
+        network.cpu().first.weight[:] = first.kernel.flatten(1)
         network.first_sums[:, 0] = first.kernel.flatten(1).sum(dim=1)
         network.second.weight[:] = second.kernel.permute(0, 3, 1, 2)
         network.entry.weight[:], network.entry.bias[:] = entry.kernel.flatten(1), entry.bias
@@ -110,3 +111,4 @@ def load(network: Network, path: Path, scenes: Bytes) -> None:
         network.entry.weight *= gains.repeat(network.entry.in_features // len(gains))
         for block in network.blocks:
             block.project.weight *= _resize(block.expand.weight, block.norm)[1]
+    network.to(DEVICE)
