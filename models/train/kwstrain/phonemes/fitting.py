@@ -119,8 +119,8 @@ class Training:
             if self.step % CHECKPOINT_EVERY == 0 or self.step == until:
                 self._optimiser.save()
                 say(
-                    f"step {self.step} of {steps}: loss {torch.stack(losses).mean():.3f}, "
-                    f"held out {self.held_out_loss(held_out):.3f}, {time.monotonic() - started:.0f} s"
+                    f"step {self.step} of {steps}: loss {torch.stack(losses).mean():.3f}, held out "
+                    f"{self.held_out_loss(held_out):.3f}, {time.monotonic() - started:.0f} s"
                 )
                 losses = []
 

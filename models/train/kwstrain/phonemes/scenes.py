@@ -92,7 +92,7 @@ def _with_talker(labels: Tensor, sounding: Tensor, talker: Tensor) -> Tensor:
 
 
 def _masked(rows: Tensor, share: float, rng: Random) -> Tensor:
-    sources, during, bands = map(on_device, microphone.masks(*rows.shape[:2], share, rng))
+    sources, during, bands = map(on_device, microphone.masks(len(rows), SCENE_ROWS, share, rng))
     means = (rows * during).sum(dim=1, keepdim=True) / during.sum(dim=1, keepdim=True).clamp(min=1)
     return torch.where(during & bands, means.round(), rows).take_along_dim(sources, dim=1)
 

@@ -129,7 +129,8 @@ class Speech:
         source = (of_rows(starts) + into) * sounding
         audio = self._samples[source].float()
         loudest = audio.new_zeros(count, PHRASES).scatter_reduce(1, phrase, levels(audio), "amax")
-        gains = of_rows(SPEECH_RMS * rng.uniform(0.8, 1.25, lengths.shape)) * sounding
+        uneven = np.asarray(rng.uniform(0.8, 1.25, lengths.shape), np.float32)
+        gains = SPEECH_RMS * of_rows(uneven) * sounding
         audio = _faded(audio, gains / loudest.gather(1, phrase))
         unaligned = None if self._is_aligned else self._unaligned(pieces, places, lengths)
         return Voices(audio, self._labels[source], sounding, unaligned)
