@@ -16,7 +16,6 @@ from .recordings import Clip, around_word, list_files, read_clips, sounding, sta
 COMMANDS = ("down", "go", "left", "no", "off", "on", "right", "stop", "up", "yes")
 HELD_OUT_EVERY = 5
 HELD_OUT_HOURS = 10  # of the corpora's talk, or a third if that is less
-NO_AUDIO = np.zeros(0, np.float32)
 LONGEST_NEGATIVE_WORD = 5 * RATE  # a longer recording is talk or noise
 
 
@@ -97,17 +96,18 @@ def _last_trained(stores: Sequence[Path]) -> Iterator[int]:
 
 
 def stored_talk(corpus: Corpus, in_sentences: bool, held_out: bool = False) -> Iterator[Clip]:
-    """The corpora's talk that holds no keyword that should fire.
+    """The corpora's talk that is sure to hold no keyword that should fire.
 
-    Talk without text may hold any word, but is hardly ever one command alone.
+    None is held out for commands. Learners and spellers pause around each word, so a threshold
+    that was quiet on their talk would miss a third of the commands in noise.
     """
     for path, trained in zip(corpus.stores, _last_trained(corpus.stores), strict=True):
         for n, (label, source, samples) in enumerate(store.map_store(path)):
-            clip = Clip(label, source, NO_AUDIO)
-            may_fire = in_sentences or 0 < len(words_of(label)) <= 3
-            fires = may_fire and (not label or mentions(clip, corpus.keywords))
-            if not fires and held_out == (bool(label) and n >= trained):
-                yield replace(clip, audio=from_pcm(samples))
+            may_fire = in_sentences or len(words_of(label)) <= 3
+            if label and held_out == (in_sentences and n >= trained):
+                clip = Clip(label, source, from_pcm(samples))
+                if not (may_fire and mentions(clip, corpus.keywords)):
+                    yield clip
 
 
 def commands_corpus(data: Path) -> Corpus:

@@ -68,7 +68,7 @@ def test_corpora_give_talk_but_no_keyword_that_should_fire(tmp_path):
     for n, text in enumerate(texts):
         soundfile.write(tmp_path / f"words/{n}.flac", word(text.lower()), RATE)
     add_corpora(corpus, tmp_path / "words", tmp_path / "work")
-    assert labels(stored_talk(corpus, in_sentences=False)) == set(texts[1:3])
+    assert labels(stored_talk(corpus, in_sentences=False)) == set(texts[1:])
     assert labels(stored_talk(corpus, in_sentences=True)) == {texts[2]}
     assert labels(stored_talk(corpus, in_sentences=True, held_out=True)) == {texts[3]}
 
