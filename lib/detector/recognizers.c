@@ -88,11 +88,13 @@ void kws_recognizers_finish(struct kws_recognizers *self)
 		kws_recognizer_finish(each->recognizer);
 }
 
-int64_t kws_recognizers_get_horizon(const struct kws_recognizers *self)
+int64_t kws_recognizers_get_horizon(const struct kws_recognizers *self, unsigned int model)
 {
 	int64_t horizon = INT64_MAX;
 
-	for (const struct kws_set_recognizer *each = self->first; each; each = each->next)
-		horizon = MIN(horizon, kws_recognizer_get_horizon(each->recognizer));
+	for (const struct kws_set_recognizer *each = self->first; each; each = each->next) {
+		if (each->set->keyword.model == model)
+			horizon = MIN(horizon, kws_recognizer_get_horizon(each->recognizer));
+	}
 	return horizon;
 }

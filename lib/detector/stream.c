@@ -225,15 +225,16 @@ static void decode(struct kws_stream *stream, const struct kws_scores *scores)
 
 int64_t kws_stream_get_horizon(const struct kws_stream *stream)
 {
-	int64_t horizon = kws_recognizers_get_horizon(&stream->recognizers);
+	int64_t horizon = INT64_MAX;
 
 	for (unsigned int i = 0; i < stream->lane_count; i++) {
 		const struct kws_scorer *scorer = stream->lanes[i].scorer;
 		const struct kws_decoder *decoder = stream->lanes[i].decoder;
 
-		if (!stream->lanes[i].keyword_count)
+		if (!stream->lanes[i].keyword_count || scorer->is_resting)
 			continue;
 		horizon = MIN(horizon, scorer->kind->get_horizon(scorer));
+		horizon = MIN(horizon, kws_recognizers_get_horizon(&stream->recognizers, i));
 		if (decoder->kind->get_horizon)
 			horizon = MIN(horizon, decoder->kind->get_horizon(decoder));
 	}

@@ -19,6 +19,8 @@
 /* However sure the model is, a gate or a louder sound may have hidden a voice. */
 #define LEAST_VOICE 0.003
 #define LEAST_EDGE 0.02
+/* In nats. With such a lead over each half, the blank is likelier than all of them together. */
+#define SURE_BLANK 4.7
 
 /* One softmax of a frame, whose first output is the blank. */
 struct answer {
@@ -163,4 +165,16 @@ void kws_weigh(const struct kws_weighing *weighing, const int8_t *logits,
 		CLOSING * weigh_neighbours(weighing, before + classes, voice, evidence->after));
 	evidence->pause = to_score(log(MAX(now.blank, 1e-9)));
 	evidence->is_speech = voice > now.blank;
+}
+
+bool kws_may_hold_voice(const struct kws_card *card, const int8_t *logits, unsigned int count)
+{
+	const unsigned int others = (card->class_count - 1) * (kws_card_is_ctc(card) ? 1 : 2);
+
+	for (const int8_t *frame = logits; frame < logits + count; frame += card->frame_scores) {
+		if (card->output.scale * (frame[KWS_BLANK] - find_highest(frame + 1, others)) <
+		    SURE_BLANK)
+			return true;
+	}
+	return false;
 }

@@ -37,4 +37,7 @@ void kws_weighing_init(struct kws_weighing *weighing, const struct kws_card *car
 void kws_weigh(const struct kws_weighing *weighing, const int8_t *logits,
 	       struct kws_evidence *evidence);
 
+/* Quicker than weighing the frames in @count @logits, and false only if none would be speech. */
+bool kws_may_hold_voice(const struct kws_card *card, const int8_t *logits, unsigned int count);
+
 #endif

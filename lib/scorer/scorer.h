@@ -21,6 +21,8 @@ struct kws_scoring {
 /* The first member of each kind's own struct. */
 struct kws_scorer {
 	const struct kws_scorer_kind *kind;
+	/* Its scores are late, but nothing can be found in the sound so far. */
+	bool is_resting;
 };
 
 struct kws_scorer_kind {

@@ -20,8 +20,9 @@ class Figures:
         return self.row(key, title, statistics.median(samples), f"({low:.2f} to {high:.2f})")
 
     def row(self, key, title, value, remark=""):
-        print(f"  {title:<58}{value:>9.2f}  {remark}".rstrip(), flush=True)
-        self.values[key] = round(value, 2)
+        digits = 3 if 0 < value < 0.1 else 2
+        print(f"  {title:<58}{value:>9.{digits}f}  {remark}".rstrip(), flush=True)
+        self.values[key] = round(value, digits)
         return value
 
     def target(self, key, title, value, least=None, most=None):

@@ -27,9 +27,8 @@ HUNDRED = [" ".join(pair) for pair in itertools.product(VERBS, THINGS)]
 ROUNDS = 3
 
 
-def race(speech, whisper, path):
+def race(speech, ours, path):
     """Seconds of CPU for an hour, in each round. Every round has its own part of the speech."""
-    ours = {"alone": ("none", [WORD]), "confirmed": (whisper, [WORD]), "many": ("none", HUNDRED)}
     kwsctl = Kwsctl()
     times = {name: [] for name in ("porcupine", *ours)}
     for part in np.split(speech, ROUNDS):
@@ -56,8 +55,12 @@ def main():
     parser.add_argument("--minutes", type=int, default=60, help="of talk")
     speech = read_speech(parser.parse_args().minutes * 60 * RATE)
     figures, whisper = Figures(cpu=cpu_model()), download_whisper()
+    ours = {"alone": ("none", [WORD]), "confirmed": (whisper, [WORD]), "many": ("none", HUNDRED)}
     with tempfile.TemporaryDirectory() as folder:
-        times = race(speech, whisper, Path(folder, "talk.wav"))
+        times = race(speech, ours, Path(folder, "talk.wav"))
+        hiss = np.random.default_rng(1).normal(0, 10, len(speech)).astype(np.int16)
+        quiet = race(hiss, {"confirmed": ours["confirmed"]}, Path(folder, "quiet.wav"))
+    times |= {f"quiet_{name}": rounds for name, rounds in quiet.items()}
 
     figures.heading(
         f"Typed phrases on {len(speech) // RATE // 60} minutes of talk: s of CPU an hour"
@@ -67,11 +70,14 @@ def main():
         ("alone", "kwsctl detect, the same word, first stage alone"),
         ("confirmed", "The same with the confirmer, both processes"),
         ("many", "100 phrases, first stage alone"),
+        ("quiet_porcupine", "Porcupine in a quiet room"),
+        ("quiet_confirmed", "The word with the confirmer in a quiet room"),
     ):
         figures.spread(f"phrase_{name}_s", title, times[name])
     for name, peer, title, most in (
         ("alone", "porcupine", "Alone / Porcupine", 0.333),
-        ("confirmed", "porcupine", "Confirmed / Porcupine", 1),
+        ("confirmed", "porcupine", "Confirmed / Porcupine", 0.3),
+        ("quiet_confirmed", "quiet_porcupine", "The same in a quiet room", 0.05),
         ("many", "alone", "100 phrases / one", 2),
     ):
         ratio = np.median(times[name] / times[peer])

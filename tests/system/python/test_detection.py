@@ -257,3 +257,22 @@ def test_a_signal_during_a_call_raises_and_costs_no_event(samples, tmp_path):
             print(len(detector.finish()))
     """
     assert run_python(script, path, PHRASES[0]) == "20\n"
+
+
+@pytest.mark.parametrize("settings", [{}, {"reference_channel": 2}])
+def test_a_rest_depends_on_no_buffer_and_a_resting_channel_holds_no_event_back(settings):
+    voice = np.pad(said(PHRASES[0]), (6 * RATE, 2 * RATE))
+    hiss = np.random.default_rng(1).normal(0, 0.002, (len(voice), 2)) * [1, not settings]
+    frames = to_s16(hiss + np.outer(voice, [1, 0]))
+
+    def arrivals(size, skip):
+        with kwsd.Detector(
+            PHRASES, channels=2, confirmer=False, skip_quiet=skip, **settings
+        ) as ear:
+            starts = range(0, len(frames), size)
+            return [(at, event) for at in starts for event in ear.feed(frames[at : at + size])]
+
+    ((arrived, event),) = arrivals(160, True)
+    ((without_rest, _),) = arrivals(160, False)
+    assert arrived <= without_rest + RATE // 10
+    assert [other for _, other in arrivals(7001, True)] == [event]
