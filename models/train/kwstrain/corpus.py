@@ -85,14 +85,15 @@ def add_corpora(corpus: Corpus, folder: Path, work: Path) -> None:
         raise TrainingError(f"{folder}: no corpus in a known layout; see docs/training.md")
 
 
-def _last_trained(stores: Sequence[Path]) -> Iterator[int]:
+def _count_trained(stores: Sequence[Path]) -> Iterator[int]:
     """The number of each store's clips that are not held out. Neighbours share speakers."""
     lengths = [
-        np.cumsum([len(samples) * bool(label) for label, _, samples in store.map_store(path)])
+        [len(samples) * bool(label) for label, _, samples in store.map_store(path)]
         for path in stores
     ]
-    share = min(HELD_OUT_HOURS * 3600 * RATE / max(sum(each[-1] for each in lengths), 1), 1 / 3)
-    return (int(np.searchsorted(each, (1 - share) * each[-1])) + 1 for each in lengths)
+    share = min(HELD_OUT_HOURS * 3600 * RATE / max(sum(map(sum, lengths)), 1), 1 / 3)
+    for each in lengths:
+        yield int(np.searchsorted(np.cumsum(each), (1 - share) * sum(each))) + 1
 
 
 def stored_talk(corpus: Corpus, in_sentences: bool, held_out: bool = False) -> Iterator[Clip]:
@@ -101,7 +102,7 @@ def stored_talk(corpus: Corpus, in_sentences: bool, held_out: bool = False) -> I
     None is held out for commands. Learners and spellers pause around each word, so a threshold
     that was quiet on their talk would miss a third of the commands in noise.
     """
-    for path, trained in zip(corpus.stores, _last_trained(corpus.stores), strict=True):
+    for path, trained in zip(corpus.stores, _count_trained(corpus.stores), strict=True):
         for n, (label, source, samples) in enumerate(store.map_store(path)):
             may_fire = in_sentences or len(words_of(label)) <= 3
             if label and held_out == (in_sentences and n >= trained):

@@ -198,10 +198,10 @@ def train(job: Job) -> bytes:
         say(f"the scores are {rows:.1f} rows late")
         return rows
 
-    if not job.start_from:
-        first = job.scaled(ALIGN_AFTER, 1)
+    first = job.scaled(ALIGN_AFTER, 1)
+    if not job.start_from and training.step < first:
         training.run(unaligned(*spoken), unaligned(held_out), first, steps, max(first // 2, 1))
-    elif not training.step:
+    elif job.start_from and not training.step:
         start.load(training.network, job.start_from, _sample(job, unaligned(held_out)))
 
     pieces = [piece for each in spoken for piece in _aligned(job, each, score, lag)]
