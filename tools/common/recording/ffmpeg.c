@@ -103,8 +103,9 @@ static void note_line(struct ffmpeg *self, const char *line)
 			self->guessed_format |= !!strstr(message, "detected only with low score");
 			self->guessed_length |= STARTS_WITH(message, "Estimating duration");
 		} else if (STARTS_WITH(line, "[error]", "[fatal]", "[panic]")) {
-			if (STARTS_WITH(message, "file:/dev/stdin: ", "pipe:0: "))
-				message = strchr(message, ' ') + 1;
+			if (STARTS_WITH(message,
+					"file:/dev/stdin: ", "pipe:0: ", "Error opening input: "))
+				message = strstr(message, ": ") + 2;
 			if (!*self->complaint && !is_harmless(message))
 				snprintf(self->complaint, sizeof(self->complaint), "%.*s",
 					 (int)strcspn(message, "\n"), message);
