@@ -6,13 +6,15 @@ The daemon's promises are in daemon/, the driver's in tests/support/emulator and
 
 import json
 import re
+from collections import ChainMap
 from pathlib import Path
 
 import pytest
 from support import BUILD, ROOT, json_lines, kwsctl, output, types
+from teaching import heard, say
 
 VERSIONS = sorted(Path(__file__).parent.glob("[1-9].*"))
-FIRST, SECOND = VERSIONS[:2]
+FIRST, SECOND, THIRD = VERSIONS[:3]
 WORDS = FIRST / "words.flac"
 RESULTS = {
     f"{version.name}/{model}": expected
@@ -54,6 +56,11 @@ ADDED_IN_1_1 = {
         "phonemes": list,
     },
 }
+ADDED_IN_1_2 = {
+    ("model", "info", THIRD / "word.taught"): {"takes": list},
+    ("keyword", "hey oven"): {"collides_with": list},
+}
+PROMISED_FIELDS = (FIELDS, ADDED_IN_1_1, ADDED_IN_1_2)
 
 
 @pytest.mark.parametrize("version", VERSIONS, ids=lambda version: version.name)
@@ -79,10 +86,10 @@ def test_the_library_reads_text_alike_in_every_locale():
 
 
 @pytest.mark.parametrize(
-    "command", FIELDS | ADDED_IN_1_1, ids=lambda command: "-".join(map(str, command))[:11]
+    "command", ChainMap(*PROMISED_FIELDS), ids=lambda command: "-".join(map(str, command))[:11]
 )
 def test_json_keeps_its_fields(command):
-    promised = FIELDS.get(command, {}) | ADDED_IN_1_1.get(command, {})
+    promised = ChainMap(*(fields.get(command, {}) for fields in PROMISED_FIELDS))
     assert promised.items() <= types(json_lines(*command)[0]).items()
 
 
@@ -100,8 +107,9 @@ def test_stored_models_and_cards_give_what_they_gave(model):
     if "scores" in expected:
         lines = json_lines("classify", "--model", path, WORDS)
         assert [line["scores"] for line in lines] == expected["scores"]
-    events = json_lines("detect", "--model", path, WORDS)
-    assert [[e["keyword"], e["confidence"], e["sample"]] for e in events] == expected["events"]
+    if "events" in expected:
+        events = json_lines("detect", "--model", path, WORDS)
+        assert [[e["keyword"], e["confidence"], e["sample"]] for e in events] == expected["events"]
 
 
 def test_a_stored_phoneme_model_hears_phrases():
@@ -111,3 +119,18 @@ def test_a_stored_phoneme_model_hears_phrases():
         "detect", *flags, "--keyword", "a=B L", "--keyword", "b=S Z", SECOND / "tones.flac"
     )
     assert [(e["keyword"], e["model"]) for e in events] == [("a", str(SECOND / "search.tflite"))]
+
+
+def test_a_stored_word_is_heard_and_its_lookalike_is_not():
+    """Its confidence may change with the phoneme model."""
+    parts = [say("kitchen window", 1.05), say("chicken widow")]
+    assert [e["keyword"] for e in heard(parts, "--model", THIRD / "word.taught")] == ["grüß dich"]
+
+
+def test_stored_sentences_keep_their_intents_and_slots():
+    parts = [say("start a timer for ten minutes please"), say("turn on the light")]
+    events = heard(parts, "--sentences", THIRD / "sentences.yaml", pause=2)
+    assert [(e["intent"], e["slots"]) for e in events] == [
+        ("SetTimer", {"minutes": 10, "loud": True}),
+        ("Light", {"state": 1}),
+    ]

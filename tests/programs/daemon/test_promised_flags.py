@@ -30,9 +30,11 @@ VALUES = {
     **{"--confirmer": "none", "--device": "no-apu", "--format": "S16_LE", "--frontend": "logmel"},
     **{"--gain": "-1.5", "--keyword": "kitchen-window", "--rate": "16000"},
     **{"--threshold": "0.5", "--timeout": str(DEADLINE)},
+    **{"--at": "2", "--clips": "clips", "--config": "empty", "--language": "en"},
+    **{"--phrases": "phrases", "--picture": "picture.svg", "--sentences": "sentences.yaml"},
 }
 OPERANDS = {
-    **dict.fromkeys(["detect", "classify", "features", "run"], "audio"),
+    **dict.fromkeys(["detect", "explain", "classify", "features", "run"], "audio"),
     **{"check": "whisper", "firmware": "apu.tflite firmware", "keyword": "kitchen"},
     **{"model": "info commands", "on": "{word} -- true", "record": "said.wav"},
     **{"threshold": "{word} 0.5", "wait": "{word}"},
@@ -59,6 +61,9 @@ def write_files(request, folder, line, word):
     if " firmware" in line:
         shutil.copy(request.getfixturevalue("frozen_tflite"), folder / "apu.tflite")
     small.write(folder / "whisper")
+    (folder / "empty").touch()
+    (folder / "phrases").write_text("kitchen window\n")
+    shutil.copy(HERE.parent / "1.2/sentences.yaml", folder)
 
 
 @pytest.mark.parametrize("line", LINES, ids=lambda line: "-".join(line.split()[:2]))

@@ -14,10 +14,11 @@ from support import BUILD, ROOT, types
 from .clips import LIGHTS, MUSIC, clip, sentence, sure_words
 from .rig import NAME
 from .test_bus import INTROSPECT
+from .test_sentences import command, take
 from .waiting import DEADLINE
 
 VERSIONS = sorted(Path(__file__).parent.glob("[1-9].*"))
-FIRST, SECOND = VERSIONS[:2]
+FIRST, SECOND, THIRD = VERSIONS[:3]
 XML = (ROOT / f"daemon/dbus/{NAME}.xml").read_text()
 
 FLAGS = ["--config", "--bus", "--device", "--model", "--verifier", "--backend", "--version"]
@@ -51,6 +52,15 @@ COUNTERS += [
     *("recent_peak", "recent_audible_samples", "recent_clipped_samples"),
     *("recent_overdriven_samples", "recent_lost_samples"),
 ]
+
+# Added in 1.2.
+FLAGS += ["--language", "--sentences", "--after"]
+COUNTERS += ["scored_matches", "unscored_matches"]
+RECENT = {
+    **dict.fromkeys(["outcome", "keyword"], str),
+    **dict.fromkeys(["id", "start", "sample", "channel", "first_sample", "realtime_usec"], int),
+    "confidence": float,
+}
 
 
 def members(xml, with_names=False):
@@ -123,6 +133,24 @@ def test_the_keys_and_flags_of_1_1_are_still_taken(rig, word, flags, phrases):
     assert names == ["commands", "wake-words", "manifest-2.json", "phonemes"]
     assert (status["thresholds"]["höher pfeifen"], status["thresholds"]["mycroft"]) == (1, 0.75)
     assert (status["confirmer"], status["counters"]["reference_channel"]) == ("off", 2)
+
+
+def test_the_keys_and_commands_of_1_2_are_still_taken(rig, microphone):
+    client = rig.start("--config", THIRD / "kwsd.conf")
+    answers = client.watch("Understood")
+    microphone.play(command("turn the light off", wake="hey kitchen"))
+    assert take(client, answers) == [("Light", {"state": ("s", "off")}, "")]
+    keywords = {"grüß dich", "hey kitchen", "Licht einschalten", "oye cocina", "hallo Küche"}
+    assert set(rig.status()["keywords"]) == keywords
+
+    first = json.loads(rig.kwsctl("recent", "--bus=user", "--json").stdout.splitlines()[0])
+    assert RECENT.items() <= types(first).items()
+    rig.kwsctl("explain", "--bus=user", f"--event={first['id']}")
+    taught, take_of_it = rig.folder / "mended.taught", rig.folder / "last.wav"
+    rig.kwsctl("recent", "--save", take_of_it, "last")
+    rig.kwsctl("recent", "--wrong", "--output", taught, "last")
+    assert taught.exists()
+    assert take_of_it.exists()
 
 
 def test_a_pause_that_1_1_stored_holds(rig, microphone):
