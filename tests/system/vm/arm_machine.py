@@ -13,12 +13,22 @@ HERE = Path(__file__).parent
 MEMORY_MIB = 256
 MONITOR_ADDRESS = 0x4FFF0000
 INTERRUPT = 120
-VIRT = [
+QEMU = [
     *("qemu-system-aarch64", "-nodefaults", "-nic", "none", "-display", "none", "-no-reboot"),
-    *("-M", "virt,virtualization=on,highmem=off", "-cpu", "cortex-a53", "-m", f"{MEMORY_MIB}M"),
+    *("-cpu", "cortex-a53"),
 ]
+VIRT = [*QEMU, "-M", "virt,virtualization=on,highmem=off", "-m", f"{MEMORY_MIB}M"]
+AGENT_PORT = ["-device", "pci-serial-2x,chardev2=agent"]  # the agent uses the second
+COMPILER = ["aarch64-linux-gnu-gcc", "-static"]
 # Tests name system calls by x86-64's numbers: read, close, mmap, ioctl, openat and ppoll.
 SYSTEM_CALLS = {0: 63, 3: 57, 9: 222, 16: 29, 257: 56, 271: 73}
+
+
+def guest_programs(folder, kernel):
+    """The `files` that replace the host's programs in an initramfs."""
+    agent = folder / "vm-agent"
+    output(*COMPILER, "-O2", "-D_GNU_SOURCE", "-o", agent, HERE / "agent.c")
+    return {initramfs.BUSYBOX: kernel.folder / "bin/busybox", initramfs.AGENT: agent}
 
 
 def compile_tree(folder):
@@ -40,14 +50,12 @@ class ArmMachine(Machine):
     """Always has an APU, whose nodes are those of arm/board.dtsi, and never the host's root."""
 
     def _board(self, folder, *, apu, files, host_root, arguments, cpus):
-        agent, monitor = folder / "vm-agent", folder / "monitor.elf"
-        compiler = ["aarch64-linux-gnu-gcc", "-static"]
-        output(*compiler, "-O2", "-D_GNU_SOURCE", "-o", agent, HERE / "agent.c")
+        monitor = folder / "monitor.elf"
         placed = f"-Wl,-Ttext={MONITOR_ADDRESS:#x},--nmagic,--build-id=none"
-        output(*compiler, "-nostdlib", placed, "-o", monitor, HERE / "arm/monitor.S")
+        output(*COMPILER, "-nostdlib", placed, "-o", monitor, HERE / "arm/monitor.S")
 
-        programs = {"/bin/busybox": self.kernel.folder / "bin/busybox", initramfs.AGENT: agent}
-        initrd = initramfs.build(folder, self.kernel, files | programs, None, None)
+        files = files | guest_programs(folder, self.kernel)
+        initrd = initramfs.build(folder, self.kernel, files, None, None)
         self._memory = os.memfd_create("ram")
         self._cleanup.callback(os.close, self._memory)
         os.truncate(self._memory, MEMORY_MIB << 20)
@@ -59,8 +67,7 @@ class ArmMachine(Machine):
             *("-object", f"memory-backend-file,{memory}", "-M", "memory-backend=ram"),
             *("-dtb", compile_tree(folder), "-device", f"loader,file={monitor},cpu-num=0"),
             *("-semihosting-config", "enable=on,target=native,chardev=bus"),
-            # The agent uses the second port.
-            *("-device", "pci-serial-2x,chardev2=agent"),
+            *AGENT_PORT,
         ]
         return command, initrd, ["console=ttyAMA0", *arguments]
 

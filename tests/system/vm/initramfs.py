@@ -11,7 +11,7 @@ from kernels import output
 from support import BUILD
 
 HERE = Path(__file__).parent
-AGENT = "/usr/local/bin/vm-agent"
+AGENT, BUSYBOX = "/usr/local/bin/vm-agent", "/bin/busybox"
 
 
 @dataclass
@@ -49,11 +49,11 @@ def put(root, files):
 def build(folder, kernel, files, host_root, defines):
     """Returns its path. `defines` are those of apu.asl, or None for no ACPI table."""
     root = folder / "initramfs"
-    put(root, {"/init": HERE / "init", "/bin/busybox": "/bin/busybox"})
     files = {
         AGENT: BUILD / "tests/support/emulator/vm-agent",
         "/usr/local/bin/apu-control": HERE / "apu-control",
     } | files
+    put(root, {"/init": HERE / "init", BUSYBOX: files.pop(BUSYBOX, BUSYBOX)})
 
     if host_root:
         storage = ["virtio_blk", "ext4"] if host_root.image else ["9pnet_virtio", "9p"]
