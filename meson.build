@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 project('kwsd', 'c',
-  version: '1.1.0',
+  version: '1.2.0',
   license: 'GPL-2.0-only OR MIT',
   meson_version: '>= 1.0',
   default_options: ['c_std=gnu11', 'buildtype=debugoptimized', 'warning_level=2'],

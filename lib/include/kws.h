@@ -57,7 +57,7 @@ struct kws_error {
 	char message[1020]; /* one line of UTF-8 that names the thing and the cause */
 };
 
-/* Of the library that is running, such as "1.1.0". */
+/* Of the library that is running, such as "1.2.0". */
 const char *kws_get_version(void);
 
 /*

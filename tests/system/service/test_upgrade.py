@@ -1,29 +1,48 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-"""An unattended upgrade from the packages of release 1.0, with a user's settings and model."""
+"""An unattended upgrade from the packages of each release, with a user's settings and models."""
 
 import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
-from guest import WORDS, run_in_root
+import soundfile
+from confirming import small
+from daemon.clips import sentence
+from guest import WORDS, eventually, run_in_root
 from kernels import output
-from support import BUILD, ROOT
+from support import BUILD, RATE, ROOT
 
-RELEASE = "1f9b2c10a3651d949043b2e31eeab7a69e9df098"
+RELEASES = {
+    "1.0": "1f9b2c10a3651d949043b2e31eeab7a69e9df098",
+    "1.1": "f9f70c25fb62f5abc6850d93effd698e0b815734",
+}
 STORED = ROOT / "tests/programs/1.0"
 # With no terminal, and no answer for any question of dpkg's.
 INSTALL = "DEBIAN_FRONTEND=noninteractive apt-get -qq --no-install-recommends install </dev/null"
 SETTINGS = "model = /etc/kwsd/mine.tflite\ngain = 1,5\n[thresholds]\nyes = 0.75\n"
 MY_WORDS = [word.replace("off", "lamp") for word in WORDS]
+PHRASES = """
+model = /opt/stored/manifest-2.json, wake-words
+keywords = hey oven, stop timer, the, mycroft=M AY K R AO F T
+confirmer = /opt/whisper
+[thresholds]
+stop timer = 0.45
+jarvis = 0.9
+"""
+
+
+def packages_of(release):
+    commit = RELEASES[release]
+    git = ["git", "-c", f"safe.directory={ROOT}", "-C", ROOT, "cat-file", "-e", commit]
+    if not shutil.which("git") or subprocess.run(git, check=False).returncode:
+        pytest.skip(f"this copy lacks the commit of {release}; 'git fetch --unshallow' gets it")
+    return Path(output(Path(__file__).with_name("released-packages"), commit))
 
 
 @pytest.fixture(scope="module")
 def old():
-    git = ["git", "-c", f"safe.directory={ROOT}", "-C", ROOT, "cat-file", "-e", RELEASE]
-    if not shutil.which("git") or subprocess.run(git, check=False).returncode:
-        pytest.skip("this copy lacks the commit of release 1.0; 'git fetch --unshallow' gets it")
-    return Path(output(Path(__file__).with_name("released-packages"), RELEASE))
+    return packages_of("1.0")
 
 
 @pytest.fixture(scope="module")
@@ -58,6 +77,42 @@ def test_the_service_goes_on_with_the_same_settings_and_model(old, boot, version
 
         guest.run("kwsctl pause; test -e /var/lib/kwsd/paused; dpkg --purge kwsd")
         assert guest.out("find /etc -name 'kwsd.conf*'") == ""
+
+
+def test_phrases_thresholds_and_a_pause_of_1_1_are_kept(boot, version, tmp_path):
+    soundfile.write(tmp_path / "oven.wav", sentence("hey oven"), RATE)
+    files = {
+        "/old": packages_of("1.1"),
+        "/opt/stored": ROOT / "tests/programs/1.1",
+        "/opt/whisper": small.write(tmp_path / "whisper"),
+        "/oven.wav": tmp_path / "oven.wav",
+    }
+    with boot(None, files=files) as guest:
+        guest.run("dpkg --purge kwsd kwsd-wyoming kwsd-confirmer; dpkg --install /old/kwsd*.deb")
+        edited = guest.out("cat /etc/kwsd.conf") + PHRASES
+        guest.restart(edited)
+        guest.run("kwsctl pause")
+        before = guest.status()
+        assert guest.out("kwsd --version") == "kwsd 1.1.0"
+
+        guest.run(f"{INSTALL} /packages/kwsd*.deb")
+        assert guest.out("kwsd --version") == f"kwsd {version}"
+        assert guest.run("cat /etc/kwsd.conf").out == edited
+        after = guest.status()
+        assert after["state"] == "paused"
+        assert (after["models"], after["keywords"]) == (before["models"], before["keywords"])
+        for keyword in ("hey oven", "stop timer", "jarvis", "höher pfeifen"):
+            assert after["thresholds"][keyword] == before["thresholds"][keyword]
+        assert after["thresholds"]["the"] == 1
+        assert any("too short" in warning for warning in after["warnings"])
+
+        guest.run("kwsctl resume; systemctl restart kwsd-wyoming")
+        guest.wait_for(confirmer="ready")
+        # This confirmer's weights are random.
+        guest.restart(edited.replace("/opt/whisper", "none"))
+        guest.wait_for_microphone()
+        with guest.subscriber("root") as subscriber:
+            eventually(lambda: guest.speak("/oven.wav") or "hey oven" in subscriber.text(), "it")
 
 
 def test_the_module_is_rebuilt_and_an_old_program_runs(old, image, root, kernel, version):
