@@ -8,9 +8,11 @@ from pathlib import Path
 
 import channel_tables
 import language_tables
+import markdown
 import model_tables
 import phrase_tables
 import record_tables
+import results
 import sentence_tables
 import soundfile
 import taught_tables
@@ -43,6 +45,7 @@ TABLES = {
     "record": record_tables.print_record,
     "peers": word_tables.print_peers,
 }
+OTHER_METHOD = ("part", "talk", "takes", "household", "minutes", "model", "confirmer")
 
 
 def parse_arguments():
@@ -61,7 +64,15 @@ def parse_arguments():
     option("--build", type=Path, default=BUILD, metavar="DIR", help="the build to measure")
     option("--model", type=Path, metavar="FILE", help="another phoneme model")
     option("--confirmer", metavar="DIR|none", help="default: download whisper-tiny")
+    option("--save", action="store_true", help="write the tables to results.json and the manual")
     arguments = parser.parse_args()
+    changed = [
+        name for name in OTHER_METHOD if getattr(arguments, name) != parser.get_default(name)
+    ]
+    if arguments.save and changed:
+        parser.error(f"--{changed[0]} gives other figures than the manual's, so --save is refused")
+    if arguments.save and not (arguments.music and arguments.languages):
+        parser.error("--save needs --music and --languages, or the manual would lose rows")
     if arguments.minutes < 1:
         parser.error("--minutes must be 1 or more")
     return arguments
@@ -76,7 +87,10 @@ def main():
     say(f"The {arguments.part} part, on {cpu_model()}")
     for name in arguments.table or TABLES:
         before = time.process_time() + children_seconds()
+        markdown.printed.clear()
         TABLES[name](material, kwsctl)
+        if arguments.save:
+            results.save({name: markdown.printed})
         say(f"Table {name}: {time.process_time() + children_seconds() - before:.0f} s of CPU")
 
 

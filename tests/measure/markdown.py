@@ -1,12 +1,15 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 """Tables as the manual writes them."""
 
+from results import format_table
+
+printed = []  # the arguments of format_table() for each
+
 
 def print_table(head, rows, text_columns=1):
-    rule = ["---"] * text_columns + ["---:"] * (len(head) - text_columns)
-    for row in (head, rule, *rows):
-        print("|" + "|".join(f" {cell} " if cell != "" else " " for cell in row) + "|")
-    print(flush=True)
+    rows = [[str(cell) for cell in row] for row in rows]
+    printed.append({"head": head, "rows": rows, "text_columns": text_columns})
+    print(format_table(**printed[-1]), flush=True)
 
 
 def rate_cell(count, phrases, minutes, whole=0):
