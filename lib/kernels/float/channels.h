@@ -7,18 +7,18 @@ typedef floats channel_tile[TILE_POSITIONS][KWS_PANEL_VECTORS];
 typedef floats run_inputs[KWS_RUN_PRODUCTS][TILE_POSITIONS][KWS_MAX_RUN_INPUTS / LANES];
 
 /* With @biases NULL, the sums start at 0. */
-INLINE void start_tile(channel_tile tile, const floats *biases, int vectors)
+INLINE void start_tile(channel_tile tile, const stored_floats *biases, int vectors)
 {
 	UNROLLED
 	for (int p = 0; p < TILE_POSITIONS; p++) {
 		UNROLLED
 		for (int v = 0; v < vectors; v++)
-			tile[p][v] = biases ? biases[v] : (floats){};
+			tile[p][v] = biases ? (floats)biases[v] : (floats){};
 	}
 }
 
 INLINE void accumulate(channel_tile tile, const float *const from[TILE_POSITIONS], size_t inputs,
-		       const floats *weights, int vectors)
+		       const stored_floats *weights, int vectors)
 {
 	for (size_t i = 0; i < inputs; i++, weights += vectors) {
 		UNROLLED
@@ -43,7 +43,7 @@ INLINE struct kws_float_position get_position(const struct kws_float_convolution
 }
 
 INLINE void convolve_tile(float *out, const struct kws_float_convolution *layer, const float *in,
-			  const floats *panel, int vectors, size_t first)
+			  const stored_floats *panel, int vectors, size_t first)
 {
 	const float slope = layer->slope, least = layer->floor;
 	channel_tile tile;
@@ -60,7 +60,7 @@ INLINE void convolve_tile(float *out, const struct kws_float_convolution *layer,
 	}
 	UNROLLED
 	for (int p = 0; p < TILE_POSITIONS; p++) {
-		floats *to = (floats *)(out + get_position(layer, first + p).to);
+		stored_floats *to = (stored_floats *)(out + get_position(layer, first + p).to);
 
 		UNROLLED
 		for (int v = 0; v < vectors; v++)
@@ -81,7 +81,7 @@ INLINE void transform_inputs(run_inputs out, const struct kws_float_convolution 
 
 			UNROLLED
 			for (int i = 0; i < KWS_RUN_PRODUCTS; i++)
-				x[i] = ((const floats *)(from + i * step))[v];
+				x[i] = ((const stored_floats *)(from + i * step))[v];
 			out[0][p][v] = 4 * x[0] - 5 * x[2] + x[4];
 			out[1][p][v] = (x[4] - 4 * x[2]) + (x[3] - 4 * x[1]);
 			out[2][p][v] = (x[4] - 4 * x[2]) - (x[3] - 4 * x[1]);
@@ -93,7 +93,7 @@ INLINE void transform_inputs(run_inputs out, const struct kws_float_convolution 
 }
 
 INLINE void convolve_runs(float *out, const struct kws_float_convolution *layer, run_inputs in,
-			  const floats *panel, int vectors, size_t first)
+			  const stored_floats *panel, int vectors, size_t first)
 {
 	const float slope = layer->slope, least = layer->floor;
 	const size_t step = layer->run_step;
@@ -130,13 +130,15 @@ INLINE void convolve_runs(float *out, const struct kws_float_convolution *layer,
 
 			UNROLLED
 			for (int i = 0; i < KWS_RUN_OUTPUTS; i++)
-				((floats *)(to + i * step))[v] = activate(y[i], slope, least);
+				((stored_floats *)(to + i * step))[v] =
+					activate(y[i], slope, least);
 		}
 	}
 }
 
 INLINE void convolve_panel(float *out, const struct kws_float_convolution *layer, const float *in,
-			   run_inputs transformed, const floats *panel, int vectors, size_t first)
+			   run_inputs transformed, const stored_floats *panel, int vectors,
+			   size_t first)
 {
 	if (layer->run_step)
 		convolve_runs(out, layer, transformed, panel, vectors, first);
@@ -154,7 +156,8 @@ KERNEL void convolve(float *out, const struct kws_float_convolution *layer, cons
 		if (layer->run_step)
 			transform_inputs(transformed, layer, in, first);
 		for (size_t at = 0; at < layer->outputs; at += KWS_PANEL_VECTORS * LANES) {
-			const floats *panel = (const floats *)(layer->packed + at * depth);
+			const stored_floats *panel =
+				(const stored_floats *)(layer->packed + at * depth);
 			size_t vectors = (layer->outputs - at) / LANES;
 
 			if (vectors >= 3)
@@ -170,11 +173,11 @@ KERNEL void convolve(float *out, const struct kws_float_convolution *layer, cons
 KERNEL void pool(float *out, const float *in, const size_t others[3], size_t count)
 {
 	for (size_t i = 0; i < count; i += LANES) {
-		floats largest = *(const floats *)(in + i);
+		floats largest = *(const stored_floats *)(in + i);
 
 		UNROLLED
 		for (int other = 0; other < 3; other++)
-			largest = larger(largest, *(const floats *)(in + i + others[other]));
-		*(floats *)(out + i) = largest;
+			largest = larger(largest, *(const stored_floats *)(in + i + others[other]));
+		*(stored_floats *)(out + i) = largest;
 	}
 }

@@ -22,11 +22,11 @@ INLINE void multiply_rows(float *out, const struct kws_float_dense *layer, size_
 			__builtin_prefetch(rows[r] + DENSE_ROWS * layer->row_step + i);
 		UNROLLED
 		for (int w = 0; w < windows; w++) {
-			floats x = *(const floats *)(in + w * window_step + i);
+			floats x = *(const stored_floats *)(in + w * window_step + i);
 
 			UNROLLED
 			for (int r = 0; r < DENSE_ROWS; r++)
-				sums[r][w] += *(const floats *)(rows[r] + i) * x;
+				sums[r][w] += *(const stored_floats *)(rows[r] + i) * x;
 		}
 	}
 	UNROLLED

@@ -18,7 +18,9 @@
 #define INLINE static inline __attribute__((always_inline)) TARGET
 #define UNROLLED _Pragma("GCC unroll 8")
 
-typedef float floats __attribute__((vector_size(4 * LANES), aligned(4), may_alias));
+typedef float floats __attribute__((vector_size(4 * LANES)));
+/* Only for pointers. GCC 14 for AArch64 crashes on a value of such a type. */
+typedef floats stored_floats __attribute__((aligned(4), may_alias));
 typedef int32_t ints __attribute__((vector_size(4 * LANES)));
 
 /* Returns @a if either is not a number. */

@@ -3,9 +3,9 @@
 
 #define NORM_EPSILON 1e-5f
 
-INLINE floats *vector_at(struct matrix matrix, size_t row, size_t column)
+INLINE stored_floats *vector_at(struct matrix matrix, size_t row, size_t column)
 {
-	return (floats *)(matrix_row(matrix, row) + column);
+	return (stored_floats *)(matrix_row(matrix, row) + column);
 }
 
 INLINE void multiply_tile(struct matrix sum, struct factor left, struct matrix right, size_t column,
@@ -23,7 +23,7 @@ INLINE void multiply_tile(struct matrix sum, struct factor left, struct matrix r
 			tile[r][v] = vector_at(sum, MIN(r, sum.rows - 1), column)[v];
 	}
 	for (size_t k = 0; k < right.rows; k++) {
-		const floats *from = vector_at(right, k, column);
+		const stored_floats *from = vector_at(right, k, column);
 
 		UNROLLED
 		for (int r = 0; r < TILE_ROWS; r++) {
@@ -71,8 +71,8 @@ KERNEL void normalise(struct matrix out, struct matrix in, size_t count, const f
 		scale = 1 / sqrtf(fabsf(variance) + NORM_EPSILON);
 		for (size_t i = 0; i < in.columns; i += LANES)
 			*vector_at(out, row, i) = (*vector_at(in, row, i) - mean) * scale *
-							  *(const floats *)(gain + i) +
-						  *(const floats *)(bias + i);
+							  *(const stored_floats *)(gain + i) +
+						  *(const stored_floats *)(bias + i);
 	}
 }
 
@@ -97,7 +97,8 @@ INLINE floats exponential(floats x)
 KERNEL void gelu(struct matrix x)
 {
 	for (size_t i = 0; i < x.rows * x.columns; i += LANES) {
-		floats *at = vector_at(x, 0, i), size = (floats)((ints)*at & INT32_MAX);
+		stored_floats *at = vector_at(x, 0, i);
+		floats size = (floats)((ints)*at & INT32_MAX);
 		floats t = 1 / (1 + size * (float)(0.3275911 * M_SQRT1_2));
 		floats series = t * 1.061405429f - 1.453152027f;
 
@@ -114,7 +115,7 @@ KERNEL void softmax(struct matrix x, float scale)
 		for (size_t row = 1; row < x.rows; row++)
 			top = larger(top, *vector_at(x, row, column));
 		for (size_t row = 0; row < x.rows; row++) {
-			floats *at = vector_at(x, row, column);
+			stored_floats *at = vector_at(x, row, column);
 
 			*at = exponential((*at - top) * scale);
 			sum += *at;
@@ -127,7 +128,7 @@ KERNEL void softmax(struct matrix x, float scale)
 
 KERNEL float add_exponentials(const float *row, size_t columns, float *largest)
 {
-	const floats *vectors = (const floats *)row;
+	const stored_floats *vectors = (const stored_floats *)row;
 	floats tops = vectors[0], sums = {};
 	float top = row[0];
 

@@ -131,7 +131,7 @@ INLINE void transform_points(int32_t points[KWS_MICRO_POINTS], int32_t spare[KWS
 
 INLINE vec backwards(vec x)
 {
-	vec result = x;
+	vec result = { 0 };
 
 	UNROLLED
 	for (int i = 0; i < LANES; i++)

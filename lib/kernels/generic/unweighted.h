@@ -81,7 +81,9 @@ static TARGET void run_average(const struct kws_step *step)
 	}
 }
 
-typedef int8_t block_bytes __attribute__((vector_size(BLOCK), aligned(1), may_alias));
+typedef int8_t block_bytes __attribute__((vector_size(BLOCK)));
+/* Only for pointers. GCC 14 for AArch64 crashes on a value of such a type. */
+typedef block_bytes stored_bytes __attribute__((aligned(1), may_alias));
 
 INLINE block_bytes larger(block_bytes a, block_bytes b)
 {
@@ -99,9 +101,9 @@ INLINE void pool_block(const struct kws_node *node, const int8_t *image, struct 
 	for (ptrdiff_t y = rows.first; y < rows.end; y++) {
 		for (ptrdiff_t x = columns.first; x < columns.end; x++)
 			largest = larger(largest,
-					 *(const block_bytes *)(image + (y * width + x) * depth));
+					 *(const stored_bytes *)(image + (y * width + x) * depth));
 	}
-	*(block_bytes *)output = ~larger(~largest, ~max);
+	*(stored_bytes *)output = ~larger(~largest, ~max);
 }
 
 static TARGET void run_max_pool(const struct kws_step *step)
