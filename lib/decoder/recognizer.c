@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "decoder/foreground.h"
 #include "util/error.h"
 
 #define FRAME ((int64_t)KWS_PHONEME_FRAME_SAMPLES)
@@ -11,6 +12,9 @@
 /* These count frames. */
 #define KEPT 64
 #define BEFORE_VOICE 3 /* a word may begin so long before the model is sure of a voice */
+#define BEFORE_LOUD 12 /* and so long before the voice is at its level */
+#define WAKE_WORD 12   /* so many before its end give its level */
+#define OPENING 28     /* a voice reaches its level in so many */
 #define LEAST_SPOKEN 5 /* less is a noise, and no utterance */
 /* The pause after a sentence that is over, one that could go on, and one that must. */
 #define SHORT_PAUSE 8
@@ -34,6 +38,7 @@ enum state {
 struct kws_recognizer {
 	struct kws_sentence_search *search;
 	struct kws_weighing weighing;
+	struct kws_foreground foreground;
 	bool needs_waking;
 	kws_utterance_fn on_utterance;
 	void *userdata;
@@ -44,6 +49,9 @@ struct kws_recognizer {
 	enum state state;
 	int64_t turn_first, turn_end; /* an utterance may begin in these */
 	int64_t free_until;	      /* the frames before may still be the wake word's */
+	int64_t weighed;	      /* the foreground has the voice of the frames before */
+	int wake_level;
+	bool owes_answer;
 
 	/* Of the present utterance. */
 	int64_t first, first_spoken, last_spoken;
@@ -56,8 +64,9 @@ struct kws_recognizer {
 
 static void reset(struct kws_recognizer *self)
 {
-	self->count = self->next = self->turn_first = self->free_until = 0;
+	self->count = self->next = self->turn_first = self->free_until = self->weighed = 0;
 	self->turn_end = INT64_MAX;
+	self->foreground = (struct kws_foreground){ 0 };
 	self->state = self->needs_waking ? ASLEEP : WAITING;
 }
 
@@ -111,7 +120,10 @@ void kws_recognizer_wake(struct kws_recognizer *self, int64_t earliest, int64_t 
 	self->turn_first = MAX((earliest - self->origin) / FRAME, get_oldest(self));
 	self->free_until = (latest - self->origin) / FRAME;
 	self->turn_end = self->free_until + KWS_TURN_SAMPLES / FRAME;
-	self->next = self->turn_first;
+	self->next = self->weighed = self->turn_first;
+	self->wake_level = kws_foreground_get_level(&self->foreground, self->turn_first - WAKE_WORD,
+						    self->turn_first);
+	self->owes_answer = false;
 	self->state = WAITING;
 }
 
@@ -141,14 +153,37 @@ static void answer(struct kws_recognizer *self, int64_t last)
 			   get_position(self, last + 2), self->userdata);
 }
 
+/* Whether a louder voice is known to follow the present frame. */
+static bool is_overtaken(const struct kws_recognizer *self)
+{
+	return self->next < self->weighed;
+}
+
 /* Its end is the present, since other events have not waited for it. */
-static void give_up(struct kws_recognizer *self)
+static void refuse(struct kws_recognizer *self)
 {
 	self->utterance.count = 0;
-	if (self->spoken >= LEAST_SPOKEN)
-		answer(self, self->next - 2);
+	answer(self, self->next - 2);
+}
+
+/* After a fainter voice the user is still waited for, and so its answer comes at the turn's end. */
+static void give_up(struct kws_recognizer *self)
+{
+	const bool is_fainter = is_overtaken(self) ||
+				kws_foreground_is_drowned(&self->foreground, self->wake_level);
+
+	self->owes_answer |= self->spoken >= LEAST_SPOKEN;
+	if (self->spoken >= LEAST_SPOKEN && !is_fainter)
+		refuse(self);
 	else
 		wait_for_voice(self);
+}
+
+static void end_turn(struct kws_recognizer *self)
+{
+	if (self->owes_answer)
+		refuse(self);
+	self->state = ASLEEP;
 }
 
 static bool is_finished(const struct kws_progress *progress)
@@ -164,13 +199,13 @@ static void judge(struct kws_recognizer *self)
 	utterance->is_weighed = false;
 	utterance->count = kws_sentence_search_list(self->search, utterance->readings);
 	if (kws_utterance_get_confidence(utterance) >= KWS_USUAL_THRESHOLD &&
-	    is_finished(&self->progress))
+	    is_finished(&self->progress) && !is_overtaken(self))
 		answer(self, self->first + self->progress.last_spoken);
 	/*
 	 * A doubtful one ends now, so that another channel's sure one comes before it. So does one
 	 * that other events have not waited for.
 	 */
-	else if (kws_utterance_is_plausible(utterance))
+	else if (kws_utterance_is_plausible(utterance) && !is_overtaken(self))
 		answer(self, self->next - 2);
 	else
 		self->state = LOST;
@@ -205,9 +240,9 @@ static void decide(struct kws_recognizer *self)
 }
 
 /* Go back a little, and read from there. */
-static void begin_reading(struct kws_recognizer *self, int64_t frame)
+static void begin_reading(struct kws_recognizer *self, int64_t frame, int back)
 {
-	self->first = MAX(frame - BEFORE_VOICE, MAX(self->turn_first, get_oldest(self)));
+	self->first = MAX(frame - back, MAX(self->turn_first, get_oldest(self)));
 	self->next = self->first;
 	self->first_spoken = self->last_spoken = frame;
 	self->spoken = 0;
@@ -216,21 +251,54 @@ static void begin_reading(struct kws_recognizer *self, int64_t frame)
 	kws_sentence_search_begin(self->search);
 }
 
+/*
+ * The voice is louder than it was thought to be, so more of the earlier sound may be behind it.
+ * Returns whether that is heard again.
+ */
+static bool go_back(struct kws_recognizer *self)
+{
+	const int64_t oldest = get_oldest(self);
+	const int64_t own = MAX(self->first, self->free_until + BEFORE_LOUD);
+
+	if (self->first >= oldest) {
+		begin_reading(self, self->first, 0);
+		return true;
+	}
+	if (self->state == READING &&
+	    !kws_foreground_has_risen(&self->foreground, own, oldest + OPENING))
+		return false;
+	/* The beginning is gone, so the rest counts only after a pause. */
+	self->state = LOST;
+	self->next = self->last_spoken = oldest;
+	self->spoken = 0;
+	return true;
+}
+
 static void hear_next(struct kws_recognizer *self)
 {
 	const int64_t frame = self->next++;
-	const bool is_free = frame < self->free_until;
+	const bool is_free = frame < self->free_until, is_new = frame >= self->weighed;
 	struct kws_evidence evidence;
 
 	kws_weigh(&self->weighing, get_logits(self, frame), &evidence);
+	if (self->state == WAITING && is_new)
+		kws_foreground_forget(&self->foreground);
+	evidence.is_faint = kws_foreground_is_faint(&self->foreground, frame);
+	evidence.is_behind = kws_foreground_is_behind(&self->foreground, frame);
+	evidence.is_speech &= !evidence.is_behind;
 	if (self->state == WAITING) {
 		if (frame >= self->turn_end)
-			self->state = ASLEEP;
+			end_turn(self);
 		else if (evidence.is_speech)
-			begin_reading(self, frame);
+			begin_reading(self, frame, is_new ? BEFORE_VOICE : BEFORE_LOUD);
 		return;
 	}
 
+	if (evidence.is_speech && is_new && !is_free) {
+		self->weighed = self->next;
+		if (kws_foreground_add_voice(&self->foreground, frame) && go_back(self))
+			return;
+	}
 	if (evidence.is_speech) {
 		self->last_spoken = frame;
 		self->spoken += !is_free;
@@ -251,7 +319,8 @@ static void catch_up(struct kws_recognizer *self)
 		hear_next(self);
 }
 
-void kws_recognizer_take(struct kws_recognizer *self, const struct kws_scores *scores)
+void kws_recognizer_take(struct kws_recognizer *self, const struct kws_scores *scores,
+			 const struct kws_history *history)
 {
 	const struct kws_card *card = self->weighing.card;
 	const int64_t frames = scores->count / card->frame_scores;
@@ -259,6 +328,13 @@ void kws_recognizer_take(struct kws_recognizer *self, const struct kws_scores *s
 	catch_up(self);
 	self->origin = (int64_t)scores->position - card->delay - (self->count + frames) * FRAME;
 	for (int64_t i = 0; i < frames; i++) {
+		/* The sound is ahead of its scores. Replayed ones have none. */
+		const int64_t ahead = self->count + card->delay / FRAME;
+
+		if (history->position)
+			kws_foreground_measure(&self->foreground, ahead, history,
+					       (int64_t)scores->position -
+						       (frames - 1 - i) * FRAME);
 		memcpy(get_logits(self, self->count++), scores->values + i * card->frame_scores,
 		       card->frame_scores);
 		catch_up(self);
@@ -272,6 +348,8 @@ void kws_recognizer_finish(struct kws_recognizer *self)
 		judge_at_last(self);
 	if (self->state == READING || self->state == LOST)
 		give_up(self);
+	if (self->state == WAITING && self->needs_waking)
+		end_turn(self);
 	reset(self);
 }
 

@@ -5,11 +5,15 @@
  * An utterance begins after a pause, or where a wake word ends. It ends with a pause, which must be
  * longer if the sentence could go on. A wake word is known only after its end, so the latest
  * frames are kept. Nothing else is done with them while nobody may speak.
+ *
+ * Sound that is much fainter than an utterance counts as a pause. What came before it is known to
+ * be that only later, and is then read again.
  */
 #ifndef KWS_DECODER_RECOGNIZER_H
 #define KWS_DECODER_RECOGNIZER_H
 
 #include "decoder/utterance.h"
+#include "frontend/history.h"
 
 /* How long after a wake word an utterance may begin. */
 #define KWS_TURN_SAMPLES (5 * KWS_SAMPLE_RATE)
@@ -36,7 +40,8 @@ void kws_recognizer_wake(struct kws_recognizer *recognizer, int64_t earliest, in
 			 bool is_sure);
 
 /* These are as those of a decoder. */
-void kws_recognizer_take(struct kws_recognizer *recognizer, const struct kws_scores *scores);
+void kws_recognizer_take(struct kws_recognizer *recognizer, const struct kws_scores *scores,
+			 const struct kws_history *history);
 void kws_recognizer_finish(struct kws_recognizer *recognizer);
 int64_t kws_recognizer_get_horizon(const struct kws_recognizer *recognizer);
 

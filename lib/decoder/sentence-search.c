@@ -20,7 +20,7 @@
 #define LOWEST NATS(-900)
 /* These were chosen on validation recordings. The first two are weights. */
 #define NEIGHBOUR 0.5
-#define PAUSE 2
+#define PAUSE 1.5
 #define LEAST_VOICE 0.005
 /* No sound costs more in a frame, however sure the model is. */
 #define MOST_A_FRAME NATS(14)
@@ -29,6 +29,13 @@
 /* What a word that was said may well cost. */
 #define USUAL_A_PHONEME NATS(2.5)
 #define USUAL_A_FRAME NATS(1.5)
+/*
+ * Sound behind the speaker is a pause at no cost. But it may be the speaker's own soft word, so a
+ * phoneme gains this in each such frame, and wins if it fits.
+ */
+#define FAINT_WORD NATS(2.5)
+/* Beside a loud frame, a faint one may be a consonant or another's voice. */
+#define FAINT_PAUSE NATS(0.5)
 
 /* In frames, between a skip word and its sentence. */
 #define LONGEST_GAP 8
@@ -290,13 +297,16 @@ static void find_costs(struct costs *costs, const struct kws_evidence *evidence,
 	const double silence = exp((double)evidence->pause / KWS_SCORE_OF_A_NAT);
 	const int voice = NATS(log(MAX(1 - silence, LEAST_VOICE)));
 	const int pause = PAUSE * evidence->pause, best = MAX(voice, pause);
+	const int faint = evidence->is_behind ? MIN(best - pause, FAINT_WORD) : 0;
 
 	for (int half = 1; half < KWS_HALVES; half++)
 		costs->half[half] = evidence->half[half] + rarities[(half + 1) / 2];
-	shift(costs->half + 1, costs->half + 1, KWS_HALVES - 1, voice - best, 1);
+	shift(costs->half + 1, costs->half + 1, KWS_HALVES - 1, voice - best + faint, 1);
 	shift(costs->before, evidence->before, KWS_SYMBOLS, 0, NEIGHBOUR);
 	shift(costs->after, evidence->after, KWS_SYMBOLS, 0, NEIGHBOUR);
-	costs->pause = MAX(pause - best, -MOST_A_FRAME);
+	costs->pause = evidence->is_behind ?
+			       0 :
+			       MAX(pause - best, evidence->is_faint ? -FAINT_PAUSE : -MOST_A_FRAME);
 }
 
 /* A pause may come between any two words. */

@@ -4,7 +4,7 @@
  *
  * A phrase may lie anywhere in talk, but a sentence must explain all that was said. So every frame
  * counts here, as a half of a phoneme or as a pause between words, and costs as much as that is
- * less likely than the frame's best. No score is above 0.
+ * less likely than the frame's best. Only a faint word can score above 0.
  */
 #ifndef KWS_DECODER_SENTENCE_SEARCH_H
 #define KWS_DECODER_SENTENCE_SEARCH_H

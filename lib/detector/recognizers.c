@@ -74,11 +74,12 @@ void kws_recognizers_wake(struct kws_recognizers *self, const struct kws_hit *hi
 	}
 }
 
-void kws_recognizers_take(struct kws_recognizers *self, const struct kws_scores *scores)
+void kws_recognizers_take(struct kws_recognizers *self, const struct kws_scores *scores,
+			  const struct kws_history *history)
 {
 	for (struct kws_set_recognizer *each = self->first; each; each = each->next) {
 		if (each->set->keyword.model == scores->model)
-			kws_recognizer_take(each->recognizer, scores);
+			kws_recognizer_take(each->recognizer, scores, history);
 	}
 }
 

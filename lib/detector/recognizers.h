@@ -23,7 +23,8 @@ void kws_recognizers_remove(struct kws_recognizers *recognizers,
 void kws_recognizers_wake(struct kws_recognizers *recognizers, const struct kws_hit *hit);
 
 /* These are as those of a decoder. Other models' scores are passed over. */
-void kws_recognizers_take(struct kws_recognizers *recognizers, const struct kws_scores *scores);
+void kws_recognizers_take(struct kws_recognizers *recognizers, const struct kws_scores *scores,
+			  const struct kws_history *history);
 void kws_recognizers_finish(struct kws_recognizers *recognizers);
 int64_t kws_recognizers_get_horizon(const struct kws_recognizers *recognizers, unsigned int model);
 

@@ -220,7 +220,7 @@ static void decode(struct kws_stream *stream, const struct kws_scores *scores)
 	stream->backend = scores->backend;
 	stream->scored = scores->position;
 	decoder->kind->take(decoder, scores);
-	kws_recognizers_take(&stream->recognizers, scores);
+	kws_recognizers_take(&stream->recognizers, scores, stream->history);
 }
 
 int64_t kws_stream_get_horizon(const struct kws_stream *stream)

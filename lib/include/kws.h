@@ -482,7 +482,8 @@ void kws_detector_set_observer(struct kws_detector *detector, kws_scores_fn on_s
  * End the stream, and decide again, with the present settings, on what an observer saw of one
  * stream and one @model: @count positions, and the values for each, one after another. It is far
  * quicker than feeding the audio again. Events count their samples from 0, and have no level.
- * Without the audio, the start of the stream counts as a pause, and no taught word is heard.
+ * Without the audio, the start of the stream counts as a pause, no taught word is heard, and faint
+ * talk spoils a sentence.
  */
 int kws_detector_replay(struct kws_detector *detector, unsigned int model,
 			const uint64_t *positions, const int8_t *values, size_t count,

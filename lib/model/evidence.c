@@ -165,6 +165,7 @@ void kws_weigh(const struct kws_weighing *weighing, const int8_t *logits,
 		CLOSING * weigh_neighbours(weighing, before + classes, voice, evidence->after));
 	evidence->pause = to_score(log(MAX(now.blank, 1e-9)));
 	evidence->is_speech = voice > now.blank;
+	evidence->is_faint = evidence->is_behind = false;
 }
 
 bool kws_may_hold_voice(const struct kws_card *card, const int8_t *logits, unsigned int count)

@@ -23,6 +23,9 @@ struct kws_evidence {
 	 * match. */
 	int opening, closing;
 	bool is_speech;
+	/* A recognizer sets these if the frame is far under its speaker, and those around it too.
+	 */
+	bool is_faint, is_behind;
 };
 
 /* What turns one model's logits into evidence. */

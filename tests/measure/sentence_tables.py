@@ -54,12 +54,17 @@ def peak_power(audio: np.ndarray) -> float:
 
 
 def in_noise(
-    material: Material, name: str, clips: Callable[[], Sequence[Clip]], snr: int, *sources: Any
+    material: Material,
+    name: str,
+    clips: Callable[[], Sequence[Clip]],
+    snr: int,
+    *sources: Any,
+    beds: str = "noise",
 ) -> Recording:
     """As in Picovoice's benchmark, `snr` compares the loudest 128 ms of a clip and of its noise."""
 
     def mix() -> tuple[np.ndarray, list[tuple[str, float, float, float]]]:
-        noise = np.concatenate([clip.audio for clip in material.clips("noise")])
+        noise = np.concatenate([clip.audio for clip in material.clips(beds)])
         rng, parts, truth, end = np.random.default_rng(1), [], [], 0.0
         for clip in clips():
             speech = np.pad(at_speech_level(clip.audio), (RATE // 2, PAUSE))
@@ -70,7 +75,7 @@ def in_noise(
             truth.append((clip.label, start, end, end))
         return np.concatenate(parts), truth
 
-    return material.record(name, mix, ["noise"], snr, material.part, clips, peak_power, *sources)
+    return material.record(name, mix, [beds], snr, material.part, clips, peak_power, *sources)
 
 
 def listen(kwsctl: Kwsctl, stage: str, recording: Recording, *flags: str) -> list[list[Answer]]:
@@ -123,14 +128,14 @@ def row_outside(kwsctl: Kwsctl, title: str, recording: Recording, *flags: str) -
     return cells
 
 
-def orders(material: Material, snr: int) -> Recording:
+def orders(material: Material, snr: int, beds: str = "noise") -> Recording:
     """Settings are chosen on every other order, and tested on the rest."""
     pack = material.data / "orders/validation.opus"
 
     def clips() -> list[Clip]:
         return corpora.read_all([pack])[material.part == "test" :: 2]
 
-    return in_noise(material, "orders", clips, snr, pack)
+    return in_noise(material, "orders", clips, snr, pack, beds=beds)
 
 
 def read_sentences(material: Material) -> Recording:
@@ -144,6 +149,7 @@ def print_orders(material: Material, kwsctl: Kwsctl) -> None:
     grammar: Path = material.data / "orders/orders.yaml"
     flag = f"--sentences={grammar}"
     rows = [row(kwsctl, f"Orders at {snr} dB", orders(material, snr), flag) for snr in (24, 12, 6)]
+    rows.append(row(kwsctl, "Orders 18 dB over a reader", orders(material, 18, "talk"), flag))
     rows.append(row_outside(kwsctl, "Read sentences", read_sentences(material), flag))
     print_rows(kwsctl, rows)
 

@@ -269,3 +269,50 @@ def test_another_language(detect: Detect) -> None:
     samples = espeak("stelle den Timer auf 25 Minuten", "-v", "de", "-s", "140")
     audio = np.pad(samples / 2, 2 * RATE)
     assert meanings(detect(audio, text=text)) == [("Do", {"n": 25})]
+
+
+RADIO = (
+    "the committee met again on Tuesday and agreed that the harbour would stay closed until "
+    "spring while farmers in the north counted the cost of the wettest autumn in living memory"
+)
+
+
+def over_radio(samples: np.ndarray, under: float = 20, offset: float = 0) -> np.ndarray:
+    radio = np.resize(np.roll(said(RADIO, "slt"), -int(offset * RATE)), len(samples))
+    return samples + radio * samples.max() / radio.max() * 10 ** (-under / 20)
+
+
+@pytest.mark.parametrize("offset", [0, 2.3, 5.1])
+@pytest.mark.parametrize("before", [0, 4])
+def test_a_sentence_is_understood_over_a_radio(detect: Detect, before: int, offset: float) -> None:
+    samples = over_radio(spoken(before, TIMER, 3, "switch off the light"), offset=offset)
+    assert meanings(detect(samples)) == [("SetTimer", {"minutes": 25}), ("Light", {"state": False})]
+
+
+@pytest.mark.parametrize("pause", [0, 0.6, 1.5, 3.5])
+def test_a_radio_does_not_take_the_turn(detect: Detect, pause: float) -> None:
+    events = detect(over_radio(spoken(WAKE, pause, TIMER)), "--after", WAKE)
+    assert meanings(events) == [("SetTimer", {"minutes": 25})]
+
+
+@pytest.mark.parametrize(
+    "text", ["you should never turn the light on", "set a timer for ten minutes and two seconds"]
+)
+def test_a_radio_makes_no_sentence_of_part_of_an_utterance(detect: Detect, text: str) -> None:
+    assert detect(over_radio(spoken(3, text, 2))) == []
+
+
+@pytest.mark.parametrize("after", [0, 6])
+def test_a_soft_utterance_after_a_loud_wake_phrase_is_answered(detect: Detect, after: int) -> None:
+    def answers(text: str) -> list[tuple[str | None, dict[str, Any]]]:
+        samples = np.concatenate([spoken(WAKE), spoken(text, after)[RATE:] / 6])
+        return meanings(detect(samples, "--after", WAKE))
+
+    assert answers(TIMER) == [("SetTimer", {"minutes": 25})]
+    assert answers("what is the weather like") == [(None, {})]
+
+
+def test_a_soft_last_word_is_not_passed_over(detect: Detect) -> None:
+    text = one_intent("make coffee [with {extra}]", more="lists: {extra: {values: [sugar, milk]}}")
+    samples = np.concatenate([spoken("make coffee")[: -2 * RATE], spoken("with sugar")[RATE:] / 6])
+    assert meanings(detect(samples, text=text)) == [("Do", {"extra": "sugar"})]

@@ -16,7 +16,7 @@ from serving.rig import stream
 from speech import SPEECH
 from support import BUILD
 
-SYSTEM = "systemd-sysv,udev,kmod,dbus,espeak-ng"
+SYSTEM = "systemd-sysv,udev,kmod,passwd,dbus,espeak-ng"
 SET_UP = Path(__file__).parent.parent / "service/set-up-guest"
 
 
