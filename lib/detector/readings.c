@@ -10,27 +10,22 @@
 
 #define MOST_TWINS 4
 
-/* @text with the @length bytes at @word replaced. What finds no room is left out. */
-static void add(char readings[KWS_MAX_READINGS_SIZE], const char *text, const char *word,
-		size_t length, const char *replacement)
+/* What finds no room is left out. */
+static void add(char readings[KWS_MAX_READINGS_SIZE], const char *text)
 {
 	const size_t used = strlen(readings), room = KWS_MAX_READINGS_SIZE - used;
 
-	if ((size_t)snprintf(readings + used, room, "\n%.*s%s%s", (int)(word - text), text,
-			     replacement, word + length) >= room)
+	if ((size_t)snprintf(readings + used, room, "\n%s", text) >= room)
 		readings[used] = '\0';
 }
 
-static void add_opposites(char readings[KWS_MAX_READINGS_SIZE], const char *words)
+static void add_opposites(char readings[KWS_MAX_READINGS_SIZE], const struct kws_phrase *phrase)
 {
-	for (const char *word = words; *word; word += *word == ' ') {
-		const size_t length = strcspn(word, " ");
-		const char *opposite = kws_get_opposite_word(word, length);
+	char text[KWS_MAX_READINGS_SIZE];
+	const char *next = phrase->words;
 
-		if (opposite)
-			add(readings, words, word, length, opposite);
-		word += length;
-	}
+	while (kws_write_next_opposite(text, sizeof(text), phrase->language, phrase->words, &next))
+		add(readings, text);
 }
 
 /* The nearest of the other phrases that @phrase may be taken for. */
@@ -56,7 +51,7 @@ static void add_twins(char readings[KWS_MAX_READINGS_SIZE], const struct kws_phr
 		count = MIN(count + 1, MOST_TWINS);
 	}
 	for (unsigned int i = 0; i < count; i++)
-		add(readings, twins[i].words, twins[i].words, 0, "");
+		add(readings, twins[i].words);
 }
 
 void kws_readings_list(char readings[KWS_MAX_READINGS_SIZE], const struct kws_keyword *keyword,
@@ -67,6 +62,6 @@ void kws_readings_list(char readings[KWS_MAX_READINGS_SIZE], const struct kws_ke
 	snprintf(readings, KWS_MAX_READINGS_SIZE, "%s", phrase ? phrase->words : keyword->name);
 	if (!phrase)
 		return;
-	add_opposites(readings, phrase->words);
+	add_opposites(readings, phrase);
 	add_twins(readings, phrase, keywords);
 }

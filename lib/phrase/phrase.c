@@ -6,6 +6,7 @@
 
 #include "phrase/espeak.h"
 #include "phrase/lexicon.h"
+#include "phrase/opposites.h"
 #include "phrase/pronounce.h"
 #include "phrase/words.h"
 #include "util/error.h"
@@ -13,6 +14,8 @@
 
 /* A phrase of one phoneme would match almost any sentence. */
 #define FEWEST_PHONEMES 2
+/* Of espeak-ng, for a phrase and its opposites in all accents. Each takes about 10 ms. */
+#define MOST_RUNS 4
 #define SMALL_LETTERS "abcdefghijklmnopqrstuvwxyz"
 #define CAPITALS "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
@@ -141,6 +144,35 @@ static int pronounce_by_lexicon(struct kws_phrase *phrase, struct kws_error *err
 	return kws_pronounce(&phrase->graph, &phrase->sounds, words, error);
 }
 
+static int read_aloud(struct kws_word_graph *graph, struct kws_pronunciations *sounds,
+		      const char *text, const struct kws_language *language, const char *accent,
+		      struct kws_error *error)
+{
+	char ipa[KWS_MAX_IPA_SIZE];
+	const int r = kws_espeak_read(ipa, text, accent, error);
+
+	return r < 0 ? r : kws_pronounce_ipa(graph, sounds, ipa, language->code, true, error);
+}
+
+/* To the way that was added last, from its @first arc on. One that is too long is left out. */
+static void add_opposites(struct kws_phrase *phrase, unsigned int first, const char *accent)
+{
+	const unsigned int last = phrase->graph.size.arcs - 1;
+	const int accents = phrase->language->accents[1] ? 2 : 1;
+	const char *next = phrase->words;
+	char text[2 * KWS_MAX_PHRASE_BYTES];
+
+	for (int runs = 1; runs < MOST_RUNS / accents; runs++) {
+		struct kws_word_graph rival = { 0 };
+		struct kws_pronunciations sounds = { 0 };
+
+		if (kws_write_next_opposite(text, sizeof(text), phrase->language, phrase->words,
+					    &next) &&
+		    read_aloud(&rival, &sounds, text, phrase->language, accent, NULL) == 0)
+			kws_pronounce_add_rival(&phrase->graph, first, last, &rival);
+	}
+}
+
 static int pronounce_by_espeak(struct kws_phrase *phrase, struct kws_error *error)
 {
 	const struct kws_language *language = phrase->language;
@@ -148,12 +180,12 @@ static int pronounce_by_espeak(struct kws_phrase *phrase, struct kws_error *erro
 
 	kws_words_join_accents(phrase->words, phrase->name);
 	for (size_t i = 0; i < KWS_MAX_ACCENTS && language->accents[i] && r == 0; i++) {
-		char ipa[KWS_MAX_IPA_SIZE];
+		const unsigned int first = phrase->graph.size.arcs;
 
-		r = kws_espeak_read(ipa, phrase->words, language->accents[i], error);
-		if (r == 0)
-			r = kws_pronounce_ipa(&phrase->graph, &phrase->sounds, ipa, language->code,
-					      true, error);
+		r = read_aloud(&phrase->graph, &phrase->sounds, phrase->words, language,
+			       language->accents[i], error);
+		if (r == 0 && phrase->graph.size.arcs > first)
+			add_opposites(phrase, first, language->accents[i]);
 	}
 	return r;
 }

@@ -75,7 +75,7 @@ static void add_spare_arc(struct span span, enum kws_arc_kind kind,
 static int add_word(struct span span, struct kws_pronunciations *ways, char *word,
 		    struct kws_error *error)
 {
-	const char *opposite = kws_get_opposite_word(word, strlen(word));
+	const char *opposite = kws_get_opposite_word(kws_english, word, strlen(word));
 	struct kws_pronunciations rivals = { 0 };
 	int r = kws_lexicon_look_up(word, ways, error);
 
@@ -210,6 +210,31 @@ int kws_pronounce_ipa(struct kws_word_graph *graph, struct kws_pronunciations *s
 		}
 	}
 	return 0;
+}
+
+static bool are_same(const struct kws_word_graph *graph, unsigned int arc,
+		     const struct kws_word_graph *other, unsigned int other_arc)
+{
+	const struct kws_arc *a = &graph->arcs[arc], *b = &other->arcs[other_arc];
+
+	return a->count == b->count &&
+	       memcmp(graph->phonemes + a->first, other->phonemes + b->first, a->count) == 0;
+}
+
+void kws_pronounce_add_rival(struct kws_word_graph *graph, unsigned int first, unsigned int last,
+			     const struct kws_word_graph *rival)
+{
+	unsigned int from = 0, to = rival->size.arcs - 1;
+	struct kws_pronunciation way = { 0 };
+
+	for (; first < last && from < to && are_same(graph, first, rival, from); first++)
+		from++;
+	for (; first < last && from < to && are_same(graph, last, rival, to); last--)
+		to--;
+	way.count = rival->arcs[to].first + rival->arcs[to].count - rival->arcs[from].first;
+	memcpy(way.phonemes, rival->phonemes + rival->arcs[from].first, way.count);
+	add_spare_arc((struct span){ graph, graph->arcs[first].from, graph->arcs[last].to },
+		      KWS_ARC_RIVAL, &way);
 }
 
 /* The word of @written that @way has first, or with @backwards last, from @node on; or NULL. */

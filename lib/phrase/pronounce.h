@@ -26,4 +26,11 @@ int kws_pronounce_ipa(struct kws_word_graph *graph, struct kws_pronunciations *s
 void kws_pronounce_as_given(struct kws_word_graph *graph, const struct kws_pronunciations *sounds,
 			    const struct kws_word_graph *written);
 
+/*
+ * The arcs from @first to @last are one way through @graph, and @rival has one way alone. Its words
+ * that differ become a rival's arc.
+ */
+void kws_pronounce_add_rival(struct kws_word_graph *graph, unsigned int first, unsigned int last,
+			     const struct kws_word_graph *rival);
+
 #endif

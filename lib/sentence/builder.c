@@ -136,23 +136,11 @@ static int add_link(struct kws_builder *self, struct kws_link link, const char *
 	return 0;
 }
 
-static const char *find_opposite(const struct kws_builder *self, const char *word)
-{
-	char lower[KWS_MAX_WORD_BYTES + 1];
-	size_t length = 0;
-
-	if (self->grammar->language != kws_english)
-		return NULL;
-	for (; word[length]; length++)
-		lower[length] = kws_text_lower(word[length]);
-	lower[length] = '\0';
-	return kws_get_opposite_word(lower, length);
-}
-
 static int link_tip(struct kws_builder *self, struct kws_tip tip, unsigned int node)
 {
 	struct kws_link link = { .from = tip.node, .to = node, .mark = tip.mark };
-	const char *word = trim(tip.word), *opposite = find_opposite(self, word);
+	const char *word = trim(tip.word);
+	const char *opposite = kws_get_opposite_word(self->grammar->language, word, strlen(word));
 	const int r = add_link(self, link, word, tip.line);
 
 	link.is_rival = true;

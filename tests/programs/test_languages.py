@@ -48,6 +48,33 @@ def test_a_phrase_is_heard_and_other_talk_is_not(heard, language, phrase):
     assert heard(clips, "--language", language, "--keyword", phrase) == [phrase]
 
 
+@pytest.mark.parametrize("voice", ["", "+f3", "+m3"])
+@pytest.mark.parametrize(
+    ("language", "phrase", "opposite"),
+    [
+        ("de", "Licht einschalten", "Licht ausschalten"),
+        ("es", "activa la alarma", "desactiva la alarma"),
+        ("fr", "active l'alarme", "désactive l'alarme"),
+        ("it", "attiva l'allarme", "disattiva l'allarme"),
+        ("nl", "verwarming aanzetten", "verwarming uitzetten"),
+        ("pt", "liga a televisão", "desliga a televisão"),
+    ],
+)
+def test_an_opposite_does_not_fire_a_phrase(request, heard, language, phrase, opposite, voice):
+    if language + voice == "pt":
+        request.applymarker(pytest.mark.xfail(strict=True, reason="The model hears 'des' as S"))
+    flags = ("--language", language, "--keyword", phrase)
+    assert heard([spoken(language + voice, opposite)], *flags) == []
+    assert heard([spoken(language + voice, phrase)], *flags) == [phrase]
+
+
+def test_an_opposite_is_no_sentence(heard, tmp_path):
+    path = tmp_path / "licht.yaml"
+    path.write_text("language: de\nintents: {An: {data: [{sentences: [das Licht einschalten]}]}}")
+    clips = [spoken("de", f"das Licht {verb}schalten") for verb in ("aus", "ein")]
+    assert heard(clips, "--sentences", path) == ["das Licht einschalten"]
+
+
 def test_a_file_mixes_languages(heard, tmp_path):
     german, spanish = "Licht einschalten", "enciende las luces"
     (tmp_path / "kwsd.conf").write_text(

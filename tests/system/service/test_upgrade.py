@@ -100,7 +100,9 @@ def test_phrases_thresholds_and_a_pause_of_1_1_are_kept(boot, version, tmp_path)
         assert guest.run("cat /etc/kwsd.conf").out == edited
         after = guest.status()
         assert after["state"] == "paused"
-        assert (after["models"], after["keywords"]) == (before["models"], before["keywords"])
+        assert after["models"] == before["models"]
+        assert list(after["phrases"]) == list(before["phrases"])
+        assert set(before["keywords"]) - set(after["keywords"]) == {"the"}
         for keyword in ("hey oven", "stop timer", "jarvis", "höher pfeifen"):
             assert after["thresholds"][keyword] == before["thresholds"][keyword]
         assert after["thresholds"]["the"] == 1

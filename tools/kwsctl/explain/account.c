@@ -150,7 +150,8 @@ static bool print_rival(const struct study *study, const struct match *match,
 
 	if (word) {
 		printf("  A rival won: \"%s\" fits the sound better than \"%s\".\n",
-		       kws_get_opposite_word(word->text, strlen(word->text)) ?: "its opposite",
+		       kws_get_opposite_word(match->subject->keyword->phrase->language, word->text, strlen(word->text)) ?:
+			       "its opposite",
 		       word->text);
 		printf("  If \"%s\" was said, stress it, or choose words that differ more.\n",
 		       word->text);
