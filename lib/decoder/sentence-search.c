@@ -1,20 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/*
- * Inside a word only the best path into each state lives on. A node keeps the best few that differ
- * in meaning, and a word that starts there points to a copy of them, which is a junction. So the
- * junctions along the best sentence tell which others came close, and by how much.
- */
-#include "decoder/sentence-search.h"
-
+/* Moves the paths through a grammar on, frame by frame. */
 #include <assert.h>
 #include <math.h>
-#include <string.h>
 
+#include "decoder/sentence-paths.h"
 #include "sentence/sounds.h"
 #include "util/error.h"
-#include "util/text.h"
 
-#define NATS(nats) ((int)((nats)*KWS_SCORE_OF_A_NAT))
 /* A path that is further behind the best is dropped. */
 #define BEAM NATS(80)
 #define LOWEST NATS(-900)
@@ -26,9 +18,6 @@
 #define MOST_A_FRAME NATS(14)
 /* So that a word beats the same word as another's opposite. */
 #define RIVAL_HANDICAP NATS(1)
-/* What a word that was said may well cost. */
-#define USUAL_A_PHONEME NATS(2.5)
-#define USUAL_A_FRAME NATS(1.5)
 /*
  * Sound behind the speaker is a pause at no cost. But it may be the speaker's own soft word, so a
  * phoneme gains this in each such frame, and wins if it fits.
@@ -37,62 +26,10 @@
 /* Beside a loud frame, a faint one may be a consonant or another's voice. */
 #define FAINT_PAUSE NATS(0.5)
 
-/* In frames, between a skip word and its sentence. */
-#define LONGEST_GAP 8
-
-#define MOST_ARRIVALS 4
-#define MOST_JUNCTIONS 16384
-#define NONE UINT16_MAX
-
-struct arrival {
-	struct kws_step step;
-	uint16_t junction; /* that it came from, or NONE at the first node */
-	int16_t score;
-	int16_t on_arriving; /* its score before it waited here */
-	uint8_t phonemes;
-	uint32_t meaning;
-};
-
-struct junction {
-	unsigned int count;
-	struct arrival arrivals[MOST_ARRIVALS]; /* with the best first */
-};
-
-struct node {
-	struct junction now;
-	uint16_t junction; /* the copy of @now, or NONE if there is none yet */
-	bool has_news;	   /* a path has arrived in this frame */
-};
-
-struct token {
-	int16_t score;
-	uint16_t junction, first; /* where and when its word began */
-};
-
-/* One way to say a link's word. */
-struct arc {
-	const struct kws_pronunciation *way;
-	struct token *states; /* two for each phoneme */
-	uint16_t link;
-	uint8_t reach; /* no phoneme from here on has a path */
-};
-
 /* The evidence of a frame, with its best at 0. */
 struct costs {
 	int16_t half[KWS_HALVES], before[KWS_SYMBOLS], after[KWS_SYMBOLS];
 	int pause;
-};
-
-struct kws_sentence_search {
-	const struct kws_sentences *grammar;
-	struct node *nodes;
-	struct arc *arcs;
-	struct token *states;
-	struct junction *junctions;
-	int rarities[KWS_SYMBOLS]; /* what each phoneme's score gains */
-	unsigned int arc_count, junction_count, frame;
-	int least;				   /* the score under which a path is dropped */
-	int16_t unbegun[KWS_MAX_UTTERANCE_FRAMES]; /* the first node's score before each frame */
 };
 
 static const struct token no_token = { .score = KWS_NO_PATH };
@@ -432,140 +369,4 @@ struct kws_progress kws_sentence_search_take(struct kws_sentence_search *self,
 	self->least = MAX(progress.best - beam, LOWEST);
 	self->frame++;
 	return progress;
-}
-
-/* For a @word and the pause before it, or with NULL for sound at an end. */
-static void note_cost(struct kws_reading *reading, int cost, const struct arrival *word)
-{
-	if (!word) {
-		reading->stray = MAX(reading->stray, cost);
-		return;
-	}
-	cost -= word->phonemes * USUAL_A_PHONEME;
-	cost -= (word->step.last + 1 - word->step.first) * USUAL_A_FRAME;
-	reading->misfit = MAX(reading->misfit, cost);
-	reading->phonemes += word->phonemes;
-}
-
-/* A noise before a sentence is often taken for a skip word, which a pause then gives away. */
-static void drop_early_skip_word(const struct kws_sentences *grammar, struct kws_reading *reading)
-{
-	struct kws_route *route = &reading->route;
-	struct kws_step *const end = route->steps + route->count, *own = route->steps, *word;
-
-	while (own < end && grammar->links[own->link].to <= grammar->opening_node)
-		own++;
-	for (word = own; word < end && !grammar->links[word->link].word;)
-		word++;
-	if (own == route->steps || word == end || word->first - own[-1].last <= LONGEST_GAP)
-		return;
-	reading->first = word->first;
-	route->count = end - own;
-	memmove(route->steps, own, route->count * sizeof(*own));
-}
-
-/* Follow the best path back from the end, but take @detour at the junction that has it. */
-static void trace(const struct kws_sentence_search *self, const struct junction *junction,
-		  const struct arrival *detour, struct kws_reading *reading)
-{
-	struct kws_step backwards[KWS_MAX_STEPS];
-	unsigned int count = 0;
-	/* The word that was traced last, and the score at its end. */
-	const struct arrival *word = NULL;
-	int later = junction->arrivals[0].score;
-
-	*reading = (struct kws_reading){ .score = later };
-	for (;;) {
-		const struct arrival *arrival = junction->arrivals;
-		const struct kws_link *link;
-
-		if (detour > arrival && detour < arrival + MOST_ARRIVALS) {
-			reading->score += detour->score - arrival->score;
-			later += detour->score - arrival->score;
-			arrival = detour;
-		}
-		if (arrival->junction == NONE)
-			break;
-		if (arrival->phonemes) {
-			note_cost(reading, arrival->on_arriving - later, word);
-			later = arrival->on_arriving;
-			word = arrival;
-		}
-		link = &self->grammar->links[arrival->step.link];
-		if (link->word)
-			reading->first = arrival->step.first;
-		reading->is_rival |= link->is_rival;
-		if (link->word || link->mark)
-			backwards[count++] = arrival->step;
-		junction = &self->junctions[arrival->junction];
-	}
-	note_cost(reading, self->unbegun[reading->first] - later, word);
-	note_cost(reading, -self->unbegun[reading->first], NULL);
-	while (count)
-		reading->route.steps[reading->route.count++] = backwards[--count];
-	drop_early_skip_word(self->grammar, reading);
-}
-
-static uint32_t get_meaning(const struct kws_sentences *grammar, const struct kws_route *route)
-{
-	uint32_t meaning = 0;
-
-	for (unsigned int i = 0; i < route->count; i++)
-		meaning += grammar->links[route->steps[i].link].meaning;
-	return meaning;
-}
-
-static bool are_same(const struct kws_sentences *grammar, const struct kws_route *a,
-		     const struct kws_route *b)
-{
-	char words[2][KWS_SENTENCE_SIZE];
-
-	kws_route_write(words[0], grammar, a, 0, a->count);
-	kws_route_write(words[1], grammar, b, 0, b->count);
-	return get_meaning(grammar, a) == get_meaning(grammar, b) ||
-	       kws_text_same_name(words[0], words[1]);
-}
-
-/* Returns the new count. A sentence with the words of a rival takes its place. */
-static unsigned int insert(const struct kws_sentences *grammar, struct kws_reading *readings,
-			   unsigned int count, struct kws_reading *reading)
-{
-	unsigned int at = 0;
-
-	while (at < count && !are_same(grammar, &readings[at].route, &reading->route))
-		at++;
-	if (at == count && count < KWS_MAX_READINGS) {
-		count++;
-	} else if (at < count && readings[at].is_rival != reading->is_rival) {
-		if (reading->is_rival)
-			return count;
-		reading->score = MAX(reading->score, readings[at].score);
-	} else {
-		at = MIN(at, count - 1);
-		if (readings[at].score >= reading->score)
-			return count;
-	}
-	for (; at && readings[at - 1].score < reading->score; at--)
-		readings[at] = readings[at - 1];
-	readings[at] = *reading;
-	return count;
-}
-
-unsigned int kws_sentence_search_list(const struct kws_sentence_search *self,
-				      struct kws_reading readings[KWS_MAX_READINGS])
-{
-	const struct junction *last = &self->nodes[self->grammar->node_count - 1].now, *at = last;
-	struct kws_reading reading;
-	unsigned int count = 1;
-
-	if (!last->count)
-		return 0;
-	trace(self, last, last->arrivals, readings);
-	for (; at->arrivals->junction != NONE; at = &self->junctions[at->arrivals->junction]) {
-		for (unsigned int i = 1; i < at->count; i++) {
-			trace(self, last, &at->arrivals[i], &reading);
-			count = insert(self->grammar, readings, count, &reading);
-		}
-	}
-	return count;
 }

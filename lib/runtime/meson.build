@@ -1,9 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 kws_sources += files(
+  'audio-config.c',
   'config.c',
   'confirming.c',
   'flags.c',
   'models.c',
+  'options.c',
   'rating.c',
   'runtime.c',
   'tuning.c',

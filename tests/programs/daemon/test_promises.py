@@ -165,7 +165,7 @@ def test_every_flag_and_key_is_documented():
         assert flag in shown
         assert flag in (ROOT / "docs/man/kwsd.8.scd").read_text()
 
-    table = (ROOT / "lib/runtime/config.c").read_text()
+    table = (ROOT / "lib/runtime/options.c").read_text()
     keys = re.findall(r'\{ "([a-z-]+)", set_.*KWS_IN_FILE', table)
     assert len(keys) >= 13
     for key in set(keys) - {"keyword"}:
