@@ -196,7 +196,8 @@ static void test_other_languages_are_read_by_their_own_rules(void **state)
 	assert_said("[en] hey oven", 0, "HH EY AH V AH N");
 	assert_string_equal(parse("[de] Hallo Küche").name, "Hallo Küche");
 	assert_string_equal(parse("[nl] goede morgen").language->code, "nl");
-	assert_int_equal(parse("[de] mach das Licht an").graph.size.arcs, 4);
+	assert_int_equal(parse("[de] mach das Licht an").graph.size.arcs, 5);
+	assert_int_equal(parse("[de] mach das Licht an").graph.arcs[4].kind, KWS_ARC_RIVAL);
 	assert_string_equal(parse("[big] red button=R EH D").name, "[big] red button");
 }
 
