@@ -9,7 +9,8 @@
 #ifndef KWS_DECODER_SENTENCE_PATHS_H
 #define KWS_DECODER_SENTENCE_PATHS_H
 
-#include "decoder/sentence-search.h"
+#include "model/evidence.h"
+#include "sentence/meaning.h"
 
 #define NATS(nats) ((int)((nats)*KWS_SCORE_OF_A_NAT))
 

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "decoder/sentence-paths.h"
+#include "decoder/sentence-search.h"
 #include "util/macros.h"
 #include "util/text.h"
 

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* Moves the paths through a grammar on, frame by frame. */
+#include "decoder/sentence-search.h"
+
 #include <assert.h>
 #include <math.h>
 

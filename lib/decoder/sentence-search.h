@@ -13,7 +13,6 @@
 #include "sentence/meaning.h"
 
 #define KWS_MAX_READINGS 6
-#define KWS_MAX_UTTERANCE_FRAMES 350
 /* The score where there is no path. */
 #define KWS_NO_PATH INT16_MIN
 

@@ -5,6 +5,8 @@
 
 #include "sentence/grammar.h"
 
+#define KWS_MAX_UTTERANCE_FRAMES 350
+
 /* A slot may need a link for its opening too, and the intent has one. */
 #define KWS_MAX_STEPS (KWS_MAX_SENTENCE_WORDS + 2 * KWS_MAX_SLOTS + 1)
 #define KWS_SENTENCE_SIZE (KWS_MAX_SENTENCE_WORDS * (KWS_MAX_WORD_BYTES + 1))
