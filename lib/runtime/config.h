@@ -12,6 +12,7 @@
 #include "phrase/phrase.h"
 #include "util/macros.h"
 
+#define KWS_DEFAULT_DEVICE "default"
 #define KWS_DEVICE_SIZE 512
 #define KWS_MAX_RECENT 32
 #define KWS_BACKEND_AUTO (-1)
@@ -69,6 +70,13 @@ struct kws_config {
 };
 
 DEFINE_CLEANUP(struct kws_config *, kws_config_free)
+
+void kws_config_forget_models(struct kws_config *config);
+void kws_config_forget_phrases(struct kws_config *config);
+void kws_config_forget_wake_words(struct kws_config *config);
+/* Takes the first @length bytes of @keyword. */
+int kws_config_add_threshold(struct kws_config *config, const char *keyword, size_t length,
+			     const char *value, unsigned int line, struct kws_error *error);
 
 /* Where an option is offered. kws_config_set() takes any. */
 enum kws_option_place {

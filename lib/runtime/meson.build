@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 kws_sources += files(
+  'assignment.c',
   'audio-config.c',
   'config.c',
   'confirming.c',
