@@ -13,8 +13,11 @@
 #include <termios.h>
 #include <unistd.h>
 
-/* A request's data arrives here, where 32-bit calls can point too. Nothing is mapped after it. */
-#define SCRATCH ((char *)0x10000000)
+/*
+ * A request's data arrives here, where 32-bit calls can point too. Nothing is mapped after it. It
+ * lies under the program, since the heap may start anywhere in the gigabyte above that.
+ */
+#define SCRATCH ((char *)0x100000)
 #define SCRATCH_SIZE 0x100000
 
 enum {

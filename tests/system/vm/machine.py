@@ -22,7 +22,7 @@ import initramfs
 from support import BUILD
 
 PATIENCE = 600  # seconds; only a hang should ever reach it
-SCRATCH = 0x10000000  # where a system call's data lies in the agent
+SCRATCH = 0x100000  # where a system call's data lies in the agent
 SCRATCH_END = SCRATCH + 0x100000
 RUN, CALL, CALL_32 = range(3)
 KERNEL_TROUBLE = re.compile(
