@@ -32,7 +32,12 @@ def cached(name, make, *sources):
             draft = Path(temporary, "draft")
             draft.mkdir()
             make(draft)
-            draft.rename(folder)
+            try:
+                draft.rename(folder)
+            except OSError:
+                # Another run may have made the same meanwhile.
+                if not folder.is_dir():
+                    raise
     return folder
 
 
