@@ -18,7 +18,8 @@ from kwstrain.phonemes.export import export
 from kwstrain.phonemes.lexicon import transcribe
 from kwstrain.phonemes.network import Network
 from kwstrain.phonemes.sounds import Utterance
-from support import RATE, ROOT, json_lines
+from kwstrain.recordings import Clip
+from support import RATE, ROOT, espeak, json_lines
 
 SENTENCES = [
     "the kitchen window is open again, and the rain is coming in over the table",
@@ -214,6 +215,20 @@ def test_other_languages_get_needs_of_their_own_and_libkws_reads_them():
         rarities.append(calibration.HALFWAY * side / (1 - abs(side)))
     more = (foreign.need_of(phones) - english.need_of(phones)) / english.decade_of(phones)
     assert rarities[0] - rarities[1] == pytest.approx(more + 1, abs=0.02)
+
+
+def test_a_phrase_that_was_said_is_no_chance_match():
+    model, texts = (ROOT / "models/phonemes.tflite").read_bytes(), ("Wohnzimmer", "Kaffeemaschine")
+    clips = [Clip(languages.spell(text, "de"), "", espeak(text, "-v", "de") / 4) for text in texts]
+    lenient, rng = calibration.ROUGH._replace(decade=5), np.random.default_rng(1)
+
+    def matched(clips):
+        scores = calibration.search_language(model, lenient, clips, 10, rng).scores
+        return [len(found) for found in scores.values()]
+
+    assert matched(clips) == [0, 0]
+    swapped = [a._replace(label=b.label) for a, b in zip(clips, clips[::-1], strict=True)]
+    assert matched(swapped) == [1, 1]
 
 
 def test_a_short_run_gives_a_model_and_resumes(folders, tmp_path):

@@ -5,7 +5,7 @@ libkws searches for many rare phrases in sound that the network has not been tra
 are fitted to the matches in talk. They are then made as strict as the worst kind of sound needs.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -69,8 +69,9 @@ def _search(
     heard: Heard,
     phrases: Mapping[str, Phones],
     at_once: int,
+    is_said: Callable[[Phones, float], bool] = lambda phones, time: False,
 ) -> Matches:
-    """The matches' confidences give their scores away."""
+    """The chance matches. Their confidences give their scores away."""
     listener = Listener(model, card(model, tables, None, clarity))
     groups = -(-len(phrases) // at_once)
 
@@ -82,7 +83,8 @@ def _search(
         for phrase in group:
             listener.remove_phrase(phrase)
             phones, name = phrases[phrase], phrase.removeprefix("[de] ").partition("=")[0]
-            sides = 2 * np.array([e.confidence for e in events if e.keyword == name]) - 1
+            chance = (e for e in events if e.keyword == name and not is_said(phones, e.time))
+            sides = 2 * np.array([event.confidence for event in chance]) - 1
             decades = np.sort(HALFWAY * sides / (1 - np.abs(sides)))[::-1]
             found[phones] = tables.need_of(phones) + tables.decade_of(phones) * decades
         return found
@@ -122,17 +124,29 @@ def calibrate(
     return tables.stricter(max(*excesses, -1))
 
 
+def search_language(
+    model: bytes, tables: Tables, clips: Sequence[Clip], count: int, rng: Random
+) -> Matches:
+    """A language's own phrases, in those of its sentences that lack them."""
+    sentences = [rarity.foreign_words(clip.label, _symbols(model)) for clip in clips]
+    spelt = [bytes(sum(words, ())) for words in sentences]
+    audio = [np.pad(clip.audio, (0, RATE // 2)) for clip in clips]
+    ends = np.cumsum([len(each) for each in audio[:-1]]) / RATE
+
+    def is_said(phones: Phones, time: float) -> bool:
+        return bytes(phones) in spelt[np.searchsorted(ends, time)]
+
+    phrases = rarity.draw_foreign_phrases(sentences, count, rng)
+    heard = hear(model, audio)
+    return _search(model, tables.stricter(-1), CLARITY, heard, phrases, AT_ONCE, is_said)
+
+
 def _search_languages(
     model: bytes, tables: Tables, talk: Sequence[Clip], count: int, rng: Random
 ) -> Iterator[Matches]:
-    """Each language's own phrases in its own talk."""
     for language in sorted({clip.label.split()[0] for clip in talk}):
         clips = [clip for clip in talk if clip.label.startswith(language)]
-        phrases = rarity.draw_foreign_phrases(
-            [clip.label for clip in clips], _symbols(model), count, rng
-        )
-        heard = hear(model, [clip.audio for clip in clips])
-        yield _search(model, tables.stricter(-0.5), CLARITY, heard, phrases, AT_ONCE)
+        yield search_language(model, tables, clips, count, rng)
 
 
 def calibrate_foreign(

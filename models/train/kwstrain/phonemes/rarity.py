@@ -24,7 +24,7 @@ COMMON_FROM = 1.0  # times an hour
 LENGTHS = range(3, 17)  # in phonemes
 FOREIGN_LENGTHS = range(6, 17)
 PAIR_RESTRAINT = 40
-FOREIGN_RESTRAINT = 1
+FOREIGN_RESTRAINT = 10
 
 Reals = NDArray[np.float64]
 Phones = tuple[int, ...]
@@ -112,26 +112,28 @@ def draw_phrases(texts: Sequence[str], count: int, rng: Random) -> list[str]:
     return list(drawn.values())[:count]
 
 
-def draw_foreign_phrases(
-    texts: Sequence[str], symbols: Sequence[str], count: int, rng: Random
-) -> dict[str, Phones]:
-    """Pairs of the words of `texts` that are never said there, each as libkws takes it."""
+def foreign_words(text: str, symbols: Sequence[str]) -> list[Phones]:
+    """As a model with these `symbols` hears them."""
     heard_as = [
         symbols.index(name if name in symbols else NEAREST_ENGLISH[name]) for name in SYMBOLS
     ]
-    words = [
-        tuple(heard_as[phone] for phone in word) for text in texts for word in transcribe(text)
-    ]
-    said = bytes(phone for word in words for phone in word)
-    drawn = (words[a] + words[b] for a, b in rng.integers(len(words), size=(4 * count, 2)))
-    unsaid = (
-        phones for phones in drawn if len(phones) in FOREIGN_LENGTHS and bytes(phones) not in said
-    )
-    pairs = list(dict.fromkeys(unsaid))[:count]
+    return [tuple(heard_as[phone] for phone in word) for word in transcribe(text)]
+
+
+def draw_foreign_phrases(
+    sentences: Sequence[Sequence[Phones]], count: int, rng: Random
+) -> dict[str, Phones]:
+    """Words and pairs that are said in the `sentences`, each as libkws takes it.
+
+    Pairs drawn at random will not do for minutes of talk. Each word is said somewhere in it, and a
+    long one would pass for a chance match of its pair.
+    """
+    runs = {run for words in sentences for run in (*words, *(a + b for a, b in pairwise(words)))}
+    fitting = sorted(run for run in runs if len(run) in FOREIGN_LENGTHS)
     # libkws tells only English from the rest, so any of its languages will do.
     return {
-        f"[de] {n}={' '.join(SYMBOLS[phone] for phone in phones)}": phones
-        for n, phones in enumerate(pairs)
+        f"[de] {n}={' '.join(SYMBOLS[phone] for phone in fitting[n])}": fitting[n]
+        for n in rng.permutation(len(fitting))[:count]
     }
 
 
