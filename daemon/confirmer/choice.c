@@ -7,17 +7,26 @@
 
 #include "util/macros.h"
 
-#define UNOPPOSED 2.6
+struct weights {
+	double unopposed;
+	double of_gain, of_weakest_word, of_own_reading, of_objection, of_shortened;
+	/* Many words pass for a short phrase, so nothing speaks for one until it gains this much.
+	 */
+	double least_gain_if_short;
+};
+
+/* A call is more often meant than not, and its name may be one that Whisper cannot spell. */
+static const struct weights of_call = { 4.5, 0.29, 1.2, 0.27, 1.2, 0.56, 5 };
 /* Cut out of running talk, a word that is merely like the phrase sounds more like it. */
-#define AFTER_PAUSE 1.5
-#define WEIGHT_OF_GAIN 0.17
+static const struct weights in_talk = { -3.1, 0.59, 1.0, 0.32, 0.5, 0.26, 8 };
+/* Whisper misspells much in other languages, so its own reading says little there. */
+static const struct weights in_other_languages = { -5.25, 0.65, 1.9, 0.04, 0, 0.06, 8 };
+
 /* A long phrase gains much from the words that were said, even if one was not. */
 #define MOST_GAIN 16
-#define WEIGHT_OF_OWN_READING 0.5
+#define GAIN_OF_SAID_WORD 2.5
 /* A name that Whisper cannot spell stays under this. Another word that it knows does not. */
 #define HARMLESS_OBJECTION 3
-#define WEIGHT_OF_OBJECTION 1.5
-#define WEIGHT_OF_SHORTENED 0.33
 
 /* Nothing speaks for the phrase until it is this much likelier than its rival. */
 #define LEAST_LEAD 1.0
@@ -28,24 +37,26 @@
 #define SURE_OWN_READING 3.0
 #define SCORE_OF_SURE 8.0
 
-/* Many words pass for a short phrase, so nothing speaks for one until it has gained this much. */
-#define SHORT_GAIN_IN_TALK 8.0
-#define SHORT_GAIN_AFTER_PAUSE 3.0
+static const struct weights *get_weights(const struct choice *choice)
+{
+	if (!choice->is_english)
+		return &in_other_languages;
+	return choice->stands_out ? &of_call : &in_talk;
+}
 
 double choice_get_score(const struct choice *choice)
 {
+	const struct weights *weights = get_weights(choice);
 	const double gain = choice->phrase - choice->in_silence;
-	const double short_gain =
-		choice->follows_pause ? SHORT_GAIN_AFTER_PAUSE : SHORT_GAIN_IN_TALK;
-	double score = UNOPPOSED + AFTER_PAUSE * choice->follows_pause;
+	double score = weights->unopposed + weights->of_gain * MIN(gain, MOST_GAIN);
 
-	score += WEIGHT_OF_GAIN * MIN(gain, MOST_GAIN);
-	score -= WEIGHT_OF_OWN_READING * choice->own_reading;
-	score -= WEIGHT_OF_OBJECTION * MAX(choice->objection - HARMLESS_OBJECTION, 0);
-	score -= WEIGHT_OF_SHORTENED * MAX(choice->shortened, 0);
+	score -= weights->of_weakest_word * MAX(GAIN_OF_SAID_WORD - choice->weakest_gain, 0);
+	score -= weights->of_own_reading * choice->own_reading;
+	score -= weights->of_objection * MAX(choice->objection - HARMLESS_OBJECTION, 0);
+	score -= weights->of_shortened * MAX(choice->shortened, 0);
 	if (choice->phrase > SURE_PHRASE && choice->own_reading < SURE_OWN_READING)
 		score = MAX(score, SCORE_OF_SURE);
 	if (choice->is_short)
-		score = MIN(score, MAX(gain - short_gain, 0));
+		score = MIN(score, MAX(gain - weights->least_gain_if_short, 0));
 	return MIN(score, WEIGHT_OF_LEAD * (-choice->rival - LEAST_LEAD));
 }

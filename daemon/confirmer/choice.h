@@ -9,12 +9,14 @@
 struct choice {
 	double phrase;	   /* that the transcript starts with it, in any letter case */
 	double in_silence; /* the same for digital silence, which makes rare names comparable */
+	/* The least that a word is likelier than in silence; INFINITY for a phrase of one word. */
+	double weakest_gain;
 	/* By how much each of these is likelier than the phrase; -INFINITY where there is none. */
 	double own_reading; /* Whisper's own choice of tokens, in the word where it differs most */
 	double objection;   /* the same, with each token's lead times how sure Whisper is of it */
 	double shortened;   /* the phrase less one word */
 	double rival;	    /* an opposite, or another keyword */
-	bool follows_pause, is_short;
+	bool is_english, stands_out, is_short;
 };
 
 /* As kws_detector_confirm() takes it. */

@@ -21,10 +21,12 @@ struct spellings {
 	struct prediction predictions[MAX_FORCED_TOKENS];
 };
 
+/* A phrase in digital silence. */
 struct baseline {
 	struct spelling spelling; /* in lower case */
 	unsigned int language;
 	double score;
+	float of_tokens[MAX_FORCED_TOKENS]; /* of all its spellings */
 };
 
 struct scorer {
@@ -123,7 +125,7 @@ static void weigh_own_reading(struct choice *choice, const struct spellings *spe
 	}
 }
 
-static double score_silence(struct scorer *scorer, struct spellings spellings)
+static const struct baseline *get_baseline(struct scorer *scorer, struct spellings spellings)
 {
 	struct baseline *baseline;
 
@@ -131,12 +133,37 @@ static double score_silence(struct scorer *scorer, struct spellings spellings)
 		baseline = &scorer->baselines[i];
 		if (baseline->language == scorer->language &&
 		    memcmp(&baseline->spelling, spellings.list, sizeof(baseline->spelling)) == 0)
-			return baseline->score;
+			return baseline;
 	}
 	force(scorer, scorer->silence, &spellings);
 	baseline = &scorer->baselines[scorer->baselines_made++ % MAX_BASELINES];
-	*baseline = (struct baseline){ spellings.list[0], scorer->language, add_up(&spellings) };
-	return baseline->score;
+	baseline->spelling = spellings.list[0];
+	baseline->language = scorer->language;
+	baseline->score = add_up(&spellings);
+	for (size_t i = 0; i < spellings.tokens; i++)
+		baseline->of_tokens[i] = spellings.predictions[i].forced;
+	return baseline;
+}
+
+static void weigh_gains(struct choice *choice, const struct spellings *spellings, size_t index,
+			const struct baseline *baseline)
+{
+	const struct spelling *spelling = &spellings->list[index];
+	const size_t first = spellings->first_tokens[index];
+	double of_word = 0;
+
+	choice->in_silence = baseline->score;
+	choice->weakest_gain = INFINITY;
+	if (__builtin_popcountll(spelling->word_starts) == 1)
+		return;
+	for (size_t i = spelling->length; i--;) {
+		of_word +=
+			spellings->predictions[first + i].forced - baseline->of_tokens[first + i];
+		if (spelling->word_starts >> i & 1) {
+			choice->weakest_gain = MIN(choice->weakest_gain, of_word);
+			of_word = 0;
+		}
+	}
 }
 
 /* The start of a phrase is never less likely than the whole, so it is no other reading. */
@@ -269,7 +296,8 @@ int scorer_choose(struct scorer *scorer, struct confirmer_request *request, size
 int scorer_score(struct scorer *scorer, struct confirmer_request *request, size_t count,
 		 double *score, struct kws_error *error)
 {
-	struct choice choice = { .follows_pause = request->follows_pause,
+	struct choice choice = { .is_english = !request->language,
+				 .stands_out = request->stands_out,
 				 .is_short = request->is_short };
 	char *rivals = request->readings;
 	const char *phrase = strsep(&rivals, "\n");
@@ -293,7 +321,7 @@ int scorer_score(struct scorer *scorer, struct confirmer_request *request, size_
 	force(scorer, scorer->heard, &own);
 	likeliest = find_likeliest(&own, 0, own.count);
 	choice.phrase = add_up(&own);
-	choice.in_silence = score_silence(scorer, own);
+	weigh_gains(&choice, &own, likeliest, get_baseline(scorer, own));
 	weigh_own_reading(&choice, &own, likeliest);
 	weigh_others(scorer, &choice, phrase, rivals, cases[likeliest],
 		     get_log_probability(&own, likeliest));

@@ -316,7 +316,7 @@ static void write_request(struct request *request, const struct kws_candidate *c
 
 	strncpy(message->readings, candidate->readings, sizeof(message->readings) - 1);
 	message->language = language ? language->whisper_number : 0;
-	message->follows_pause = candidate->follows_pause;
+	message->stands_out = candidate->stands_out;
 	message->is_choice = candidate->is_choice;
 	message->is_short = candidate->is_short;
 	memcpy(message->samples, candidate->samples + candidate->count - kept,

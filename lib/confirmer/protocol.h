@@ -20,7 +20,7 @@
 struct confirmer_request {
 	/* As in struct kws_candidate. */
 	char readings[KWS_MAX_READINGS_SIZE];
-	uint8_t follows_pause : 1, is_choice : 1, is_short : 1;
+	uint8_t stands_out : 1, is_choice : 1, is_short : 1;
 	uint8_t language; /* how far its token lies after that of English */
 	int16_t samples[CONFIRMER_MAX_SAMPLES];
 };

@@ -13,7 +13,7 @@
 #define BEAM NATS(80)
 #define LOWEST NATS(-900)
 /* These were chosen on validation recordings. The first two are weights. */
-#define NEIGHBOUR 0.5
+#define NEIGHBOUR 0.45
 #define PAUSE 1.5
 #define LEAST_VOICE 0.005
 /* No sound costs more in a frame, however sure the model is. */
@@ -230,19 +230,22 @@ static void shift(int16_t *costs, const int16_t *scores, size_t count, int top, 
 		costs[i] = weight * MAX(scores[i] - highest + top, -MOST_A_FRAME);
 }
 
-static void find_costs(struct costs *costs, const struct kws_evidence *evidence,
-		       const int rarities[KWS_SYMBOLS])
+static void find_costs(const struct kws_sentence_search *self, struct costs *costs,
+		       const struct kws_evidence *evidence)
 {
+	/* English is not measured against sounds that it lacks. */
+	const int symbols =
+		self->grammar->language == kws_english ? KWS_ENGLISH_SYMBOLS : KWS_SYMBOLS;
 	const double silence = exp((double)evidence->pause / KWS_SCORE_OF_A_NAT);
 	const int voice = NATS(log(MAX(1 - silence, LEAST_VOICE)));
 	const int pause = PAUSE * evidence->pause, best = MAX(voice, pause);
 	const int faint = evidence->is_behind ? MIN(best - pause, FAINT_WORD) : 0;
 
-	for (int half = 1; half < KWS_HALVES; half++)
-		costs->half[half] = evidence->half[half] + rarities[(half + 1) / 2];
-	shift(costs->half + 1, costs->half + 1, KWS_HALVES - 1, voice - best + faint, 1);
-	shift(costs->before, evidence->before, KWS_SYMBOLS, 0, NEIGHBOUR);
-	shift(costs->after, evidence->after, KWS_SYMBOLS, 0, NEIGHBOUR);
+	for (int half = 1; half < 2 * symbols - 1; half++)
+		costs->half[half] = evidence->half[half] + self->rarities[(half + 1) / 2];
+	shift(costs->half + 1, costs->half + 1, 2 * symbols - 2, voice - best + faint, 1);
+	shift(costs->before, evidence->before, symbols, 0, NEIGHBOUR);
+	shift(costs->after, evidence->after, symbols, 0, NEIGHBOUR);
 	costs->pause = evidence->is_behind ?
 			       0 :
 			       MAX(pause - best, evidence->is_faint ? -FAINT_PAUSE : -MOST_A_FRAME);
@@ -351,7 +354,7 @@ struct kws_progress kws_sentence_search_take(struct kws_sentence_search *self,
 
 	assert(self->frame < KWS_MAX_UTTERANCE_FRAMES);
 	self->unbegun[self->frame] = get_score(self->nodes);
-	find_costs(&costs, evidence, self->rarities);
+	find_costs(self, &costs, evidence);
 	for (struct arc *arc = self->arcs; arc < self->arcs + self->arc_count; arc++) {
 		if (arc->reach || self->nodes[self->grammar->links[arc->link].from].now.count) {
 			const int best = extend(self, arc, &costs);

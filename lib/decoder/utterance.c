@@ -10,9 +10,9 @@
 #include "phrase/rarity.h"
 
 /* In nats. Chosen on validation recordings. */
-#define MOST_A_PHONEME 2.75
+#define MOST_A_PHONEME 2.6
 /* A long sentence is seldom matched by chance, so it may cost more. */
-#define MOST_A_LATER_PHONEME 4.5
+#define MOST_A_LATER_PHONEME 5.3
 #define EARLY_PHONEMES 11
 #define MOST_MISFIT 19.0
 #define MOST_STRAY 30.0

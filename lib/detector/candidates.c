@@ -8,6 +8,7 @@
 #include "detector/detector.h"
 #include "detector/readings.h"
 #include "detector/state.h"
+#include "frontend/history.h"
 #include "scorer/schedule.h"
 
 /*
@@ -18,6 +19,14 @@
 #define LEAST_BEFORE_MATCH (40U * KWS_SAMPLES_PER_MS)
 #define MOST_BEFORE_MATCH (400U * KWS_SAMPLES_PER_MS)
 #define AFTER_MATCH (140 * KWS_SAMPLES_PER_MS)
+/*
+ * A call stands out by a longer pause than a reader makes, or by 5 dB over the two seconds before
+ * it, as over a radio.
+ */
+#define PAUSE_OF_CALL KWS_SAMPLE_RATE
+#define POWER_OF_CALL 3.16
+#define BEFORE_CALL (2 * KWS_SAMPLE_RATE)
+#define MARGIN_OF_MATCH (40 * KWS_SAMPLES_PER_MS)
 #define SHORT_PHONEMES 7
 #define LONGEST_CANDIDATE (4 * KWS_SAMPLE_RATE)
 /* A match may also be held for a longer phrase before it becomes a candidate. */
@@ -143,6 +152,27 @@ bool kws_detector_needs_score(const struct kws_detector *self, uint64_t id)
 	return false;
 }
 
+static double get_power(const struct kws_detector *self, unsigned int channel, int64_t start,
+			int64_t end)
+{
+	const int16_t *samples = NULL;
+	const size_t count =
+		kws_array_get_audio(self->array, channel, start, end, LONGEST_CANDIDATE, &samples);
+
+	return count ? kws_get_power(samples, count) : 0;
+}
+
+/* Takes a finding at the array's positions. */
+static bool stands_out(const struct kws_detector *self, const struct kws_finding *match)
+{
+	const struct kws_event *event = &match->event;
+	const int64_t start = event->start, end = event->sample;
+
+	return match->pause_before >= PAUSE_OF_CALL ||
+	       get_power(self, event->channel, start + MARGIN_OF_MATCH, end - MARGIN_OF_MATCH) >
+		       POWER_OF_CALL * get_power(self, event->channel, start - BEFORE_CALL, start);
+}
+
 static void ask(struct kws_detector *self, const struct kws_finding *finding)
 {
 	int64_t start = finding->event.start - self->first_sample;
@@ -151,7 +181,7 @@ static void ask(struct kws_detector *self, const struct kws_finding *finding)
 	struct kws_candidate candidate = {
 		.phrase = finding->event.keyword,
 		.readings = readings,
-		.follows_pause = kws_follows_pause(finding),
+		.stands_out = finding->stands_out,
 		.language = kws_english->code,
 	};
 
@@ -185,6 +215,8 @@ void kws_detector_pass_on(const struct kws_finding *in_array, void *detector)
 	struct kws_detector *self = detector;
 	struct kws_finding finding = *in_array;
 
+	if (finding.keyword->phrase && self->confirmation.on_candidate)
+		finding.stands_out = stands_out(self, in_array);
 	finding.event.sample += self->first_sample;
 	finding.event.start += self->first_sample;
 	if (finding.keyword->model == 0 && kws_detector_is_gate_off(self))

@@ -13,7 +13,10 @@
 #define SCORE_A_DECADE 1.5
 /* The most that a score can take away. A match that is stronger by this fires at once. */
 #define MOST_DOUBT 2.0
-/* In running talk, faint matches are too many to ask about, and seldom right. */
+/*
+ * In running English talk, faint matches are too many to ask about, and seldom right. In other
+ * languages the search is less sure, and many right matches are faint.
+ */
 #define LENIENCY_IN_TALK 1.5
 /* The score at which a near miss fires. */
 #define RESCUING_SCORE 8.0
@@ -69,11 +72,16 @@ static bool reaches_threshold(const struct kws_finding *finding)
 	       finding->event.confidence >= finding->keyword->threshold;
 }
 
+static double get_leniency(const struct kws_finding *finding)
+{
+	const bool is_english = finding->keyword->phrase->language == kws_english;
+
+	return is_english && !finding->stands_out ? LENIENCY_IN_TALK : KWS_CONFIRMER_LENIENCY;
+}
+
 bool kws_confirmation_has_doubt(const struct kws_confirmation *self,
 				const struct kws_finding *finding)
 {
-	const double leniency =
-		kws_follows_pause(finding) ? KWS_CONFIRMER_LENIENCY : LENIENCY_IN_TALK;
 	const double confidence = finding->event.confidence;
 	const struct kws_keyword *keyword = finding->keyword;
 
@@ -83,7 +91,7 @@ bool kws_confirmation_has_doubt(const struct kws_confirmation *self,
 		return kws_choice_is_open(finding);
 	if (!keyword->phrase)
 		return finding->is_near_miss && !keyword->templates;
-	if (kws_confidence_shift(confidence, leniency) < keyword->threshold)
+	if (kws_confidence_shift(confidence, get_leniency(finding)) < keyword->threshold)
 		return false;
 	return finding->is_near_miss ||
 	       kws_confidence_shift(confidence, -MOST_DOUBT) < keyword->threshold;

@@ -12,12 +12,8 @@ struct kws_finding {
 	bool is_near_miss;
 	unsigned int pause_before;
 	uint64_t utterance;
+	bool stands_out; /* as in struct kws_candidate; set only where a confirmer runs */
 };
-
-static inline bool kws_follows_pause(const struct kws_finding *finding)
-{
-	return finding->pause_before >= KWS_SAMPLE_RATE / 5;
-}
 
 typedef void (*kws_finding_fn)(const struct kws_finding *finding, void *userdata);
 

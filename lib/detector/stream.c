@@ -108,7 +108,7 @@ static void on_hit(const struct kws_hit *hit, void *userdata)
 		.start = CLAMP(hit->start, 0, end),
 	};
 	const struct kws_finding finding = { event, hit->keyword, hit->is_near_miss,
-					     hit->pause_before, hit->utterance };
+					     hit->pause_before, .utterance = hit->utterance };
 
 	if (kws_keyword_is_searched(hit->keyword) && !hit->is_near_miss &&
 	    hit->confidence >= hit->keyword->threshold)

@@ -68,20 +68,27 @@ const int16_t *kws_history_get(const struct kws_history *history, int64_t positi
 	return history->samples + history->used - (history->position - position);
 }
 
+double kws_get_power(const int16_t *samples, size_t count)
+{
+	int64_t energy = 0;
+
+	for (size_t i = 0; i < count; i++)
+		energy += samples[i] * samples[i];
+	return (double)energy / (double)count;
+}
+
 double kws_history_get_level(const struct kws_history *history, int64_t position)
 {
 	int64_t oldest = history->position - (int64_t)history->kept;
 	const int16_t *second =
 		kws_history_get(history, MAX(position - KWS_WINDOW_SAMPLES, oldest));
-	/* Start at 1, since 0 would give minus infinity, which JSON cannot hold. */
-	int64_t most = 1;
+	/* Silence would give minus infinity, which JSON cannot hold. */
+	double most = 1.0 / KWS_STEP_SAMPLES;
 
 	for (int start = 0; start < KWS_WINDOW_SAMPLES; start += KWS_STEP_SAMPLES) {
-		int64_t energy = 0;
+		const double power = kws_get_power(second + start, KWS_STEP_SAMPLES);
 
-		for (int i = start; i < start + KWS_STEP_SAMPLES; i++)
-			energy += second[i] * second[i];
-		most = MAX(most, energy);
+		most = MAX(most, power);
 	}
-	return 10 * log10((double)most / KWS_STEP_SAMPLES / (32768.0 * 32768.0));
+	return 10 * log10(most / (32768.0 * 32768.0));
 }

@@ -30,6 +30,9 @@ void kws_history_append(struct kws_history *history, const int16_t *samples, siz
 /* The samples from @position to the latest, valid until the history changes. */
 const int16_t *kws_history_get(const struct kws_history *history, int64_t position);
 
+/* The mean square of one sample or more. */
+double kws_get_power(const int16_t *samples, size_t count);
+
 /* The RMS of the loudest step in the second before @position, in dBFS. */
 double kws_history_get_level(const struct kws_history *history, int64_t position);
 

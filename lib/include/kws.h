@@ -353,7 +353,7 @@ struct kws_candidate {
 	 * like it.
 	 */
 	const char *readings;
-	bool follows_pause;   /* so the sound is not cut out of running talk */
+	bool stands_out;      /* it follows a long pause, or is louder than the sound before it */
 	const char *language; /* of the readings, such as "en" */
 	/* The readings are those of a sentence, and the answer is for kws_detector_choose(). */
 	bool is_choice;

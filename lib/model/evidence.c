@@ -4,6 +4,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "model/look-alikes.h"
 #include "util/macros.h"
 
 #define EVEN_ODDS (1 << 16)
@@ -39,6 +40,7 @@ void kws_weighing_init(struct kws_weighing *weighing, const struct kws_card *car
 {
 	weighing->card = card;
 	weighing->scale = card->output.scale;
+	weighing->nat = lround(MIN(1 / weighing->scale, UINT8_MAX));
 	for (size_t i = 0; i < ARRAY_SIZE(weighing->odds); i++)
 		weighing->odds[i] = lround(EVEN_ODDS * exp(-weighing->scale * i));
 }
@@ -113,6 +115,7 @@ static double weigh_neighbours(const struct kws_weighing *weighing, const int8_t
 	int8_t sorted[KWS_SYMBOLS];
 
 	sort_symbols(weighing->card, logits, sorted);
+	kws_raise_foreign_symbols(sorted, weighing->nat);
 	fill(scores, sorted, KWS_SYMBOLS, answer.highest,
 	     NEIGHBOUR * (answer.log_of_highest + log_of_rest) + DOUBT * entropy,
 	     NEIGHBOUR * weighing->scale);
@@ -155,6 +158,7 @@ void kws_weigh(const struct kws_weighing *weighing, const int8_t *logits,
 	now = read_answer(weighing, logits, halves);
 	voice = MAX(1 - now.blank, 1e-9);
 	sort_halves(weighing->card, logits, sorted);
+	kws_raise_foreign_halves(sorted, weighing->nat);
 	fill(evidence->half, sorted, KWS_HALVES, now.highest,
 	     KWS_CLEAR_HALF + now.log_of_highest + VOICE * log(voice + LEAST_VOICE) -
 		     NO_VOICE * now.blank,

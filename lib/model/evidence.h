@@ -32,6 +32,7 @@ struct kws_evidence {
 struct kws_weighing {
 	const struct kws_card *card;
 	double scale;
+	int nat; /* in steps of a logit */
 	/* By how far a logit lies under the highest. */
 	uint32_t odds[256];
 };

@@ -10,6 +10,7 @@ kws_sources += files(
   'flatbuffer.c',
   'load.c',
   'loader.c',
+  'look-alikes.c',
   'locate.c',
   'manifest.c',
   'memo.c',

@@ -15,9 +15,31 @@
 #define FRAMES (KWS_SKETCH_ROWS / KWS_ROWS_A_FRAME)
 #define WAYS_TO_CHANGE (FRAMES - 1)
 
+/* A frame has the blank and two halves of each class, and then each class before and after. */
+static void choose_logits(struct kws_sketcher *sketcher, const struct kws_card *card)
+{
+	uint8_t *next = sketcher->sketched;
+
+	for (int symbol = 0; symbol < KWS_ENGLISH_SYMBOLS; symbol++) {
+		const int class = card->class_of_symbol[symbol];
+
+		if (kws_card_is_ctc(card)) {
+			*next++ = class;
+			continue;
+		}
+		if (symbol != KWS_BLANK)
+			*next++ = 2 * class - 1;
+		*next++ = 2 * class;
+		*next++ = 2 * card->class_count - 1 + class;
+		*next++ = 3 * card->class_count - 1 + class;
+	}
+	sketcher->sketched_count = next - sketcher->sketched;
+}
+
 void kws_sketcher_init(struct kws_sketcher *sketcher, const struct kws_card *card)
 {
 	*sketcher = (struct kws_sketcher){ .logit_count = card->frame_scores };
+	choose_logits(sketcher, card);
 	for (int order = 0; order < KWS_CEPSTRA; order++) {
 		for (int band = 0; band < KWS_BANDS; band++) {
 			const double angle = M_PI * order * (2 * band + 1) / (2 * KWS_BANDS);
@@ -58,7 +80,7 @@ static void transform(const int16_t cosines[KWS_CEPSTRA][KWS_BANDS], const int16
 void kws_sketch(const struct kws_sketcher *sketcher, const int8_t *logits,
 		const int8_t rows[KWS_SKETCH_ROWS * KWS_BANDS], struct kws_sketch *sketch)
 {
-	const int count = sketcher->logit_count;
+	const int count = sketcher->sketched_count;
 	int16_t frames[FRAMES][KWS_BANDS] = {}, changes[WAYS_TO_CHANGE][KWS_BANDS];
 	int32_t part[KWS_SKETCH_SIZE], sum = 0;
 	int16_t *at = sketch->values;
@@ -85,9 +107,9 @@ void kws_sketch(const struct kws_sketcher *sketcher, const int8_t *logits,
 	at = put_part(at, part, WAYS_TO_CHANGE * KWS_CEPSTRA, SHARE_OF_CHANGE);
 
 	for (int i = 0; i < count; i++)
-		sum += logits[i];
+		sum += logits[sketcher->sketched[i]];
 	for (int i = 0; i < count; i++)
-		part[i] = count * logits[i] - sum;
+		part[i] = count * logits[sketcher->sketched[i]] - sum;
 	at = put_part(at, part, count, SHARE_OF_LOGITS);
 	memset(at, 0, (sketch->values + KWS_SKETCH_SIZE - at) * sizeof(*at));
 }

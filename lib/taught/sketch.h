@@ -15,7 +15,9 @@
 /* A sketch takes the log-mel rows of its frame and of the three before. */
 #define KWS_SKETCH_ROWS (4 * KWS_ROWS_A_FRAME)
 #define KWS_CEPSTRA 28
-#define KWS_SKETCH_SIZE roundup(4 * KWS_CEPSTRA + KWS_HALVES + 2 * KWS_SYMBOLS, 16)
+/* Those of the English sounds. The model hardly tells the others in real voices. */
+#define KWS_SKETCHED_LOGITS (4 * KWS_ENGLISH_SYMBOLS - 1)
+#define KWS_SKETCH_SIZE roundup(4 * KWS_CEPSTRA + KWS_SKETCHED_LOGITS, 16)
 /* The likeness of a sketch to itself. */
 #define KWS_SAME (1 << 12)
 
@@ -23,9 +25,11 @@ struct kws_sketch {
 	int16_t values[KWS_SKETCH_SIZE];
 };
 
-/* Cosines over the bands, with more weight on the finer ones. */
 struct kws_sketcher {
-	unsigned int logit_count;
+	unsigned int logit_count; /* of a frame */
+	unsigned int sketched_count;
+	uint8_t sketched[KWS_SKETCHED_LOGITS];
+	/* Over the bands, with more weight on the finer ones. */
 	int16_t cosines[KWS_CEPSTRA][KWS_BANDS];
 };
 

@@ -21,7 +21,7 @@ class Candidate(ctypes.Structure):
         ("samples", ctypes.POINTER(ctypes.c_int16)),
         ("count", ctypes.c_size_t),
         ("readings", ctypes.c_char_p),
-        ("follows_pause", ctypes.c_bool),
+        ("stands_out", ctypes.c_bool),
         ("language", ctypes.c_char_p),
         ("is_choice", ctypes.c_bool),
         ("is_short", ctypes.c_bool),
@@ -32,7 +32,7 @@ def ask(confirmer, candidate):
     """The score that kwsctl would give to kws_detector_confirm()."""
     samples = np.ctypeslib.as_array(candidate.samples, [candidate.count])
     readings = candidate.readings.decode()
-    return confirmer.score(readings, samples, candidate.follows_pause, is_short=candidate.is_short)
+    return confirmer.score(readings, samples, candidate.stands_out, is_short=candidate.is_short)
 
 
 def cpu_seconds(process):

@@ -14,14 +14,13 @@ TALK = {
     "nl": "morgen regent het in de hele stad",
     "pt": "amanhã chove em toda a cidade",
 }
-MISHEARD = pytest.mark.xfail(strict=True, reason="The model knows no Dutch, and hears 'ui' as AY")
 CALLS = [
     ("de", "Licht einschalten"),
     ("es", "enciende las luces"),
     ("fr", "allume la cuisine"),
     ("it", "accendi le luci"),
     ("nl", "verwarming aanzetten"),
-    pytest.param("nl", "doe de lampen uit", marks=MISHEARD),
+    ("nl", "doe de lampen uit"),
     ("pt", "acenda as luzes"),
 ]
 
@@ -60,9 +59,7 @@ def test_a_phrase_is_heard_and_other_talk_is_not(heard, language, phrase):
         ("pt", "liga a televisão", "desliga a televisão"),
     ],
 )
-def test_an_opposite_does_not_fire_a_phrase(request, heard, language, phrase, opposite, voice):
-    if language + voice == "pt":
-        request.applymarker(pytest.mark.xfail(strict=True, reason="The model hears 'des' as S"))
+def test_an_opposite_does_not_fire_a_phrase(heard, language, phrase, opposite, voice):
     flags = ("--language", language, "--keyword", phrase)
     assert heard([spoken(language + voice, opposite)], *flags) == []
     assert heard([spoken(language + voice, phrase)], *flags) == [phrase]

@@ -104,6 +104,12 @@ def test_one_sentence_counts_after_the_wake_phrase(
     assert understood == [("SetTimer", {"minutes": 25})] * count
 
 
+@pytest.mark.xfail(strict=True, reason="The model hears a DH in the soft T of 'set a'")
+def test_a_small_word_is_given_as_it_was_said(detect: Detect) -> None:
+    events = detect(spoken(WAKE, 0.4, TIMER), "--after", WAKE)
+    assert [event["keyword"] for event in events] == [WAKE, TIMER]
+
+
 def test_a_short_command_straight_after_the_wake_phrase(detect: Detect) -> None:
     assert meanings(detect(spoken(WAKE, "stop"), "--after", WAKE)) == [("Stop", {})]
 

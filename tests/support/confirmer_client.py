@@ -48,13 +48,13 @@ class Confirmer:
         self,
         readings: str,
         samples: NDArray[np.int16],
-        follows_pause: bool = False,
+        stands_out: bool = False,
         language: int = 0,
         is_short: bool = False,
     ) -> float:
         """For up to 4 s at 16 kHz. `readings` is the phrase, and a line for each rival."""
         audio = samples.astype(np.int16, casting="equiv").tobytes()
-        flags = follows_pause | IS_SHORT * is_short
+        flags = stands_out | IS_SHORT * is_short
         self.socket.send(REQUEST.pack(readings.encode(), flags, language) + audio)
         return self.receive()[0]
 

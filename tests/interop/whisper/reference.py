@@ -71,8 +71,8 @@ class Reference:
     def force(self, spellings, heard):
         return small.weigh(spellings, self.predict(spellings, heard), vocabulary())
 
-    def score(self, heard, silence, phrase, rivals=()):
-        return small.choose(self.force, heard, silence, *list_readings(phrase, rivals))
+    def score(self, heard, silence, phrase, rivals=(), **options):
+        return small.choose(self.force, heard, silence, *list_readings(phrase, rivals), **options)
 
 
 @functools.cache

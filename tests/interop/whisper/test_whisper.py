@@ -23,19 +23,26 @@ def folder(request):
     return download(request.param)
 
 
-def assert_same_scores(folder, speech, phrases):
+def assert_same_scores(folder, speech, phrases, situation="talk", short=False):
     model, samples = Reference(folder), to_s16(word(speech))[:64000]
     heard, silence = model.hear(samples), model.hear(np.zeros(16000))
     with Confirmer(folder, UNROUNDED) as confirmer:
         for phrase in phrases:
             own, *rivals = phrase.split("\n")
-            expected = model.score(heard, silence, own, rivals)
-            assert confirmer.score(phrase, samples) == pytest.approx(expected, abs=0.005), phrase
+            expected = model.score(heard, silence, own, rivals, situation=situation, short=short)
+            score = confirmer.score(phrase, samples, situation == "call", is_short=short)
+            assert score == pytest.approx(expected, abs=0.005), phrase
 
 
 @pytest.mark.parametrize("speech", ["hey oven", "what's the time, " * 5])
 def test_scores(folder, speech):
     assert_same_scores(folder, speech, [*PHRASES, "hey oven\nhey robin\nheaven", "at five"])
+
+
+@pytest.mark.parametrize("folder", ["tiny"], indirect=True)
+@pytest.mark.parametrize("situation", ["talk", "call"])
+def test_scores_of_short_phrases(folder, situation):
+    assert_same_scores(folder, "hey oven", ["hey", "hey oven", "he", "heaven"], situation, True)
 
 
 @pytest.mark.parametrize("folder", ["tiny"], indirect=True)

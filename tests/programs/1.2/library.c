@@ -50,13 +50,13 @@ struct first_longer_candidate {
 	const int16_t *samples;
 	size_t count;
 	const char *readings;
-	bool follows_pause;
+	bool stands_out;
 	const char *language;
 	bool is_choice;
 	bool is_short;
 };
 FIELD(longer_candidate, readings);
-FIELD(longer_candidate, follows_pause);
+FIELD(longer_candidate, stands_out);
 FIELD(longer_candidate, language);
 FIELD(longer_candidate, is_choice);
 FIELD(longer_candidate, is_short);

@@ -7,6 +7,7 @@ Its sizes fit no tile of the kernels. make test-interop checks this NumPy agains
 import json
 import math
 import re
+from typing import NamedTuple
 import struct
 
 import numpy as np
@@ -160,8 +161,23 @@ def get_logits(spelling, heard):
     return dense(x, "decoder.embed_tokens")[len(PROMPT) - 1 : -1]
 
 
+WEIGHTS_OF_SCORE = {
+    "call": (4.5, 0.29, 1.2, 0.27, 1.2, 0.56),
+    "talk": (-3.1, 0.59, 1.0, 0.32, 0.5, 0.26),
+    "foreign": (-5.25, 0.65, 1.9, 0.04, 0, 0.06),
+}
+
+
+class Verdict(NamedTuple):
+    """On one spelling. The lead and the objection are those of its worst word."""
+
+    logarithm: float  # of its probability
+    lead: float
+    objection: float
+    words: np.ndarray  # the logarithm of each
+
+
 def weigh(spellings, logits, vocabulary):
-    """For each spelling, its log-probability, and the lead and objection in its worst word."""
     numbers, verdicts = {text: n for n, text in enumerate(vocabulary)}, []
     numerals = [n for text, n in numbers.items() if re.search("[0-9]", text)]
     for spelling, own in zip(spellings, logits, strict=True):
@@ -171,25 +187,28 @@ def weigh(spellings, logits, vocabulary):
         forced = predicted[range(len(spelling)), [numbers[text] for text in spelling]]
         best, words = predicted.max(1), np.cumsum([text[0] == "Ġ" for text in spelling])
         leads = (np.bincount(words, (best - forced) * sure).max() for sure in (1, np.exp(best)))
-        verdicts.append((forced.sum(), *leads))
-    return np.array(verdicts).reshape(-1, 3)
+        verdicts.append(Verdict(forced.sum(), *leads, np.bincount(words, forced)[1:]))
+    return verdicts
 
 
-def choose(force, heard, silence, spellings, shortened, rivals, follows_pause=False, short=False):
-    """The score of kwsd-confirmer(8). The other readings are listed for each of the spellings."""
-    own = force(spellings, heard)
-    likeliest = own[:, 0].argmax()
-    phrase, (logarithm, lead, objection) = np.logaddexp.reduce(own[:, 0]), own[likeliest]
-    gain = phrase - np.logaddexp.reduce(force(spellings, silence)[:, 0])
-    others = force([*shortened[likeliest], *rivals[likeliest]], heard)[:, 0] - logarithm
+def choose(force, heard, silence, spellings, shortened, rivals, situation="talk", short=False):
+    """The confirmer's score. The other readings are listed for each of the spellings."""
+    own, unheard = force(spellings, heard), force(spellings, silence)
+    likeliest = np.argmax([each.logarithm for each in own])
+    phrase, baseline = (np.logaddexp.reduce([v.logarithm for v in each]) for each in (own, unheard))
+    logarithm, lead, objection, words = own[likeliest]
+    gain, gains = phrase - baseline, words - unheard[likeliest].words
+    others = force([*shortened[likeliest], *rivals[likeliest]], heard)
+    others = np.array([other.logarithm - logarithm for other in others])
     less, rival = np.split(others, [len(shortened[likeliest])])
 
-    score = 2.6 + 1.5 * follows_pause + 0.17 * min(gain, 16) - 0.5 * lead
-    score -= 1.5 * max(objection - 3, 0) + 0.33 * less.max(initial=0)
+    lack = max(2.5 - gains.min(), 0) if len(gains) > 1 else 0
+    terms = 1, min(gain, 16), -lack, -lead, -max(objection - 3, 0), -less.max(initial=0)
+    score = np.dot(WEIGHTS_OF_SCORE[situation], terms)
     if phrase > -6 and lead < 3:
         score = max(score, 8)
     if short:
-        score = min(score, max(gain - (3 if follows_pause else 8), 0))
+        score = min(score, max(gain - (5 if situation == "call" else 8), 0))
     return min(score, 1.5 * (-rival.max(initial=-np.inf) - 1))
 
 

@@ -39,7 +39,7 @@ def said():
 
 
 @functools.cache
-def expected(spellings, noise=False, rivals=None, follows_pause=False):
+def expected(spellings, noise=False, rivals=None, situation="talk"):
     """`rivals` has one for each spelling."""
     own = [text.split() for text in spellings]
     shortened = (
@@ -47,7 +47,7 @@ def expected(spellings, noise=False, rivals=None, follows_pause=False):
     )
     others = [[text.split()] for text in rivals] if rivals else None
     readings = own, shortened or [[]] * len(own), others or [[]] * len(own)
-    value = small.score(NOISE if noise else said(), *readings, follows_pause=follows_pause)
+    value = small.score(NOISE if noise else said(), *readings, situation=situation)
     assert abs(value) > 0.02
     return pytest.approx(value, abs=2e-4)
 
@@ -100,7 +100,7 @@ def test_the_likeliest_sentence_is_charged_for_its_worst_word(confirmer):
         logits[:, [n for n, text in enumerate(small.VOCABULARY) if text in "0123456789"]] = -np.inf
         forced = logits[range(len(spelling)), [*map(small.VOCABULARY.index, spelling)]]
         losses.append((logits.max(1) - forced).sum())
-    worst = small.force(spellings, heard)[np.argmin(losses), 1]
+    worst = small.force(spellings, heard)[np.argmin(losses)].lead
     assert worst < min(losses)
     wanted = [min(losses) - loss - worst for loss in losses]
     chosen = confirmer.choose("hey i oven\nhey i's it oven", said())
@@ -123,21 +123,18 @@ def test_spellings(confirmer, phrase, spellings):
 
 
 def test_a_likelier_rival_speaks_against_the_phrase(confirmer):
-    hey = ("Ġhey", "ĠHey")
-    score = confirmer.score("hey oven\nen", said())
-    assert score == expected(HEY_OVEN, rivals=("Ġ en", "Ġ E n", "Ġ E n"))
-    assert score < min(confirmer.score("hey oven", said()), 0)
-    assert confirmer.score("hey oven\nhey", said()) == expected(HEY_OVEN)
-    assert confirmer.score("hey", said(), True) == expected(hey, follows_pause=True)
+    score = confirmer.score("hey oven\nen", said(), True)
+    assert score == expected(HEY_OVEN, rivals=("Ġ en", "Ġ E n", "Ġ E n"), situation="call")
+    assert score < min(confirmer.score("hey oven", said(), True), 0)
+    assert confirmer.score("hey oven\nhey", said(), True) == expected(HEY_OVEN, situation="call")
 
 
-@pytest.mark.parametrize("follows_pause", [False, True])
-def test_nothing_speaks_for_a_short_phrase_that_gains_little(confirmer, follows_pause):
+def test_nothing_speaks_for_a_short_phrase_that_gains_little(confirmer):
     readings = [["Ġhey"], ["ĠHey"]], [[], []], [[], []]
-    wanted = small.score(said(), *readings, follows_pause=follows_pause, short=True)
-    score = confirmer.score("hey", said(), follows_pause, is_short=True)
+    wanted = small.score(said(), *readings, situation="call", short=True)
+    score = confirmer.score("hey", said(), True, is_short=True)
     assert score == pytest.approx(wanted, abs=2e-4)
-    assert 0 <= score < confirmer.score("hey", said(), follows_pause)
+    assert 0 <= score < confirmer.score("hey", said(), True)
 
 
 def test_the_language_of_a_phrase_goes_into_the_prompt(confirmer, monkeypatch):
@@ -145,7 +142,7 @@ def test_the_language_of_a_phrase_goes_into_the_prompt(confirmer, monkeypatch):
     start, language, *rest = small.PROMPT
     monkeypatch.setattr(small, "PROMPT", [start, language + 2, *rest])
     german = confirmer.score("hey oven", said(), language=2)
-    assert german == expected.__wrapped__(HEY_OVEN) != english
+    assert german == expected.__wrapped__(HEY_OVEN, situation="foreign") != english
     with pytest.raises(OSError, match="only English"):
         confirmer.score("hey oven", said(), language=15)
 

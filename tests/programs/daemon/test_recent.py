@@ -108,9 +108,12 @@ def test_a_near_miss_of_a_taught_word_does_not_fire(rig, microphone):
 
 
 def test_a_sentence_can_only_be_heard(rig, microphone):
-    rig.start(config=f"{CONFIG}keep-recent = 2")
+    client = rig.start(config=f"{CONFIG}keep-recent = 2")
+    signals = client.watch("Understood")
     microphone.play(command(TIMER))
-    assert kept(rig) == [(WAKE, "fired"), (TIMER, "sentence")]
+    client.counters()
+    ((_, _, words, *_),) = (signal.body for signal in signals)
+    assert kept(rig) == [(WAKE, "fired"), (words, "sentence")]
     assert f'Event 1: "{WAKE}"' in rig.kwsctl("explain", "--event=last").stdout.decode()
     rig.kwsctl("recent", "--save", rig.folder / "said.wav", "2")
     assert soundfile.info(rig.folder / "said.wav").frames > len(said(TIMER, "rms"))

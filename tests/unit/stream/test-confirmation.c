@@ -40,7 +40,9 @@ static int set_up(void **state)
 	confirmation =
 		(struct kws_confirmation){ .on_finding = on_finding, .on_candidate = on_candidate };
 	for (size_t i = 0; i < ARRAY_SIZE(phrases); i++) {
-		phrases[i] = (struct kws_phrase){ .name = { 'a' + i }, .sounds.count = 1 };
+		phrases[i] = (struct kws_phrase){ .name = { 'a' + i },
+						  .language = kws_english,
+						  .sounds.count = 1 };
 		phrases[i].sounds.ways[0] = (struct kws_pronunciation){ 1, { KWS_AA + i } };
 		keywords[i] = (struct kws_keyword){ .name = phrases[i].name,
 						    .phrase = &phrases[i],
@@ -106,6 +108,18 @@ static void test_a_sure_match_is_not_asked_about(void **state)
 {
 	assert_int_equal(match("a", 0.9), 0);
 	assert_string_equal(fired, "a");
+}
+
+static void test_a_faint_match_is_asked_about_unless_it_is_in_english_talk(void **state)
+{
+	struct kws_finding faint = { .event.confidence = 0.33, .keyword = keywords };
+
+	assert_int_equal(find(faint), 0);
+	faint.stands_out = true;
+	assert_int_not_equal(find(faint), 0);
+	faint.stands_out = false;
+	phrases[0].language = kws_language_find("de", NULL);
+	assert_int_not_equal(find(faint), 0);
 }
 
 static void test_without_an_answer_the_first_stage_decides(void **state)
@@ -214,6 +228,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		TEST(test_the_score_decides_a_doubtful_match),
 		TEST(test_a_sure_match_is_not_asked_about),
+		TEST(test_a_faint_match_is_asked_about_unless_it_is_in_english_talk),
 		TEST(test_without_an_answer_the_first_stage_decides),
 		TEST(test_events_keep_their_order),
 		TEST(test_a_silent_confirmer_loses_no_event),

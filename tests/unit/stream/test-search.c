@@ -15,7 +15,7 @@
 #define MOST_SOUNDS 256
 #define FRAME_SCORES (KWS_HALVES + 2 * KWS_SYMBOLS)
 
-static struct kws_rarity_tables tables = { .decade.constant = 10 };
+static struct kws_rarity_tables tables = { .decade.constant = 10, .foreign.english_share = 1 };
 static struct kws_model model = {
 	.card = { .rarity = &tables,
 		  .class_count = KWS_SYMBOLS,
@@ -152,6 +152,17 @@ static void test_a_phrase_fires_once_and_soon(void **state)
 	assert_string_equal(say(STOP PAUSE), "stop");
 	assert_true(last_hit.pause_before > KWS_SAMPLE_RATE / 2);
 	assert_string_equal(say("S L IY P" PAUSE), "");
+}
+
+static void test_a_foreign_sound_is_heard_in_its_english_look_alikes(void **state)
+{
+	listen_for("[fr] un ballon=EN B A L ON");
+	listen_for("sato=S AE T OW");
+	assert_string_equal(say("EN B A L ON" PAUSE), "un ballon");
+	assert_string_equal(say("AE N B AA L OW N" PAUSE), "un ballon");
+	assert_string_equal(say("IY B IY L IY" PAUSE), "");
+	assert_string_equal(say("S AE T OW" PAUSE), "sato");
+	assert_string_equal(say("S EN T ON" PAUSE), "");
 }
 
 static void test_a_murmur_matches_nothing(void **state)
@@ -338,6 +349,7 @@ int main(void)
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 	const struct CMUnitTest tests[] = {
 		TEST(test_a_phrase_fires_once_and_soon),
+		TEST(test_a_foreign_sound_is_heard_in_its_english_look_alikes),
 		TEST(test_a_murmur_matches_nothing),
 		TEST(test_every_word_must_be_heard),
 		TEST(test_each_word_of_a_number_and_of_given_sounds_must_be_heard),
