@@ -16,7 +16,7 @@ struct weights {
 };
 
 /* A call is more often meant than not, and its name may be one that Whisper cannot spell. */
-static const struct weights of_call = { 4.5, 0.29, 1.2, 0.27, 1.2, 0.56, 5 };
+static const struct weights of_call = { 2.5, 0.1, 1.2, 0.3, 1.2, 0.56, 4 };
 /* Cut out of running talk, a word that is merely like the phrase sounds more like it. */
 static const struct weights in_talk = { -3.1, 0.59, 1.0, 0.32, 0.5, 0.26, 8 };
 /* Whisper misspells much in other languages, so its own reading says little there. */

@@ -14,7 +14,7 @@ from kwstrain import RATE, TrainingError, layouts, say
 from kwstrain.recordings import at_speech_level, read_audio
 from kwstrain.streams import judge_talk
 from markdown import print_table, rate_cell
-from phrase_tables import PHRASES, draw, stage_names
+from phrase_tables import draw, hear_in_groups, stage_names
 
 MINUTES, DRAWN = 12, 60
 PAUSE = RATE // 2
@@ -66,11 +66,10 @@ def print_languages(material, kwsctl):
         drawn = draw(talk, DRAWN, *((2, range(11, 17)) if has_sentences else (1, range(9, 17))))
         phrases = [phrase for phrase in drawn if not kwsctl.is_too_short(tag + phrase)]
         tagged = tuple(tag + phrase for phrase in phrases)
-        groups = [tagged[n : n + len(PHRASES)] for n in range(0, len(tagged), len(PHRASES))]
         kind = "Two words in a sentence" if has_sentences else "A long word, alone"
         rows.append([folder.name, kind, f"{len(phrases)} of {len(drawn)}"])
         for stage in kwsctl.stages:
-            events = [e for group in groups for e in kwsctl.listen(stage, talk.path, group).events]
+            events = hear_in_groups(kwsctl, stage, talk, tagged)
             missed, false = judge_talk(events, talk.truth, phrases)
             rows[-1].append(f"{mean(missed.values()):.0f}%")
             rows[-1].append(rate_cell(false.total(), len(phrases), talk.minutes))

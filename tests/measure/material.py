@@ -17,6 +17,9 @@ CORPUS_MINUTES, BABBLE_MINUTES, MUSIC_MINUTES, SILENCE_MINUTES = 90, 60, 60, 30
 VOICES = 8
 HISS_DBFS = -70
 NEAR_SENTENCES, NEAR_SNR = 200, 15
+# In frames of 10 ms: the pause at which talk is cut, the lengths that are kept, and their margin.
+FRAME, CUT_AT, UTTERANCE, MARGIN = RATE // 100, 15, range(55, 150), 6
+PAUSE_DB, UTTERANCE_GAP = 27, 3 * RATE // 2
 
 
 def near_phrases(sentences, rng):
@@ -37,6 +40,18 @@ def near_phrases(sentences, rng):
         if fitting := [word for word in unlike if abs(len(word) - len(old)) < 2]:
             wrong[place] = rng.choice(fitting)
             yield sentence, " ".join(right), " ".join(wrong)
+
+
+def short_utterances(sentences):
+    """Yields the short stretches between a reader's pauses, each with its sentence's label."""
+    for sentence in sentences:
+        frames = sentence.audio[: len(sentence.audio) // FRAME * FRAME].reshape(-1, FRAME)
+        levels = frames.std(axis=1)
+        loud = np.flatnonzero(levels > levels.max() * amplitude(-PAUSE_DB))
+        for run in np.split(loud, 1 + np.flatnonzero(np.diff(loud) >= CUT_AT)):
+            if len(run) and run[-1] - run[0] in UTTERANCE:
+                stretch = frames[max(run[0] - MARGIN, 0) : run[-1] + MARGIN]
+                yield Clip(sentence.label, "", stretch.ravel())
 
 
 class Material:
@@ -83,6 +98,11 @@ class Material:
 
         return self.record("talk", mix, ["talk"])
 
+    def apart_in_noise(self, clips, gap):
+        *starts, end = np.cumsum([0, *(len(clip.audio) + gap for clip in clips)])
+        track, truth = streams.place(clips, starts, end)
+        return track + np.resize(streams.background(self.clips("noise"), NEAR_SNR), end), truth
+
     def near_misses(self):
         """Sentences in noise. A label is the right phrase and the wrong one, with a slash."""
 
@@ -90,11 +110,20 @@ class Material:
             found = near_phrases(self.clips("talk"), np.random.default_rng(1))
             found = itertools.islice(found, NEAR_SENTENCES)
             clips = [Clip(f"{right}/{wrong}", "", clip.audio) for clip, right, wrong in found]
-            *starts, end = np.cumsum([0, *(len(clip.audio) + RATE for clip in clips)])
-            track, truth = streams.place(clips, starts, end)
-            return track + np.resize(streams.background(self.clips("noise"), NEAR_SNR), end), truth
+            return self.apart_in_noise(clips, RATE)
 
-        return self.record("near", mix, ["talk", "noise"], near_phrases, NEAR_SENTENCES, NEAR_SNR)
+        settings = near_phrases, self.apart_in_noise, NEAR_SENTENCES, NEAR_SNR
+        return self.record("near", mix, ["talk", "noise"], *settings)
+
+    def utterances(self):
+        """As in a conversation, where much of what is said follows a pause."""
+
+        def mix():
+            return self.apart_in_noise(list(short_utterances(self.clips("talk"))), UTTERANCE_GAP)
+
+        cutting = short_utterances, CUT_AT, UTTERANCE, MARGIN, PAUSE_DB
+        settings = self.apart_in_noise, UTTERANCE_GAP, NEAR_SNR
+        return self.record("utterances", mix, ["talk", "noise"], *cutting, *settings)
 
     def babble(self):
         def mix():

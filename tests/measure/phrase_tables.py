@@ -28,6 +28,7 @@ def print_false(material, kwsctl):
     rows = []
     for title, sound in (
         ("Talk", material.talk()),
+        ("Short utterances", material.utterances()),
         ("Babble of eight readers", material.babble()),
         *([("Music", material.music())] if material.given["music"] else []),
         ("Ambience", material.ambience()),
@@ -90,24 +91,31 @@ def draw(talk, count, words, letters):
     return [" ".join(run) for run in random.Random(1).sample(sorted(runs), min(count, len(runs)))]
 
 
+def hear_in_groups(kwsctl, stage, sound, phrases):
+    """Few at a time, since a phrase that fires silences the others."""
+    groups = [phrases[n : n + len(PHRASES)] for n in range(0, len(phrases), len(PHRASES))]
+    return [event for group in groups for event in kwsctl.listen(stage, sound.path, group).events]
+
+
 def print_drawn(material, kwsctl):
-    talk, rows = material.talk(), []
+    talk, short, rows = material.talk(), material.utterances(), []
     others = draw(talk, 50, 1, range(6, 11)) + draw(talk, 50, 2, range(8, 11))
     for title, drawn in (
         ("two-word phrases of 11 to 16 letters", draw(talk, 100, 2, range(11, 17))),
         ("other words and short phrases", others),
     ):
         phrases = tuple(phrase for phrase in drawn if not kwsctl.is_too_short(phrase))
-        # Few at a time, since a phrase that fires silences the others.
-        groups = [phrases[n : n + len(PHRASES)] for n in range(0, len(phrases), len(PHRASES))]
         for stage in kwsctl.stages:
-            events = [e for group in groups for e in kwsctl.listen(stage, talk.path, group).events]
-            missed, false = judge_talk(events, talk.truth, phrases)
+            (missed, false), (_, false_in_short) = (
+                judge_talk(hear_in_groups(kwsctl, stage, sound, phrases), sound.truth, phrases)
+                for sound in (talk, short)
+            )
             row = [f"{len(phrases)} {title}, {stage}", len(drawn) - len(phrases)]
             row.append(f"{mean(missed.values()):.0f}% of {len(missed)}" if missed else "")
-            rows.append([*row, rate_cell(false.total(), len(phrases), talk.minutes)])
+            row.append(rate_cell(false.total(), len(phrases), talk.minutes))
+            rows.append([*row, rate_cell(false_in_short.total(), len(phrases), short.minutes)])
     head = ["Too short, left out", "Missed inside sentences", "False an hour, a phrase (events)"]
-    print_table(["Phrases", *head], rows)
+    print_table(["Phrases", *head, "In short utterances"], rows)
 
 
 def print_cpu(material, kwsctl):

@@ -162,7 +162,7 @@ def get_logits(spelling, heard):
 
 
 WEIGHTS_OF_SCORE = {
-    "call": (4.5, 0.29, 1.2, 0.27, 1.2, 0.56),
+    "call": (2.5, 0.1, 1.2, 0.3, 1.2, 0.56),
     "talk": (-3.1, 0.59, 1.0, 0.32, 0.5, 0.26),
     "foreign": (-5.25, 0.65, 1.9, 0.04, 0, 0.06),
 }
@@ -208,7 +208,7 @@ def choose(force, heard, silence, spellings, shortened, rivals, situation="talk"
     if phrase > -6 and lead < 3:
         score = max(score, 8)
     if short:
-        score = min(score, max(gain - (5 if situation == "call" else 8), 0))
+        score = min(score, max(gain - (4 if situation == "call" else 8), 0))
     return min(score, 1.5 * (-rival.max(initial=-np.inf) - 1))
 
 
