@@ -16,7 +16,9 @@ struct weights {
 };
 
 /* A call is more often meant than not, and its name may be one that Whisper cannot spell. */
-static const struct weights of_call = { 2.5, 0.1, 1.2, 0.3, 1.2, 0.56, 4 };
+static const struct weights of_call = { 4.5, 0.29, 1.2, 0.27, 1.2, 0.56, 5 };
+/* Many a short utterance is like one word, and there is no weakest word to give it away. */
+static const struct weights of_one_word_call = { 5, 0.1, 0, 0.55, 1.2, 0, 5.5 };
 /* Cut out of running talk, a word that is merely like the phrase sounds more like it. */
 static const struct weights in_talk = { -3.1, 0.59, 1.0, 0.32, 0.5, 0.26, 8 };
 /* Whisper misspells much in other languages, so its own reading says little there. */
@@ -41,7 +43,9 @@ static const struct weights *get_weights(const struct choice *choice)
 {
 	if (!choice->is_english)
 		return &in_other_languages;
-	return choice->stands_out ? &of_call : &in_talk;
+	if (!choice->stands_out)
+		return &in_talk;
+	return isinf(choice->weakest_gain) ? &of_one_word_call : &of_call;
 }
 
 double choice_get_score(const struct choice *choice)

@@ -7,7 +7,7 @@
 #include "util/macros.h"
 #include "util/text.h"
 
-#define MOST_WORD_BYTES 15
+#define MOST_WORD_BYTES 19
 
 static const struct {
 	char language[3];
@@ -41,36 +41,20 @@ static const struct {
 	{ "de", { "anmachen", "ausmachen" } },
 	{ "de", { "aufmachen", "zumachen" } },
 	{ "de", { "aufschließen", "abschließen" } },
-	{ "de", { "sperren", "entsperren" } },
 	{ "de", { "verriegeln", "entriegeln" } },
-	{ "de", { "aktiviere", "deaktiviere" } },
-	{ "de", { "aktivieren", "deaktivieren" } },
 	{ "es", { "abre", "cierra" } },
+	{ "es", { "arma", "desarma" } },
+	{ "es", { "armar", "desarmar" } },
 	{ "es", { "sube", "baja" } },
 	{ "es", { "enciende", "apaga" } },
-	{ "es", { "activa", "desactiva" } },
-	{ "es", { "activar", "desactivar" } },
-	{ "es", { "arma", "desarma" } },
-	{ "es", { "bloquea", "desbloquea" } },
-	{ "es", { "bloquear", "desbloquear" } },
-	{ "es", { "conecta", "desconecta" } },
-	{ "es", { "conectar", "desconectar" } },
 	{ "fr", { "allume", "éteins" } },
 	{ "fr", { "ouvre", "ferme" } },
 	{ "fr", { "monte", "baisse" } },
 	{ "fr", { "plus", "moins" } },
-	{ "fr", { "active", "désactive" } },
-	{ "fr", { "activer", "désactiver" } },
-	{ "fr", { "verrouille", "déverrouille" } },
-	{ "fr", { "verrouiller", "déverrouiller" } },
-	{ "fr", { "connecte", "déconnecte" } },
 	{ "it", { "accendi", "spegni" } },
 	{ "it", { "apri", "chiudi" } },
 	{ "it", { "alza", "abbassa" } },
 	{ "it", { "su", "giù" } },
-	{ "it", { "attiva", "disattiva" } },
-	{ "it", { "blocca", "sblocca" } },
-	{ "it", { "collega", "scollega" } },
 	{ "nl", { "aan", "uit" } },
 	{ "nl", { "open", "dicht" } },
 	{ "nl", { "omhoog", "omlaag" } },
@@ -78,38 +62,67 @@ static const struct {
 	{ "nl", { "aanzetten", "uitzetten" } },
 	{ "nl", { "aandoen", "uitdoen" } },
 	{ "nl", { "inschakelen", "uitschakelen" } },
-	{ "nl", { "activeer", "deactiveer" } },
 	{ "nl", { "vergrendel", "ontgrendel" } },
 	{ "pt", { "abre", "fecha" } },
 	{ "pt", { "acende", "apaga" } },
 	{ "pt", { "acenda", "apague" } },
-	{ "pt", { "liga", "desliga" } },
-	{ "pt", { "ligar", "desligar" } },
-	{ "pt", { "ligue", "desligue" } },
-	{ "pt", { "ativa", "desativa" } },
-	{ "pt", { "ativar", "desativar" } },
-	{ "pt", { "ative", "desative" } },
-	{ "pt", { "tranca", "destranca" } },
-	{ "pt", { "trancar", "destrancar" } },
 };
 
-const char *kws_get_opposite_word(const struct kws_language *language, const char *word,
-				  size_t length)
+/* A prefix negates every form of a verb, so these are the starts of words. */
+static const struct negation {
+	char language[3], prefix[5], stem[11];
+} negations[] = {
+	{ "de", "de", "aktivier" }, { "de", "ent", "sperr" },	 { "es", "des", "activ" },
+	{ "es", "des", "bloque" },  { "es", "des", "conect" },	 { "fr", "dés", "activ" },
+	{ "fr", "dé", "connect" },  { "fr", "dé", "verrouill" }, { "it", "dis", "attiv" },
+	{ "it", "s", "blocc" },	    { "it", "s", "colleg" },	 { "nl", "de", "active" },
+	{ "pt", "des", "ativ" },    { "pt", "des", "lig" },	 { "pt", "des", "tranc" },
+};
+
+static const char *skip_start(const char *text, const char *start)
+{
+	return strncmp(text, start, strlen(start)) == 0 ? text + strlen(start) : NULL;
+}
+
+static bool negate(char opposite[KWS_OPPOSITE_SIZE], const struct negation *negation,
+		   const char *word)
+{
+	const char *plain = skip_start(word, negation->prefix);
+
+	if (plain && skip_start(plain, negation->stem))
+		stpcpy(opposite, plain);
+	else if (skip_start(word, negation->stem))
+		stpcpy(stpcpy(opposite, negation->prefix), word);
+	else
+		return false;
+	return true;
+}
+
+bool kws_write_opposite_word(char opposite[KWS_OPPOSITE_SIZE], const struct kws_language *language,
+			     const char *word, size_t length)
 {
 	char lower[MOST_WORD_BYTES + 1] = "";
 
+	_Static_assert(MOST_WORD_BYTES + sizeof(negations->prefix) <= KWS_OPPOSITE_SIZE, "it fits");
 	if (length > MOST_WORD_BYTES)
-		return NULL;
+		return false;
 	for (size_t i = 0; i < length; i++)
 		lower[i] = kws_text_lower(word[i]);
 	for (size_t i = 0; i < ARRAY_SIZE(pairs); i++) {
 		for (int side = 0; side < 2; side++) {
 			if (memcmp(pairs[i].words[side], lower, sizeof(lower)) == 0 &&
-			    strcmp(pairs[i].language, language->code) == 0)
-				return pairs[i].words[!side];
+			    strcmp(pairs[i].language, language->code) == 0) {
+				memcpy(opposite, pairs[i].words[!side], sizeof(lower));
+				return true;
+			}
 		}
 	}
-	return NULL;
+	for (size_t i = 0; i < ARRAY_SIZE(negations); i++) {
+		if (strcmp(negations[i].language, language->code) == 0 &&
+		    negate(opposite, &negations[i], lower))
+			return true;
+	}
+	return false;
 }
 
 bool kws_write_next_opposite(char *text, size_t size, const struct kws_language *language,
@@ -119,10 +132,10 @@ bool kws_write_next_opposite(char *text, size_t size, const struct kws_language 
 
 	while (*(*next += strspn(*next, between))) {
 		const char *word = *next, *end = word + strcspn(word, between);
-		const char *opposite = kws_get_opposite_word(language, word, end - word);
+		char opposite[KWS_OPPOSITE_SIZE];
 
 		*next = end;
-		if (opposite)
+		if (kws_write_opposite_word(opposite, language, word, end - word))
 			return (size_t)snprintf(text, size, "%.*s%s%s", (int)(word - words), words,
 						opposite, end) < size;
 	}

@@ -5,9 +5,11 @@
 
 #include "phrase/language.h"
 
-/* The opposite of the first @length bytes of @word, in any case; NULL if it has none. */
-const char *kws_get_opposite_word(const struct kws_language *language, const char *word,
-				  size_t length);
+#define KWS_OPPOSITE_SIZE 24
+
+/* That of the first @length bytes of @word, in any case. If it has none, nothing is written. */
+bool kws_write_opposite_word(char opposite[KWS_OPPOSITE_SIZE], const struct kws_language *language,
+			     const char *word, size_t length);
 
 /*
  * Write @words to @text, with the opposite of one of them. That is the first from *@next on that

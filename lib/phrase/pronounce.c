@@ -75,11 +75,11 @@ static void add_spare_arc(struct span span, enum kws_arc_kind kind,
 static int add_word(struct span span, struct kws_pronunciations *ways, char *word,
 		    struct kws_error *error)
 {
-	const char *opposite = kws_get_opposite_word(kws_english, word, strlen(word));
+	char opposite[KWS_OPPOSITE_SIZE];
 	struct kws_pronunciations rivals = { 0 };
 	int r = kws_lexicon_look_up(word, ways, error);
 
-	if (r == 0 && opposite)
+	if (r == 0 && kws_write_opposite_word(opposite, kws_english, word, strlen(word)))
 		r = kws_lexicon_look_up(opposite, &rivals, error);
 	if (r < 0)
 		return r;

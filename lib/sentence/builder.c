@@ -140,11 +140,14 @@ static int link_tip(struct kws_builder *self, struct kws_tip tip, unsigned int n
 {
 	struct kws_link link = { .from = tip.node, .to = node, .mark = tip.mark };
 	const char *word = trim(tip.word);
-	const char *opposite = kws_get_opposite_word(self->grammar->language, word, strlen(word));
 	const int r = add_link(self, link, word, tip.line);
+	char opposite[KWS_OPPOSITE_SIZE];
 
+	if (r < 0 ||
+	    !kws_write_opposite_word(opposite, self->grammar->language, word, strlen(word)))
+		return r;
 	link.is_rival = true;
-	return r == 0 && opposite ? add_link(self, link, opposite, tip.line) : r;
+	return add_link(self, link, opposite, tip.line);
 }
 
 /* Returns the one node that all of @tips then lead to. */

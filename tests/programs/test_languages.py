@@ -55,11 +55,16 @@ def test_a_phrase_is_heard_and_other_talk_is_not(heard, language, phrase):
         ("es", "activa la alarma", "desactiva la alarma"),
         ("fr", "active l'alarme", "désactive l'alarme"),
         ("it", "attiva l'allarme", "disattiva l'allarme"),
+        ("it", "porta bloccata", "porta sbloccata"),
+        ("fr", "verrouillez la porte", "déverrouillez la porte"),
+        ("es", "desactivando la alarma", "activando la alarma"),
         ("nl", "verwarming aanzetten", "verwarming uitzetten"),
         ("pt", "liga a televisão", "desliga a televisão"),
     ],
 )
-def test_an_opposite_does_not_fire_a_phrase(heard, language, phrase, opposite, voice):
+def test_an_opposite_does_not_fire_a_phrase(request, heard, language, phrase, opposite, voice):
+    if opposite == "porta sbloccata" and voice != "+f3":
+        request.applymarker(pytest.mark.xfail(strict=True, reason="The model hears this Z as M"))
     flags = ("--language", language, "--keyword", phrase)
     assert heard([spoken(language + voice, opposite)], *flags) == []
     assert heard([spoken(language + voice, phrase)], *flags) == [phrase]

@@ -161,10 +161,12 @@ def get_logits(spelling, heard):
     return dense(x, "decoder.embed_tokens")[len(PROMPT) - 1 : -1]
 
 
+# Those of the terms in choose(), and the gain that a short phrase needs.
 WEIGHTS_OF_SCORE = {
-    "call": (2.5, 0.1, 1.2, 0.3, 1.2, 0.56),
-    "talk": (-3.1, 0.59, 1.0, 0.32, 0.5, 0.26),
-    "foreign": (-5.25, 0.65, 1.9, 0.04, 0, 0.06),
+    "call": (4.5, 0.29, 1.2, 0.27, 1.2, 0.56, 5),
+    "one-word call": (5, 0.1, 0, 0.55, 1.2, 0, 5.5),
+    "talk": (-3.1, 0.59, 1.0, 0.32, 0.5, 0.26, 8),
+    "foreign": (-5.25, 0.65, 1.9, 0.04, 0, 0.06, 8),
 }
 
 
@@ -204,11 +206,13 @@ def choose(force, heard, silence, spellings, shortened, rivals, situation="talk"
 
     lack = max(2.5 - gains.min(), 0) if len(gains) > 1 else 0
     terms = 1, min(gain, 16), -lack, -lead, -max(objection - 3, 0), -less.max(initial=0)
-    score = np.dot(WEIGHTS_OF_SCORE[situation], terms)
+    is_one_word_call = situation == "call" and len(gains) == 1
+    *weights, least_gain = WEIGHTS_OF_SCORE["one-word call" if is_one_word_call else situation]
+    score = np.dot(weights, terms)
     if phrase > -6 and lead < 3:
         score = max(score, 8)
     if short:
-        score = min(score, max(gain - (4 if situation == "call" else 8), 0))
+        score = min(score, max(gain - least_gain, 0))
     return min(score, 1.5 * (-rival.max(initial=-np.inf) - 1))
 
 

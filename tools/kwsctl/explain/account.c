@@ -149,9 +149,11 @@ static bool print_rival(const struct study *study, const struct match *match,
 			      match->own_confidence < match->subject->threshold;
 
 	if (word) {
-		printf("  A rival won: \"%s\" fits the sound better than \"%s\".\n",
-		       kws_get_opposite_word(match->subject->keyword->phrase->language, word->text, strlen(word->text)) ?:
-			       "its opposite",
+		char opposite[KWS_OPPOSITE_SIZE] = "its opposite";
+
+		kws_write_opposite_word(opposite, match->subject->keyword->phrase->language,
+					word->text, strlen(word->text));
+		printf("  A rival won: \"%s\" fits the sound better than \"%s\".\n", opposite,
 		       word->text);
 		printf("  If \"%s\" was said, stress it, or choose words that differ more.\n",
 		       word->text);
