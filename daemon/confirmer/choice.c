@@ -16,7 +16,7 @@ struct weights {
 };
 
 /* A call is more often meant than not, and its name may be one that Whisper cannot spell. */
-static const struct weights of_call = { 4.5, 0.29, 1.2, 0.27, 1.2, 0.56, 5 };
+static const struct weights of_call = { 4.5, 0.29, 1.2, 0.27, 2.2, 0.56, 5 };
 /* Many a short utterance is like one word, and there is no weakest word to give it away. */
 static const struct weights of_one_word_call = { 5, 0.1, 0, 0.55, 1.2, 0, 5.5 };
 /* Cut out of running talk, a word that is merely like the phrase sounds more like it. */

@@ -6,6 +6,7 @@ than the first of that measurement's tables.
 """
 
 import json
+import os
 import re
 
 from support import ROOT
@@ -77,7 +78,9 @@ def save(measured):
     spread = json.dumps(results, indent=1, ensure_ascii=False)
     texts[RESULTS] = re.sub(r'\[\s+(".*"(?:,\n +".*")*)\s+\]', join_lines, spread) + "\n"
     for path, text in texts.items():
-        path.write_text(text)
+        draft = path.with_name(f".{path.name}.{os.getpid()}")
+        draft.write_text(text)
+        draft.replace(path)
 
 
 def join_lines(match):

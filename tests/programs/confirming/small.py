@@ -163,7 +163,7 @@ def get_logits(spelling, heard):
 
 # Those of the terms in choose(), and the gain that a short phrase needs.
 WEIGHTS_OF_SCORE = {
-    "call": (4.5, 0.29, 1.2, 0.27, 1.2, 0.56, 5),
+    "call": (4.5, 0.29, 1.2, 0.27, 2.2, 0.56, 5),
     "one-word call": (5, 0.1, 0, 0.55, 1.2, 0, 5.5),
     "talk": (-3.1, 0.59, 1.0, 0.32, 0.5, 0.26, 8),
     "foreign": (-5.25, 0.65, 1.9, 0.04, 0, 0.06, 8),
