@@ -129,7 +129,8 @@ void kws_network_free(struct kws_network *network);
 
 /*
  * Write one score for each class, and return the winner: the lowest class with the highest score.
- * A score s stands for the confidence (s + 128) / 256.
+ * A score s stands for the confidence (s + 128) / 256. Windows that follow each other by a step may
+ * take less time than others, but no score depends on an earlier window.
  */
 unsigned int kws_network_run(struct kws_network *network, const int8_t *features, int8_t *scores);
 

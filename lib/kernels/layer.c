@@ -271,3 +271,17 @@ bool kws_layer_pack(struct kws_layer *layer, const struct kws_node *node,
 	}
 	return true;
 }
+
+bool kws_layer_cut_last_rows(struct kws_layer *part, const struct kws_layer *layer,
+			     const struct kws_node *node, int32_t count)
+{
+	const int32_t *out = node->output->shape.dims;
+
+	if (layer->staged_rows != layer->rows || layer->batches != 1 || count >= out[KWS_AXIS_ROWS])
+		return false;
+	*part = *layer;
+	part->rows -= (out[KWS_AXIS_ROWS] - count) * layer->window.rows.stride;
+	part->staged_rows = part->rows;
+	part->pixels = count * out[KWS_AXIS_COLUMNS];
+	return true;
+}

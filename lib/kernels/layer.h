@@ -55,4 +55,11 @@ bool kws_layer_measure(struct kws_layer *layer, const struct kws_node *node,
 bool kws_layer_pack(struct kws_layer *layer, const struct kws_node *node,
 		    const struct kws_network_kernels *kernels);
 
+/*
+ * Makes a @part of a packed convolution that shares its arrays, reads the last rows of its input,
+ * and gives the last @count of its output. False if rows are padded, or if that is all of them.
+ */
+bool kws_layer_cut_last_rows(struct kws_layer *part, const struct kws_layer *layer,
+			     const struct kws_node *node, int32_t count);
+
 #endif

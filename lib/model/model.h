@@ -9,7 +9,7 @@
 #include <sha2.h>
 
 #include "model/card.h"
-#include "network/program/program.h"
+#include "network/program/slider.h"
 #include "util/macros.h"
 
 /* The shipped model that hears typed phrases. */
@@ -45,6 +45,13 @@ struct kws_model {
 };
 
 DEFINE_CLEANUP(struct kws_model *, kws_model_free)
+
+/* For a model with a program. Its windows are expected a step apart. */
+static inline struct kws_slider *kws_model_new_slider(const struct kws_model *model,
+						      struct kws_error *error)
+{
+	return kws_slider_new(model->program, KWS_STEP_SAMPLES / KWS_HOP_SAMPLES, error);
+}
 
 struct kws_model_source {
 	const char *name;

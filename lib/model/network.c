@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* The public kws_network: a model's program with one instance. */
+/* The public kws_network: a model's program with one slider. */
 #include <string.h>
 
 #include "model/model.h"
 #include "util/error.h"
 
 struct kws_network {
-	struct kws_instance *instance;
+	struct kws_slider *slider;
 	unsigned int classes;
 };
 
@@ -25,20 +25,20 @@ struct kws_network *kws_network_new(const struct kws_model *model, struct kws_er
 	if (!network)
 		return NULL;
 	network->classes = model->graph.output->count;
-	network->instance = kws_instance_new(model->program, error);
-	return network->instance ? TAKE(network) : NULL;
+	network->slider = kws_model_new_slider(model, error);
+	return network->slider ? TAKE(network) : NULL;
 }
 
 void kws_network_free(struct kws_network *network)
 {
 	if (!network)
 		return;
-	kws_instance_free(network->instance);
+	kws_slider_free(network->slider);
 	free(network);
 }
 
 unsigned int kws_network_run(struct kws_network *network, const int8_t *features, int8_t *scores)
 {
-	memcpy(scores, kws_instance_run(network->instance, features), network->classes);
+	memcpy(scores, kws_slider_run(network->slider, features), network->classes);
 	return kws_find_winner(scores, network->classes);
 }

@@ -70,21 +70,31 @@ static void mark_spare(const void *data, bool spare)
 			->spare = spare;
 }
 
+static void keep_constant(const struct kws_graph *graph, enum kws_type type, const void *data)
+{
+	if (!graph->borrows_file || type != KWS_INT8)
+		mark_spare(data, false);
+}
+
 static void keep_what_is_read(const struct kws_graph *graph)
 {
 	for (const struct kws_node *node = graph->nodes; node < graph->nodes + graph->node_count;
 	     node++) {
 		for (int i = 0; i < node->input_count; i++)
-			mark_spare(node->inputs[i]->constant, false);
-		if (kws_node_is_weighted(node))
-			mark_spare(node->weighted.weights, false);
+			keep_constant(graph, node->inputs[i]->type, node->inputs[i]->constant);
+		if (kws_node_is_weighted(node)) {
+			keep_constant(graph, KWS_INT8, node->weighted.weights);
+			keep_constant(graph, KWS_INT32, node->weighted.biases);
+		}
 		if (node->op == KWS_OP_TABLE)
-			mark_spare(node->table->constant, false);
+			keep_constant(graph, node->table->type, node->table->constant);
 	}
 	for (int i = 0; i < graph->variable_count; i++) {
-		mark_spare(graph->variables[i].start, false);
-		if (graph->variables[i].next)
-			mark_spare(graph->variables[i].next->constant, false);
+		const struct kws_variable *variable = &graph->variables[i];
+
+		keep_constant(graph, variable->value->type, variable->start);
+		if (variable->next)
+			keep_constant(graph, variable->next->type, variable->next->constant);
 	}
 }
 
@@ -95,13 +105,13 @@ void kws_graph_drop_weights(struct kws_graph *graph, const bool unread[KWS_MAX_N
 
 		if (!unread[i])
 			continue;
+		mark_spare(TAKE(weighted->biases), true);
 		mark_spare(TAKE(weighted->multipliers), true);
 		mark_spare(TAKE(weighted->shifts), true);
 		if (!graph->borrows_file)
 			mark_spare(TAKE(weighted->weights), true);
 	}
-	if (!graph->borrows_file)
-		keep_what_is_read(graph);
+	keep_what_is_read(graph);
 
 	for (struct kws_allocation **link = &graph->allocations; *link;) {
 		struct kws_allocation *allocation = *link;

@@ -235,8 +235,7 @@ void kws_graph_clear(struct kws_graph *graph);
 /* Zeroed memory that lives as long as the graph. */
 void *kws_graph_allocate(struct kws_graph *graph, size_t count, size_t size);
 
-/* Frees the factors of each weighted node marked @unread, and its weights unless they are shared.
- */
+/* Frees the factors of each weighted node marked @unread, and its other arrays unless shared. */
 void kws_graph_drop_weights(struct kws_graph *graph, const bool unread[KWS_MAX_NODES]);
 
 struct kws_tensor *kws_graph_add_tensor(struct kws_graph *graph, enum kws_type type,

@@ -8,7 +8,7 @@
 
 struct kws_cpu {
 	struct kws_feature_source *source;
-	struct kws_instance *instance;
+	struct kws_slider *slider;
 	unsigned int class_count, columns;
 	int64_t silent_until;
 };
@@ -23,14 +23,14 @@ struct kws_cpu *kws_cpu_new(const struct kws_model *model, struct kws_features *
 	cpu->class_count = model->card.class_count;
 	cpu->columns = model->card.frontend->columns;
 	cpu->source = kws_features_share(features, model->card.frontend, KWS_HOP_SAMPLES, error);
-	cpu->instance = cpu->source ? kws_instance_new(model->program, error) : NULL;
-	return cpu->instance ? TAKE(cpu) : NULL;
+	cpu->slider = cpu->source ? kws_model_new_slider(model, error) : NULL;
+	return cpu->slider ? TAKE(cpu) : NULL;
 }
 
 void kws_cpu_free(struct kws_cpu *cpu)
 {
 	if (cpu)
-		kws_instance_free(cpu->instance);
+		kws_slider_free(cpu->slider);
 	free(cpu);
 }
 
@@ -48,5 +48,5 @@ void kws_cpu_judge(struct kws_cpu *cpu, int64_t position, int8_t *scores)
 	kws_features_read(cpu->source, first, KWS_ROWS, rows);
 	if (silent > 0)
 		memset(rows, KWS_SILENT_FEATURE, MIN(silent, KWS_ROWS) * cpu->columns);
-	memcpy(scores, kws_instance_run(cpu->instance, rows), cpu->class_count);
+	memcpy(scores, kws_slider_run(cpu->slider, rows), cpu->class_count);
 }

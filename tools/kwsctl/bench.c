@@ -2,6 +2,7 @@
 /* kwsctl bench: what models cost on this CPU, stage by stage. */
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 #include <time.h>
 
 #include "kwsctl/commands.h"
@@ -26,7 +27,7 @@
 struct runner {
 	const struct kws_model *model;
 	struct kws_feature_source *source;
-	struct kws_instance *instance;
+	struct kws_slider *slider;
 	float *head_memory; /* a head has this in place of those two */
 	uint64_t head_runs;
 	unsigned int stride; /* samples from one run to the next */
@@ -56,7 +57,7 @@ static void bench_free(struct bench *bench)
 	kws_detector_free(bench->idle);
 	kws_detector_free(bench->busy);
 	for (unsigned int i = 0; i < bench->runner_count; i++) {
-		kws_instance_free(bench->runners[i].instance);
+		kws_slider_free(bench->runners[i].slider);
 		free(bench->runners[i].head_memory);
 	}
 	kws_features_free(bench->features);
@@ -97,8 +98,8 @@ static bool add_runner(struct bench *bench, const struct kws_model *model, struc
 	}
 	runner->stride = kws_model_is_streaming(model) ? model->rows * card->hop : KWS_STEP_SAMPLES;
 	runner->source = kws_features_share(bench->features, card->frontend, card->hop, error);
-	runner->instance = runner->source ? kws_instance_new(model->program, error) : NULL;
-	return runner->instance;
+	runner->slider = runner->source ? kws_model_new_slider(model, error) : NULL;
+	return runner->slider;
 }
 
 static struct bench *bench_new(struct kws_runtime *runtime, struct kws_error *error)
@@ -149,6 +150,20 @@ static void step_frontend(struct bench *bench, size_t offset)
 	}
 }
 
+/* The rows go round, so that a window overlaps the one before it as in a stream. */
+static void run_on_next_window(struct runner *runner)
+{
+	const struct kws_card *card = &runner->model->card;
+	const size_t size = runner->model->rows * card->frontend->columns;
+	const size_t moved = runner->stride / card->hop * card->frontend->columns;
+	int8_t oldest[KWS_MAX_FEATURES];
+
+	memcpy(oldest, runner->rows, moved);
+	memmove(runner->rows, runner->rows + moved, size - moved);
+	memcpy(runner->rows + size - moved, oldest, moved);
+	kws_slider_run(runner->slider, runner->rows);
+}
+
 static void step_network(struct bench *bench, size_t offset)
 {
 	for (unsigned int i = 0; i < bench->runner_count; i++) {
@@ -160,7 +175,7 @@ static void step_network(struct bench *bench, size_t offset)
 				kws_head_run(runner->model->head, runner->head_memory,
 					     bench->embeddings, runner->head_runs++);
 			else
-				kws_instance_run(runner->instance, runner->rows);
+				run_on_next_window(runner);
 		}
 	}
 }

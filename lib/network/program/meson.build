@@ -1,2 +1,2 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-kws_sources += files('head.c', 'program.c')
+kws_sources += files('head.c', 'program.c', 'slider.c')

@@ -123,9 +123,14 @@ void kws_program_free(struct kws_program *program)
 	free(program);
 }
 
-bool kws_program_is_plain(const struct kws_program *program, int node)
+const struct kws_graph *kws_program_get_graph(const struct kws_program *program)
 {
-	return !program->tunings[node].run;
+	return program->graph;
+}
+
+const struct kws_tuning *kws_program_get_tuning(const struct kws_program *program, int node)
+{
+	return &program->tunings[node];
 }
 
 void kws_program_drop_packed_weights(const struct kws_program *program, struct kws_graph *graph)
@@ -157,7 +162,7 @@ void kws_instance_free(struct kws_instance *instance)
 	free(instance);
 }
 
-static char *room_of(struct kws_instance *instance, const struct kws_tensor *tensor)
+void *kws_instance_get_room(struct kws_instance *instance, const struct kws_tensor *tensor)
 {
 	return instance->arena + offset_of(instance->program, tensor);
 }
@@ -169,7 +174,7 @@ void kws_instance_reset(struct kws_instance *instance)
 	for (int i = 0; i < graph->variable_count; i++) {
 		const struct kws_variable *variable = &graph->variables[i];
 
-		memcpy(room_of(instance, variable->value), variable->start,
+		memcpy(kws_instance_get_room(instance, variable->value), variable->start,
 		       kws_tensor_bytes(variable->value));
 	}
 }
@@ -182,25 +187,30 @@ static void advance_variables(struct kws_instance *instance)
 		const struct kws_tensor *next = graph->variables[i].next;
 
 		if (next)
-			memcpy(room_of(instance, graph->variables[i].value),
-			       next->constant ?: room_of(instance, next), kws_tensor_bytes(next));
+			memcpy(kws_instance_get_room(instance, graph->variables[i].value),
+			       next->constant ?: kws_instance_get_room(instance, next),
+			       kws_tensor_bytes(next));
 	}
 }
 
-const void *kws_instance_run_observed(struct kws_instance *instance, const void *input,
-				      kws_node_observer *observe, void *userdata)
+void *kws_instance_get_scratch(struct kws_instance *instance)
+{
+	return instance->arena + instance->program->plan.bytes;
+}
+
+static const void *run_from(struct kws_instance *instance, int first, kws_node_observer *observe,
+			    void *userdata)
 {
 	const struct kws_program *program = instance->program;
 	const struct kws_graph *graph = program->graph;
 	const struct place *place = program->inputs;
 	const void *inputs[KWS_MAX_NODE_INPUTS];
-	struct kws_step step = { .inputs = inputs,
-				 .scratch = instance->arena + program->plan.bytes };
+	struct kws_step step = { .inputs = inputs, .scratch = kws_instance_get_scratch(instance) };
+	const struct call *call = program->calls, *end = call + program->call_count;
 
-	memcpy(room_of(instance, graph->input), input, kws_tensor_bytes(graph->input));
-	for (int i = 0; i < program->call_count; i++) {
-		const struct call *call = &program->calls[i];
-
+	for (; call < end && call->node < graph->nodes + first; call++)
+		place += call->input_count;
+	for (; call < end; call++) {
 		for (int j = 0; j < call->input_count; j++, place++)
 			inputs[j] = place->constant ?: instance->arena + place->offset;
 		step.node = call->node;
@@ -211,7 +221,21 @@ const void *kws_instance_run_observed(struct kws_instance *instance, const void 
 			observe(call->node, step.output, userdata);
 	}
 	advance_variables(instance);
-	return room_of(instance, graph->output);
+	return kws_instance_get_room(instance, graph->output);
+}
+
+const void *kws_instance_run_observed(struct kws_instance *instance, const void *input,
+				      kws_node_observer *observe, void *userdata)
+{
+	const struct kws_tensor *tensor = instance->program->graph->input;
+
+	memcpy(kws_instance_get_room(instance, tensor), input, kws_tensor_bytes(tensor));
+	return run_from(instance, 0, observe, userdata);
+}
+
+const void *kws_instance_resume(struct kws_instance *instance, int first)
+{
+	return run_from(instance, first, NULL, NULL);
 }
 
 const void *kws_instance_run(struct kws_instance *instance, const void *input)

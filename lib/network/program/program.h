@@ -15,6 +15,7 @@
 
 struct kws_network_kernels;
 struct kws_program;
+struct kws_tuning;
 struct kws_instance;
 
 /* With the fastest kernels of this CPU. The graph is finished, and outlives the program. */
@@ -25,8 +26,9 @@ struct kws_program *kws_program_new_with(const struct kws_graph *graph,
 					 struct kws_error *error);
 void kws_program_free(struct kws_program *program);
 
-/* Whether the node of this index runs on its plain kernel. */
-bool kws_program_is_plain(const struct kws_program *program, int node);
+const struct kws_graph *kws_program_get_graph(const struct kws_program *program);
+/* Of the node of this index. It is all zeros if that runs on its plain kernel. */
+const struct kws_tuning *kws_program_get_tuning(const struct kws_program *program, int node);
 
 /* Frees the weights in its @graph that it has packed. No other program can then be made of that. */
 void kws_program_drop_packed_weights(const struct kws_program *program, struct kws_graph *graph);
@@ -40,6 +42,11 @@ void kws_instance_reset(struct kws_instance *instance);
 
 /* Takes the bytes of the graph's input. Returns those of its output, valid until the next run. */
 const void *kws_instance_run(struct kws_instance *instance, const void *input);
+
+/* For a caller that runs the nodes before the @first itself, and then has the rest run. */
+const void *kws_instance_resume(struct kws_instance *instance, int first);
+void *kws_instance_get_room(struct kws_instance *instance, const struct kws_tensor *tensor);
+void *kws_instance_get_scratch(struct kws_instance *instance);
 
 /* Sees a node's output while it is fresh; a later node may reuse its room. Views are not seen. */
 typedef void kws_node_observer(const struct kws_node *node, const void *output, void *userdata);

@@ -29,6 +29,7 @@ def enter(library, path, speech, tosa=None):
         "xnnpack": LiteRT(content, records),
         "binding": LiteRT(without_operators(content), records),
         "network": model.network(records),
+        "apart": model.network(records[::-1]),
         "step": model.steps(speech[:SAMPLES_NEEDED], BATCH),
     }
     if tosa:
@@ -49,6 +50,7 @@ def report_model(figures, times, name, prefix):
     figures.spread(f"{prefix}binding_us", "LiteRT's Python binding", times[name, "binding"])
     figures.spread(f"{prefix}xnnpack_us", "LiteRT with XNNPACK, less the binding", xnnpack)
     figures.spread(f"{prefix}network_us", "libkws, the network", times[name, "network"])
+    figures.spread(f"{prefix}apart_us", "libkws, on windows out of order", times[name, "apart"])
     figures.spread(f"{prefix}step_us", "libkws, a whole step", times[name, "step"])
     return xnnpack
 
@@ -72,6 +74,8 @@ def compare(figures, library, speech, main, built_in, tosa):
     if built_in != main:
         xnnpack = report_model(figures, times, built_in.stem, "commands_")
         ratio = np.median(xnnpack / times[built_in.stem, "network"])
-        figures.row("commands_network_speedup", "XNNPACK / network", ratio)
+        figures.target("commands_network_speedup", "XNNPACK / network", ratio, least=2)
+        ratio = np.median(xnnpack / times[built_in.stem, "apart"])
+        figures.row("commands_apart_speedup", "XNNPACK / windows out of order", ratio)
         ratio = np.median(times[built_in.stem, "step"] / step)
         figures.target("commands_over_frozen", "Whole step / the APU model's", ratio, most=2)

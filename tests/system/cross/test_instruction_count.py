@@ -12,6 +12,7 @@ from machines import FROZEN, MACHINES, PHRASE, needs_shared
 from support import RATE
 
 STEPS = 3
+RUNS = b"kws_slider_run", b"kws_instance_run"  # whichever comes first marks a step
 SETTLING = 10  # the start, and the windows that are not yet full of sound
 
 
@@ -34,7 +35,7 @@ def count_steps(log):
             _, _, _, state, *symbol = line.split()
             block = int(state.split(b"/")[1], 16)
             function = b"".join(symbol)
-            if function == b"kws_instance_run" and block == (entry := entry or block):
+            if function in RUNS and block == (entry := entry or block):
                 yield step
                 step = Counter()
             step[function] += sizes[block]

@@ -57,7 +57,7 @@ static bool compare_sets(const struct kws_graph *graph, const int8_t *input, int
 	for (size_t i = 0; i < count; i++) {
 		struct runner runner = start(graph, sets[i].network);
 
-		tuned &= !kws_program_is_plain(runner.program, last);
+		tuned &= kws_program_get_tuning(runner.program, last)->run != NULL;
 		/* The second run finds what the first left in the scratch. */
 		for (int run = 0; run < 2; run++) {
 			if (memcmp(kws_instance_run(runner.instance, input), expected,
@@ -91,6 +91,76 @@ static void check_operator(enum kws_op op, int least_tuned)
 static void test_convolution(void **state)
 {
 	check_operator(KWS_OP_CONVOLUTION, ROUNDS);
+}
+
+/* Mostly a step on, and now and then to another place. */
+static void check_sliding(uint64_t *seed, const struct kws_graph *graph, int rows)
+{
+	const int row = graph->input->count / graph->input->shape.dims[KWS_AXIS_ROWS], steps = 12;
+	const size_t size = graph->input->count + (size_t)2 * steps * rows * row;
+	CLEANUP(free) int8_t *tape = malloc(size);
+	struct runner plain = start(graph, NULL);
+	struct kws_kernels sets[MAX_SETS];
+
+	fill_bytes(seed, tape, size);
+	for (size_t i = 0, count = list_tuned_sets(sets); i < count; i++) {
+		CLEANUP(kws_program_free)
+		struct kws_program *program = kws_program_new_with(graph, sets[i].network, NULL);
+		CLEANUP(kws_slider_free)
+		struct kws_slider *slider = kws_slider_new(program, rows, NULL);
+		const int8_t *input = tape;
+
+		for (int step = 0; step < steps; step++) {
+			assert_memory_equal(kws_slider_run(slider, input),
+					    kws_instance_run(plain.instance, input),
+					    graph->output->count);
+			input += row * (step == 5 ? random_between(seed, 0, 2 * rows) : rows);
+		}
+	}
+	dispose(plain);
+}
+
+static struct kws_tensor *add_layout(struct kws_graph *graph, struct kws_node node, int32_t count)
+{
+	node.output = kws_graph_add_tensor(graph, KWS_INT8, (struct kws_shape){ 1, { count } });
+	assert_true(kws_graph_add_node(graph, &node));
+	return node.output;
+}
+
+/* The graph then gives its input too, so a node after the first one reads that. */
+static void add_shortcut(struct kws_graph *graph)
+{
+	struct kws_node join = { KWS_OP_CONCATENATE, 2, .inputs = { graph->output, graph->input } };
+	const int32_t count = graph->output->count + graph->input->count;
+
+	for (int i = 0; i < 2; i++) {
+		const struct kws_node flatten = { KWS_OP_RESHAPE, 1, .inputs = { join.inputs[i] } };
+
+		join.inputs[i] = add_layout(graph, flatten, join.inputs[i]->count);
+	}
+	assert_true(kws_graph_finish(graph, add_layout(graph, join, count)));
+}
+
+static void test_windows_that_overlap(void **state)
+{
+	for (uint64_t round = 0; round < ROUNDS; round++) {
+		uint64_t seed = round;
+		struct kws_graph graph = { 0 };
+
+		make_graph(&seed, KWS_OP_CONVOLUTION, &graph);
+		if (round % 4 == 0)
+			add_shortcut(&graph);
+		check_sliding(&seed, &graph, 1 + round % 3 / 2);
+		kws_graph_clear(&graph);
+	}
+}
+
+static void test_windows_of_the_built_in_model(void **state)
+{
+	CLEANUP(kws_model_free) struct kws_model *model = kws_model_inspect("commands", NULL);
+	uint64_t seed = 2;
+
+	check_sliding(&seed, &model->graph, KWS_STEP_SAMPLES / KWS_HOP_SAMPLES);
 }
 
 static void test_depthwise(void **state)
@@ -295,6 +365,8 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(test_convolution),
+		cmocka_unit_test(test_windows_that_overlap),
+		cmocka_unit_test(test_windows_of_the_built_in_model),
 		cmocka_unit_test(test_depthwise),
 		cmocka_unit_test(test_fully_connected),
 		cmocka_unit_test(test_add),
