@@ -5,6 +5,8 @@
  */
 #include "daemon/confirmer/choice.h"
 
+#include <math.h>
+
 #include "util/macros.h"
 
 struct weights {
