@@ -7,8 +7,8 @@ Its sizes fit no tile of the kernels. make test-interop checks this NumPy agains
 import json
 import math
 import re
-from typing import NamedTuple
 import struct
+from typing import NamedTuple
 
 import numpy as np
 
