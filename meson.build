@@ -13,6 +13,8 @@ add_project_arguments(
   '-DKWSD_SYSCONFDIR="@0@"'.format(get_option('prefix') / get_option('sysconfdir')),
   '-Wformat=2', '-Wmissing-prototypes', '-Wshadow', '-Wstrict-prototypes', '-Wvla',
   '-Wno-unused-parameter',
+  # Without these, the loops over samples stay scalar. Neither changes a result.
+  '-ftree-vectorize', '-fno-trapping-math',
   language: 'c',
 )
 

@@ -17,7 +17,6 @@ confirmer_scorer = declare_dependency(
     'whisper/spelling.c',
     'whisper/tensors.c',
     'whisper/weights.c',
-    c_args: '-ftree-vectorize',
     dependencies: [libkws, jansson]),
   dependencies: [libkws, jansson],
 )

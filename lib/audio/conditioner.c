@@ -131,7 +131,8 @@ int kws_conditioner_keep_channels(struct kws_conditioner *self, unsigned int ref
 
 	if (r == 0)
 		r = add_resamplers(self, self->channel_count, error);
-	if (r < 0)
+	/* One channel is its own interleaving. */
+	if (r < 0 || self->channel_count == 1)
 		return r;
 	if (!self->interleaved)
 		self->interleaved =

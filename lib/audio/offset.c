@@ -15,17 +15,25 @@
  * or on muting. Drift and rumble, however strong, move it by less than ten.
  */
 #define JUMP 11
+/* Sums that do not wait for each other. */
+#define LANES 16
 
 static void measure(const float *block, size_t count, double *mean, double *power)
 {
-	double sum = 0, squares = 0;
+	double sums[2][LANES] = { 0 }, sum = 0, squares = 0;
 
-	/* Relative to the first sample, so that a constant gives exactly no power. */
-	for (size_t i = 0; i < count; i++) {
-		double deviation = block[i] - block[0];
+	for (size_t at = 0; at < count; at += LANES) {
+		for (size_t i = 0; i < MIN(LANES, count - at); i++) {
+			/* From the first sample, so that a constant gives exactly no power. */
+			double deviation = block[at + i] - block[0];
 
-		sum += deviation;
-		squares += deviation * deviation;
+			sums[0][i] += deviation;
+			sums[1][i] += deviation * deviation;
+		}
+	}
+	for (size_t i = 0; i < LANES; i++) {
+		sum += sums[0][i];
+		squares += sums[1][i];
 	}
 	*mean = block[0] + sum / count;
 	*power = MAX((squares - sum * sum / count) / count, 0);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 #include "audio/samples.h"
 
+#include <endian.h>
 #include <math.h>
 #include <string.h>
 
@@ -40,11 +41,15 @@ static float from_float(uint32_t bits)
 	return fabsf(value) <= WILDEST_FLOAT ? value * KWS_FULL_SCALE : 0;
 }
 
-static float decode(enum kws_sample_format format, const uint8_t *at)
+static inline float decode(enum kws_sample_format format, const uint8_t *at)
 {
+	uint16_t half;
+	uint32_t whole;
+
 	switch (format) {
 	case KWS_FORMAT_S16_LE:
-		return from_integer(word(at[1], at[0], 0, 0));
+		memcpy(&half, at, sizeof(half));
+		return (int16_t)le16toh(half);
 	case KWS_FORMAT_S16_BE:
 		return from_integer(word(at[0], at[1], 0, 0));
 	case KWS_FORMAT_S24_LE:
@@ -59,7 +64,8 @@ static float decode(enum kws_sample_format format, const uint8_t *at)
 	case KWS_FORMAT_S32_BE:
 		return from_integer(word(at[0], at[1], at[2], at[3]));
 	case KWS_FORMAT_FLOAT_LE:
-		return from_float(word(at[3], at[2], at[1], at[0]));
+		memcpy(&whole, at, sizeof(whole));
+		return from_float(le32toh(whole));
 	case KWS_FORMAT_FLOAT_BE:
 		return from_float(word(at[0], at[1], at[2], at[3]));
 	case KWS_FORMAT_S8:
@@ -70,11 +76,23 @@ static float decode(enum kws_sample_format format, const uint8_t *at)
 	return 0;
 }
 
+static inline void decode_all(enum kws_sample_format format, const uint8_t *from, size_t stride,
+			      size_t count, float *to)
+{
+	for (size_t i = 0; i < count; i++)
+		to[i] = decode(format, from + i * stride);
+}
+
 void kws_samples_decode(enum kws_sample_format format, const void *from, size_t stride,
 			size_t count, float *to)
 {
-	for (size_t i = 0; i < count; i++)
-		to[i] = decode(format, (const uint8_t *)from + i * stride);
+	/* The compiler makes vector code of the usual cases, where it knows both of these. */
+	if (format == KWS_FORMAT_S16_LE && stride == sizeof(int16_t))
+		decode_all(KWS_FORMAT_S16_LE, from, sizeof(int16_t), count, to);
+	else if (format == KWS_FORMAT_FLOAT_LE && stride == sizeof(float))
+		decode_all(KWS_FORMAT_FLOAT_LE, from, sizeof(float), count, to);
+	else
+		decode_all(format, from, stride, count, to);
 }
 
 static inline bool are_equal(const uint8_t *a, const uint8_t *b, size_t bytes, size_t stride,

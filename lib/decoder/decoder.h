@@ -31,6 +31,7 @@ struct kws_decoder {
 	/* Of the stream. */
 	const struct kws_history *history;
 	struct kws_features *features;
+	bool is_resting; /* the scorer is, so the scores only repeat those of a background */
 };
 
 struct kws_decoder_kind {

@@ -425,7 +425,7 @@ static bool sketch_frame(const struct search *self, const int8_t *logits, struct
 	return true;
 }
 
-static void take_frame(struct search *self, const int8_t *logits)
+static void extend_all(struct search *self, const int8_t *logits)
 {
 	struct kws_evidence evidence;
 	struct kws_sketch sketch;
@@ -434,7 +434,6 @@ static void take_frame(struct search *self, const int8_t *logits)
 	kws_weigh(&self->weighing, logits, &evidence);
 	if (evidence.is_speech)
 		self->last_spoken = self->frame;
-	self->pauses[(uint8_t)self->frame] = MIN(self->frame - self->last_spoken, UINT8_MAX);
 	for (struct phrase *phrase = self->phrases; phrase < get_end(self); phrase++) {
 		const struct kws_keyword *keyword = phrase->keyword;
 
@@ -448,6 +447,13 @@ static void take_frame(struct search *self, const int8_t *logits)
 		else if (has_sketch)
 			extend_warps(self, phrase, &sketch);
 	}
+}
+
+static void take_frame(struct search *self, const int8_t *logits)
+{
+	if (!self->base.is_resting)
+		extend_all(self, logits);
+	self->pauses[(uint8_t)self->frame] = MIN(self->frame - self->last_spoken, UINT8_MAX);
 	for (struct phrase *phrase = self->phrases; phrase < get_end(self); phrase++) {
 		if (phrase->match.state == KWS_MATCH_HELD && !must_wait(self, phrase))
 			settle(self, phrase);

@@ -213,12 +213,13 @@ struct kws_history *kws_stream_get_history(struct kws_stream *stream)
 	return stream->history;
 }
 
-static void decode(struct kws_stream *stream, const struct kws_scores *scores)
+static void decode(struct kws_stream *stream, const struct kws_scores *scores, bool is_resting)
 {
 	struct kws_decoder *decoder = stream->lanes[scores->model].decoder;
 
 	stream->backend = scores->backend;
 	stream->scored = scores->position;
+	decoder->is_resting = is_resting;
 	decoder->kind->take(decoder, scores);
 	kws_recognizers_take(&stream->recognizers, scores, stream->history);
 }
@@ -263,7 +264,7 @@ void kws_stream_advance(struct kws_stream *stream)
 			continue;
 		while (scorer->kind->next(scorer, &scores)) {
 			scores.model = i;
-			decode(stream, &scores);
+			decode(stream, &scores, scorer->is_resting);
 			if (setup->on_scores)
 				setup->on_scores(&scores, setup->scores_userdata);
 		}
@@ -328,7 +329,7 @@ void kws_stream_replay(struct kws_stream *stream, unsigned int model, const uint
 	for (size_t i = 0; i < count; i++) {
 		scores.position = positions[i];
 		scores.values = values + i * scores.count;
-		decode(stream, &scores);
+		decode(stream, &scores, false);
 	}
 	decoder->kind->finish(decoder);
 	kws_recognizers_finish(&stream->recognizers);

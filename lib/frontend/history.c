@@ -10,7 +10,10 @@
  * The history is not a ring, so every stretch is contiguous. The samples move when this room is
  * full.
  */
-#define SLACK (4 * KWS_STEP_SAMPLES)
+static size_t get_room(size_t kept)
+{
+	return kept + MAX(4 * KWS_STEP_SAMPLES, kept / 4);
+}
 
 void kws_history_restart(struct kws_history *history)
 {
@@ -33,7 +36,7 @@ int kws_history_reserve(struct kws_history *history, size_t count, struct kws_er
 
 	if (count <= history->kept)
 		return 0;
-	samples = kws_alloc(count + SLACK, sizeof(*samples), error);
+	samples = kws_alloc(get_room(count), sizeof(*samples), error);
 	if (!samples)
 		return -ENOMEM;
 
@@ -49,7 +52,7 @@ int kws_history_reserve(struct kws_history *history, size_t count, struct kws_er
 
 void kws_history_append(struct kws_history *history, const int16_t *samples, size_t count)
 {
-	if (history->used + count > history->kept + SLACK) {
+	if (history->used + count > get_room(history->kept)) {
 		memmove(history->samples, history->samples + history->used - history->kept,
 			history->kept * sizeof(*samples));
 		history->used = history->kept;

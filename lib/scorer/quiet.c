@@ -7,37 +7,56 @@
 #define FLICKER KWS_STEP_SAMPLES
 
 #define LONGEST_LAG 8
+#define FILTERED (KWS_STEP_SAMPLES - LONGEST_LAG)
 #define BLOCK 4
+#define RUN 256
 /* A word lasts several steps, so half of each is enough to predict. */
 #define PREDICTED (KWS_STEP_SAMPLES / 2)
 
 /* A word as strong as the noise about doubles the energy of its loudest step, in some band. */
 static const unsigned int rise_in_tenths[KWS_QUIET_BANDS] = { 20, 20, 18, 20 };
 
-/* x[n] - x[n - lag] is a comb filter whose first peak is at 8 kHz / lag. */
-static uint64_t difference_energy(const int16_t *step, int lag)
+/* Each byte of @a is taken apart, so that a run's sums fit the 32 bits that vector units add. */
+static int64_t dot(const int16_t *a, const int16_t *b, int count)
 {
-	uint64_t energy = 0;
+	int64_t sum = 0;
 
-	for (int i = LONGEST_LAG; i < KWS_STEP_SAMPLES; i++) {
-		uint32_t difference = step[i] - step[i - lag];
+	for (int first = 0; first < count; first += RUN) {
+		const int end = MIN(first + RUN, count);
+		int32_t high = 0, low = 0;
 
-		/* The square fits in 32 bits, and wrapping makes the sign irrelevant. */
-		energy += difference * difference;
+		for (int i = first; i < end; i++) {
+			high += (int16_t)(a[i] >> 8) * b[i];
+			low += (int16_t)(a[i] & UINT8_MAX) * b[i];
+		}
+		sum += (int64_t)high * 256 + low;
 	}
-	return energy;
+	return sum;
+}
+
+/*
+ * x[n] - x[n - lag] is a comb filter whose first peak is at 8 kHz / lag. @energy is that of the
+ * FILTERED samples of @x.
+ */
+static uint64_t difference_energy(const int16_t *x, int64_t energy, int lag)
+{
+	const int16_t *earlier = x - lag, *last = earlier + FILTERED;
+
+	return 2 * (energy - dot(x, earlier, FILTERED)) + dot(earlier, earlier, lag) -
+	       dot(last, last, lag);
 }
 
 /* The energy around 1 kHz, where a vowel stands out of hiss that fills the wide bands. */
 static uint64_t vowel_energy(const int16_t *step)
 {
+	int32_t sums[KWS_STEP_SAMPLES / BLOCK];
 	uint64_t energy = 0;
 
-	for (int i = LONGEST_LAG; i < KWS_STEP_SAMPLES; i += BLOCK) {
-		int64_t difference = 0;
+	for (size_t i = 0; i < ARRAY_SIZE(sums); i++, step += BLOCK)
+		sums[i] = step[0] + step[1] + step[2] + step[3];
+	for (size_t i = LONGEST_LAG / BLOCK; i < ARRAY_SIZE(sums); i++) {
+		const int64_t difference = sums[i] - sums[i - LONGEST_LAG / BLOCK];
 
-		for (int j = i; j < i + BLOCK; j++)
-			difference += step[j] - step[j - LONGEST_LAG];
 		energy += difference * difference;
 	}
 	return energy;
@@ -48,10 +67,8 @@ static void correlate(const int16_t *x, double products[LONGEST_LAG + 1][LONGEST
 {
 	for (int lag = 0; lag <= LONGEST_LAG; lag++) {
 		/* The flicker keeps every pivot positive, even for digital silence. */
-		int64_t sum = lag ? 0 : FLICKER;
+		int64_t sum = dot(x, x + lag, PREDICTED) + (lag ? 0 : FLICKER);
 
-		for (int n = 0; n < PREDICTED; n++)
-			sum += (int32_t)(x[n] * x[n + lag]);
 		for (int i = 0; i + lag <= LONGEST_LAG; i++) {
 			products[i][i + lag] = sum;
 			sum += (int64_t)x[PREDICTED + i] * x[PREDICTED + i + lag] -
@@ -83,8 +100,11 @@ static uint64_t unpredictable_energy(const int16_t *step)
 
 static void measure(const int16_t *step, uint64_t energy[KWS_QUIET_BANDS])
 {
-	energy[0] = difference_energy(step, LONGEST_LAG);
-	energy[1] = difference_energy(step, 1);
+	const int16_t *x = step + LONGEST_LAG;
+	const int64_t whole = dot(x, x, FILTERED);
+
+	energy[0] = difference_energy(x, whole, LONGEST_LAG);
+	energy[1] = difference_energy(x, whole, 1);
 	energy[2] = vowel_energy(step);
 	energy[3] = unpredictable_energy(step);
 }

@@ -82,7 +82,7 @@ static void pass_verbatim(const struct decoding *decoding, float *frames, size_t
 static size_t count_off_scale(const float *samples, size_t count, double decibels)
 {
 	float limit = OFF_SCALE * pow(10, -MIN(decibels, 0) / 20);
-	size_t found = 0;
+	unsigned int found = 0;
 
 	for (size_t i = 0; i < count; i++)
 		found += fabsf(samples[i]) > limit;
