@@ -79,26 +79,29 @@ is "five dollars", and Whisper may write no digit unless a reading has one.
 
 The phrase is forced in lower case, with a first capital and in title case, and
 the probabilities of these spellings are added. The other readings take the case
-of the likeliest. All terms below are natural logarithms. The score starts at
-2.6, or at 4.1 if a pause came before the match, and then:
+of the likeliest. All terms below are natural logarithms. The score starts at a
+constant, and then:
 
-- It gains 0.17 times the amount, up to 16, by which the phrase is likelier than in
+- It gains by the amount, up to 16, by which the phrase is likelier than in
   digital silence. That makes names and common words comparable.
-- It loses 0.5 times the lead of Whisper's own choice of tokens, in the word where
-  that is largest.
-- It loses 1.5 times what Whisper's objection to a word has above 3. The objection
+- It loses by what the weakest of several words lacks of a gain of 2.5.
+- It loses by the lead of Whisper's own choice of tokens, in the word where that
+  is largest.
+- It loses by what Whisper's objection to a word has above 3. The objection
   is that lead, with each token's share multiplied by the probability of
   Whisper's choice.
-- It loses 0.33 times the lead of the likeliest reading that lacks one word.
+- It loses by the lead of the likeliest reading that lacks one word.
 - It is at least 8 if the phrase is above -6 and Whisper's own lead is under 3.
   Only that makes a model's near miss fire.
 - For a typed phrase of seven phonemes or fewer, it is at most the amount, if any,
-  by which its gain over silence passes 8, or 3 after a pause. Many words are like
-  so short a phrase.
+  by which its gain over silence passes a limit. Many words are like so short a
+  phrase.
 - It is at most 1.5 times the amount by which the phrase's lead passes 1, over each
   opposite and each of the four keywords that are most like it.
 
-The weights were fitted with tiny, on validation audio. A phrase of more than 64
+The constant, the weights and the limit were fitted with tiny, on validation
+audio. There is one set each for a call of one word, a longer call, a phrase
+inside English talk, and a phrase in another language. A phrase of more than 64
 tokens gets no score, and the other readings are left out past 192 tokens. The
 scores of silence are kept for 1,024 phrases.
 
