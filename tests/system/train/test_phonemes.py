@@ -227,7 +227,7 @@ def test_a_phrase_that_was_said_is_no_chance_match():
         return [len(found) for found in scores.values()]
 
     assert matched(clips) == [0, 0]
-    swapped = [a._replace(label=b.label) for a, b in zip(clips, clips[::-1], strict=True)]
+    swapped = [Clip(b.label, "", a.audio) for a, b in zip(clips, clips[::-1], strict=True)]
     assert matched(swapped) == [1, 1]
 
 

@@ -25,6 +25,7 @@ LENGTHS = range(3, 17)  # in phonemes
 FOREIGN_LENGTHS = range(6, 17)
 PAIR_RESTRAINT = 40
 FOREIGN_RESTRAINT = 10
+UNRESTRAINED = 1e-3
 
 Reals = NDArray[np.float64]
 Phones = tuple[int, ...]
@@ -173,7 +174,7 @@ def fit(matches: Matches, texts: Sequence[str]) -> Tables:
     if not rows:
         raise TrainingError("the model matches no phrase in the held-out talk")
     design, shared = np.array(rows), 2 + len(parts)
-    restraint = np.diag(np.where(np.arange(design.shape[1]) < shared, 1e-3, PAIR_RESTRAINT))
+    restraint = np.diag(np.where(np.arange(design.shape[1]) < shared, UNRESTRAINED, PAIR_RESTRAINT))
     weights = np.linalg.solve(design.T @ design + restraint, design.T @ targets)
     need = (weights[2:shared] @ parts + weights[shared:]).reshape(len(ENGLISH), -1)
     return Tables(need, max(weights[0], LEAST_DECADE), max(weights[1], 0))
@@ -199,6 +200,7 @@ def fit_foreign(english: Tables, languages: Sequence[Matches]) -> Foreign:
     as_english = np.eye(1 + len(SYMBOLS))[0]
     design = np.reshape(rows, (-1, len(as_english)))
     restraint = FOREIGN_RESTRAINT * np.eye(len(as_english))
+    restraint[1, 1] = UNRESTRAINED  # the end, which every phrase has
     weights = np.linalg.solve(
         design.T @ design + restraint, design.T @ targets + restraint @ as_english
     )
