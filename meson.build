@@ -13,10 +13,11 @@ add_project_arguments(
   '-DKWSD_SYSCONFDIR="@0@"'.format(get_option('prefix') / get_option('sysconfdir')),
   '-Wformat=2', '-Wmissing-prototypes', '-Wshadow', '-Wstrict-prototypes', '-Wvla',
   '-Wno-unused-parameter',
-  # Without these, the loops over samples stay scalar. Neither changes a result.
-  '-ftree-vectorize', '-fno-trapping-math',
   language: 'c',
 )
+# For the targets that loop over samples; neither changes a result. Not for all, since GCC 12 for
+# AArch64 crashes with them on tools/kwsctl/explain/study.c.
+vector_args = ['-ftree-vectorize', '-fno-trapping-math']
 
 jansson = dependency('jansson')
 if get_option('daemon')

@@ -32,7 +32,7 @@ install_data(shipped_models, install_dir: get_option('datadir') / 'kwsd/models')
 kws_libraries = both_libraries('kws', kws_sources,
   include_directories: kws_includes,
   dependencies: kws_dependencies,
-  c_args: '-DKWSD_DATADIR="@0@"'.format(get_option('prefix') / get_option('datadir')),
+  c_args: [vector_args, '-DKWSD_DATADIR="@0@"'.format(get_option('prefix') / get_option('datadir'))],
   gnu_symbol_visibility: 'hidden',
   version: meson.project_version(),
   soversion: 1,

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * The weights were fitted on validation audio with whisper-tiny, so that the confirmer adds no
- * wrong events to those of the search.
+ * The weights were fitted on validation audio with whisper-tiny, to give about as many wrong events
+ * as the search does alone, or fewer.
  */
 #include "daemon/confirmer/choice.h"
 

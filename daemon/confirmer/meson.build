@@ -17,6 +17,7 @@ confirmer_scorer = declare_dependency(
     'whisper/spelling.c',
     'whisper/tensors.c',
     'whisper/weights.c',
+    c_args: vector_args,
     dependencies: [libkws, jansson]),
   dependencies: [libkws, jansson],
 )

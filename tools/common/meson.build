@@ -9,6 +9,7 @@ tool_common = declare_dependency(
     'command.c', 'markup.c', 'output.c', 'wav-file.c',
     'recording/decode.c', 'recording/ending.c', 'recording/ffmpeg.c',
     'recording/headerless.c', 'recording/input.c', 'recording/recording.c', 'recording/wav.c',
+    c_args: vector_args,
     dependencies: tool_base,
     gnu_symbol_visibility: 'hidden',
   ),
