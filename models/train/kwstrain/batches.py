@@ -82,7 +82,7 @@ class Mixer:
         self.material = material
         self.silence, self.unknown = keyword_count, keyword_count + 1
         self.in_sentences = in_sentences
-        self._pickup = Pickup(material)
+        self.pickup = Pickup(material)
 
     def batch(self, hard: Mined, rng: Random) -> tuple[Bytes, Indices]:
         """Rows [n, ROWS, BANDS] and their labels."""
@@ -105,7 +105,7 @@ class Mixer:
         voices, labels = (np.concatenate(column) for column in zip(*parts, strict=True))
         words = KEYWORDS + SERIES + CUT_OFF + RUN_ON + OTHER_WORDS
         talked_over = np.where(np.arange(len(voices)) < words, TALKED_OVER, TALKED_OVER / 2)
-        return self._pickup.record(voices, talked_over, rng), labels
+        return self.pickup.record(voices, talked_over, rng), labels
 
     def _series(self, count: int, rng: Random) -> tuple[Floats, Indices]:
         """Keywords in threes with short pauses: the same one again and again, or any."""

@@ -5,23 +5,27 @@ import math
 import time
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
+from torch import Tensor
 from torch.nn import functional
 
 from . import WINDOW_ROWS, Bytes, Indices, Random, say
 from .banks import Bank
 from .batches import IGNORED, WINDOW_STRIDE, Mined, Mixer
 from .device import DEVICE, on_all_cores, on_device
+from .lessons import Lessons
 from .levels import to_power
 from .network import Network, probabilities
 from .optimiser import Optimiser
 
 WEIGHT_DECAY = 0.1
 SMOOTHING = 0.03
+LESSON_WEIGHT = 20
 # A step has so many of the mixer's batches, and a round so many steps. A round begins by mining as
 # many windows as it has steps, and ends with a checkpoint.
 BATCHES, ROUND_STEPS = (1, 500) if DEVICE == "cpu" else (8, 2000)
@@ -71,7 +75,28 @@ def mine(network: Network, bank: Bank, stretches: int, rng: Random) -> Indices:
     return np.asarray(np.concatenate(found)[worst[: min(ROUND_STEPS, len(worst) // 10)]])
 
 
-def fit(network: Network, mixer: Mixer, schedule: Schedule, checkpoint: Path) -> None:
+def _loss(network: Network, rows: Tensor, labels: Tensor) -> Tensor:
+    logits = network(rows).flatten(0, 1)
+    return functional.cross_entropy(
+        logits, labels.flatten(), ignore_index=IGNORED, label_smoothing=SMOOTHING
+    )
+
+
+def _lesson_loss(network: Network, rows: Tensor, answers: Tensor) -> Tensor:
+    """A lesson is talk, so each of its windows must also be silence or unknown."""
+    embedded = network.embed(rows)
+    no_keyword = network.head(embedded).log_softmax(dim=-1)[..., -2:].logsumexp(dim=-1)
+    wrong = functional.binary_cross_entropy_with_logits(network.pupil(embedded), answers)
+    return torch.as_tensor(LESSON_WEIGHT * wrong - no_keyword.mean())
+
+
+def fit(
+    network: Network,
+    mixer: Mixer,
+    schedule: Schedule,
+    checkpoint: Path,
+    lessons: Lessons | None = None,
+) -> None:
     """Trains, or goes on from `checkpoint`. Either way ends with the same weights."""
     inner = [convolution.weight for convolution in network.to(DEVICE).convolutions[1:]]
     optimiser = Optimiser(network, inner, WEIGHT_DECAY, checkpoint)
@@ -80,18 +105,18 @@ def fit(network: Network, mixer: Mixer, schedule: Schedule, checkpoint: Path) ->
     if step:
         say(f"resuming at step {step} of {schedule.steps}")
 
-    def draw(number: int) -> tuple[Bytes, Indices]:
+    def draw(number: int) -> list[NDArray[Any]]:
         rng = np.random.default_rng([schedule.seed, number, 1])
-        rows, labels = zip(*(mixer.batch(hard, rng) for _ in range(BATCHES)), strict=True)
-        return np.concatenate(rows), np.concatenate(labels)
-
-    def descend(rows: Bytes, labels: Indices) -> torch.Tensor:
-        loss = functional.cross_entropy(
-            network.train()(on_device(rows)).flatten(0, 1),
-            on_device(labels).flatten(),
-            ignore_index=IGNORED,
-            label_smoothing=SMOOTHING,
+        batches = (
+            (*mixer.batch(hard, rng), *(lessons.batch(mixer.pickup, rng) if lessons else ()))
+            for _ in range(BATCHES)
         )
+        return [np.concatenate(parts) for parts in zip(*batches, strict=True)]
+
+    def descend(rows: Tensor, labels: Tensor, *lesson: Tensor) -> Tensor:
+        loss = _loss(network.train(), rows, labels)
+        if lesson:
+            loss = loss + _lesson_loss(network, *lesson)
         optimiser.descend(loss, schedule.rate(optimiser.step))
         return loss.detach()
 
@@ -108,7 +133,7 @@ def fit(network: Network, mixer: Mixer, schedule: Schedule, checkpoint: Path) ->
         numbers = range(step, min(step + round_steps, schedule.steps))
         # On a CPU, the network keeps the cores busy.
         batches = map(draw, numbers) if DEVICE == "cpu" else on_all_cores(draw, numbers)
-        losses = torch.stack([descend(*batch) for batch in batches])
+        losses = torch.stack([descend(*map(on_device, batch)) for batch in batches])
         step = optimiser.step
         optimiser.notes = {kind: torch.tensor(places) for kind, places in hard._asdict().items()}
         optimiser.save()

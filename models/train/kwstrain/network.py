@@ -19,6 +19,7 @@ from .device import DEVICE
 from .graph import Graph, folded
 
 LEVEL_FILTERS = 4  # of the first layer. The others start with a sum of zero
+SELDOM = -3.3  # the logit of how often a teacher's answer is yes
 
 
 class Layer(NamedTuple):
@@ -44,12 +45,15 @@ class Network(nn.Module):
     """Convolutions with ReLU, then a linear classifier.
 
     From scratch it trains with batch normalisation. Given the `hidden` layers of a
-    finished model it needs none, and only the classifier is new.
+    finished model it needs none, and only the classifier is new. A second one answers
+    `questions` of a teacher, and is not exported.
 
     Bands come before rows in here, since oneDNN is faster with the long axis last.
     """
 
-    def __init__(self, classes: int, hidden: Sequence[exported.Layer] = ()) -> None:
+    def __init__(
+        self, classes: int, hidden: Sequence[exported.Layer] = (), questions: int = 0
+    ) -> None:
         super().__init__()
         widths = [1, *(layer.channels for layer in LAYERS)]
         self.convolutions = [
@@ -61,6 +65,10 @@ class Network(nn.Module):
         self.layers = nn.ModuleList([*self.convolutions, *self.norms])
         nn.init.normal_(self.head.weight, std=0.02)
         nn.init.zeros_(self.head.bias)
+        if questions:
+            self.pupil = nn.Linear(widths[-1], questions)
+            nn.init.normal_(self.pupil.weight, std=0.01)
+            nn.init.constant_(self.pupil.bias, SELDOM)
         for convolution in self.convolutions:
             nn.init.kaiming_normal_(convolution.weight, nonlinearity="linear")
         # Filters that sum to zero answer the same at every level.
@@ -69,15 +77,19 @@ class Network(nn.Module):
         for convolution, (kernel, bias) in zip(self.convolutions, hidden, strict=False):
             convolution.load_state_dict({"weight": kernel.permute(0, 3, 2, 1), "bias": bias})
 
-    def forward(self, rows: Tensor) -> Tensor:
-        """Logits [n, windows, classes] for rows [n, t, BANDS]."""
+    def embed(self, rows: Tensor) -> Tensor:
+        """The last convolution's outputs [n, windows, channels] for rows [n, t, BANDS]."""
         x = (rows.mT * INPUT_SCALE)[:, None]
         for n, layer in enumerate(LAYERS):
             x = self.convolutions[n](x).contiguous(memory_format=torch.channels_last)
             x = torch.relu_(self.norms[n](x) if self.norms else x)
             if layer.pool > 1:
                 x = functional.max_pool2d(x, (1, layer.pool), 1)
-        return torch.as_tensor(self.head(x[:, :, 0].mT))
+        return x[:, :, 0].mT
+
+    def forward(self, rows: Tensor) -> Tensor:
+        """Logits [n, windows, classes]."""
+        return torch.as_tensor(self.head(self.embed(rows)))
 
 
 def probabilities(network: Network, rows: Bytes) -> Floats:

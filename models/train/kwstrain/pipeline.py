@@ -26,6 +26,7 @@ class Recipe:
     in_sentences: bool  # whether a keyword counts with talk right beside it
     release: int  # commands come in a quick series, and a wake word may be drawn out
     start_from: Path | None = None
+    has_teacher: bool = False
 
 
 def commands_recipe(start_from: Path | None) -> Recipe:
@@ -37,12 +38,13 @@ def commands_recipe(start_from: Path | None) -> Recipe:
 
 
 KEYWORDS = Recipe(
-    steps=5000,
-    learning_rate=5e-4,
+    steps=9000,
+    learning_rate=1.5e-3,
     false_an_hour=0.25,
     in_sentences=True,
     release=3,
     start_from=PROJECT / "models" / "commands.tflite",
+    has_teacher=True,
 )
 
 
@@ -78,6 +80,7 @@ def _train(corpus: Corpus, job: Job) -> bytes:
     import torch
 
     from .fitting import Schedule, fit
+    from .lessons import QUESTIONS, TEACHER, Lessons
     from .network import Network, export, read_hidden_layers
 
     recipe = job.recipe
@@ -87,12 +90,17 @@ def _train(corpus: Corpus, job: Job) -> bytes:
     rng = np.random.default_rng([job.seed, 1])
     material = load_or_render(corpus, recipe.in_sentences, job.effort, rng, folder)
     mixer = Mixer(material, len(corpus.keywords), recipe.in_sentences)
+    teacher, lessons = TEACHER.read_bytes() if recipe.has_teacher else b"", None
+    if teacher:
+        rng = np.random.default_rng([job.seed, 4])
+        lessons = Lessons.load_or_make(material.talk, rng, folder / f"{_digest(teacher)}.npz")
     rng = np.random.default_rng([job.seed, 2])
     torch.manual_seed(job.seed)
-    network = Network(len(corpus.keywords) + 2, hidden)
+    network = Network(len(corpus.keywords) + 2, hidden, QUESTIONS if lessons else 0)
     schedule = Schedule(max(round(recipe.steps * job.effort), 4), recipe.learning_rate, job.seed)
-    name = _digest(repr(schedule).encode(), *(layer.kernel.numpy().tobytes() for layer in hidden))
-    fit(network, mixer, schedule, folder / f"checkpoint-{name}.pt")
+    kernels = (layer.kernel.numpy().tobytes() for layer in hidden)
+    name = _digest(repr(schedule).encode(), teacher, *kernels)
+    fit(network, mixer, schedule, folder / f"checkpoint-{name}.pt", lessons)
 
     say("quantising")
     batches = [mixer.batch(Mined(), rng)[0] for _ in range(CALIBRATION_BATCHES)]
