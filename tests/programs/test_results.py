@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-"""The manual's tables of accuracy are those of tests/measure/results.json."""
+"""The manual's tables of accuracy and speed are those of tests/measure/results.json."""
 
 import pytest
 import results

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-"""Keeps the latest figures of accuracy in one file, and writes the manual's tables from it.
+"""Keeps the latest figures in one file, and writes the manual's tables from it.
 
 A table there follows a line such as <!-- results: words -->. A number after the name picks another
 than the first of that measurement's tables.
@@ -12,7 +12,8 @@ import re
 from support import ROOT
 
 RESULTS = ROOT / "tests/measure/results.json"
-PAGES = [ROOT / name for name in ("README.md", "docs/accuracy.md", "docs/comparison.md")]
+PAGES = [ROOT / "README.md"]
+PAGES += [ROOT / f"docs/{name}.md" for name in ("accuracy", "comparison", "performance")]
 MARKED_TABLE = re.compile(r"(?m)^(<!-- results: ([a-z]+) ?(\d*) -->\n)(?:\|.*\n)*")
 
 TRAINED, PORCUPINE = "kwsd, the model `wake-words`, alone", "Porcupine 1.9.5"

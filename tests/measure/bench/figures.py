@@ -17,6 +17,7 @@ class Figures:
         low, high = min(samples), max(samples)
         if len(samples) >= 8:
             low, _, high = statistics.quantiles(samples)
+        self.values[f"{key}_range"] = round(low, 2), round(high, 2)
         return self.row(key, title, statistics.median(samples), f"({low:.2f} to {high:.2f})")
 
     def row(self, key, title, value, remark=""):

@@ -27,17 +27,17 @@ HUNDRED = [" ".join(pair) for pair in itertools.product(VERBS, THINGS)]
 ROUNDS = 3
 
 
-def race(speech, ours, path):
+def race(speech, ours, path, pieces=ROUNDS):
     """Seconds of CPU for an hour, in each round. Every round has its own part of the speech."""
     kwsctl = Kwsctl()
     times = {name: [] for name in ("porcupine", *ours)}
-    for part in np.split(speech, ROUNDS):
+    for part in np.split(speech, pieces):
         soundfile.write(path, part, RATE)
         times["porcupine"].append(run_peer(peers.porcupine, part, [WORD]).seconds)
         for name, (confirmer, phrases) in ours.items():
             run = kwsctl.detect(path, *kwsctl.typed(phrases), confirmer=confirmer)
             times[name].append(run.seconds)
-    hours = len(speech) / ROUNDS / RATE / 3600
+    hours = len(speech) / pieces / RATE / 3600
     return {name: np.array(rounds) / hours for name, rounds in times.items()}
 
 
@@ -59,8 +59,10 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         times = race(speech, ours, Path(folder, "talk.wav"))
         hiss = np.random.default_rng(1).normal(0, 10, len(speech)).astype(np.int16)
-        quiet = race(hiss, {"confirmed": ours["confirmed"]}, Path(folder, "quiet.wav"))
-    times |= {f"quiet_{name}": rounds for name, rounds in quiet.items()}
+        # The programs' start is much of what a quiet room costs, and a daemon has only one.
+        for kind, pieces in (("quiet", ROUNDS), ("whole", 1)):
+            quiet = race(hiss, {"confirmed": ours["confirmed"]}, Path(folder, "hiss.wav"), pieces)
+            times |= {f"{kind}_{name}": rounds for name, rounds in quiet.items()}
 
     figures.heading(
         f"Typed phrases on {len(speech) // RATE // 60} minutes of talk: s of CPU an hour"
@@ -78,6 +80,7 @@ def main():
         ("alone", "porcupine", "Alone / Porcupine", 0.333),
         ("confirmed", "porcupine", "Confirmed / Porcupine", 0.3),
         ("quiet_confirmed", "quiet_porcupine", "The same in a quiet room", 0.05),
+        ("whole_confirmed", "whole_porcupine", "The same with only one start", 0.05),
         ("many", "alone", "100 phrases / one", 2),
     ):
         ratio = np.median(times[name] / times[peer])

@@ -62,7 +62,7 @@ def count(folder, *options, machine="rv64gc"):
     return worst.total()
 
 
-# The lower bounds are two instructions for each three products. They catch a misread log.
+# The lower bounds catch a misread log.
 
 
 @needs_shared
@@ -71,7 +71,7 @@ def test_frozen_model(tmp_path):
 
 
 def test_built_in_model(tmp_path):
-    assert 1_700_000 < count(tmp_path, "--model", "commands") <= 2 * 5_000_000
+    assert 1_700_000 < count(tmp_path, "--model", "commands") <= 3_050_000
 
 
 def test_one_phrase(tmp_path):
@@ -82,13 +82,13 @@ def test_one_phrase(tmp_path):
 @pytest.mark.parametrize(
     ("machine", "commands", "phrase"),
     [
-        ("armv7", 3_000_000, 2_050_000),
-        ("armv8.0", 2_180_000, 1_560_000),
-        ("armv8.2-dot", 1_020_000, 830_000),
+        ("armv7", 1_520_000, 2_050_000),
+        ("armv8.0", 925_000, 1_520_000),
+        ("armv8.2-dot", 515_000, 790_000),
     ],
 )
 def test_on_arm(tmp_path, machine, commands, phrase):
-    """The upper bounds are a tenth above the counts. The lower ones are the products over 16."""
+    """The upper bounds are a tenth above the counts."""
     assert 260_000 < count(tmp_path, "--model", "commands", machine=machine) <= commands
     options = "--keyword", PHRASE, "--confirmer", "none"
     assert 170_000 < count(tmp_path, *options, machine=machine) <= phrase
