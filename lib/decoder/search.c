@@ -14,6 +14,7 @@
  */
 #include <math.h>
 
+#include "decoder/cut.h"
 #include "decoder/decoder.h"
 #include "decoder/match.h"
 #include "phrase/alike.h"
@@ -425,6 +426,12 @@ static bool sketch_frame(const struct search *self, const int8_t *logits, struct
 	return true;
 }
 
+static bool is_hidden(const struct search *self)
+{
+	return self->base.history->position && self->card->delay >= KWS_CUT_LOOK_AHEAD &&
+	       kws_cut_follows(self->base.history, self->position);
+}
+
 static void extend_all(struct search *self, const int8_t *logits)
 {
 	struct kws_evidence evidence;
@@ -432,6 +439,8 @@ static void extend_all(struct search *self, const int8_t *logits)
 	const bool has_sketch = sketch_frame(self, logits, &sketch);
 
 	kws_weigh(&self->weighing, logits, &evidence);
+	if (is_hidden(self))
+		kws_weigh_hidden(self->card, &evidence);
 	if (evidence.is_speech)
 		self->last_spoken = self->frame;
 	for (struct phrase *phrase = self->phrases; phrase < get_end(self); phrase++) {

@@ -172,6 +172,18 @@ void kws_weigh(const struct kws_weighing *weighing, const int8_t *logits,
 	evidence->is_faint = evidence->is_behind = false;
 }
 
+void kws_weigh_hidden(const struct kws_card *card, struct kws_evidence *evidence)
+{
+	/* The rarity tables of such a model know no opening. */
+	if (kws_card_is_ctc(card))
+		return;
+	for (int half = 1; half < KWS_HALVES; half++)
+		evidence->half[half] = MAX(evidence->half[half], 0);
+	for (int symbol = 0; symbol < KWS_SYMBOLS; symbol++)
+		evidence->after[symbol] = MAX(evidence->after[symbol], 0);
+	evidence->opening = to_score(OPENING);
+}
+
 bool kws_may_hold_voice(const struct kws_card *card, const int8_t *logits, unsigned int count)
 {
 	const unsigned int others = (card->class_count - 1) * (kws_card_is_ctc(card) ? 1 : 2);

@@ -41,6 +41,9 @@ void kws_weighing_init(struct kws_weighing *weighing, const struct kws_card *car
 void kws_weigh(const struct kws_weighing *weighing, const int8_t *logits,
 	       struct kws_evidence *evidence);
 
+/* Amends the evidence of a frame whose sound a gate has hidden: any phoneme may have been there. */
+void kws_weigh_hidden(const struct kws_card *card, struct kws_evidence *evidence);
+
 /* Quicker than weighing the frames in @count @logits, and false only if none would be speech. */
 bool kws_may_hold_voice(const struct kws_card *card, const int8_t *logits, unsigned int count);
 

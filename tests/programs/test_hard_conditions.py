@@ -11,6 +11,7 @@ from collections import Counter
 import numpy as np
 import pytest
 import soundfile
+from phrase_cases import needs_cases, score_case
 from support import BUILD, RATE, json_lines, output, resample, said, to_s16, word
 
 COMMANDS = ["down", "go", "left", "no", "off", "on", "right", "stop", "up", "yes"]
@@ -103,3 +104,15 @@ def test_the_reference_cases(shared, kind):
     control, spoken, _, case, _, wrong = map(int, re.findall(r"\d+", line))
     assert control >= spoken * 5 / 6
     assert wrong <= 1 if kind == "alike" else case >= control - 5
+
+
+@needs_cases
+@pytest.mark.parametrize(
+    ("case", "stem", "lost"),
+    [("spelling", "as-written", 1), ("gate", "gated", 3), ("telephone", "narrow", 1)],
+)
+def test_the_reference_cases_of_typed_phrases(case, stem, lost):
+    control, outcome = (score_case(case, each) for each in ("control", stem))
+    assert control.heard >= 8
+    assert outcome.heard >= control.heard - lost
+    assert outcome.wrong == 0

@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/*
+ * Finds where a noise gate has cut off the start of a word, as those of headsets and conference
+ * microphones do. A voice swells, and a burst dies away before its vowel. Only a cut goes from
+ * silence to full loudness at once, and stays there.
+ */
+#ifndef KWS_DECODER_CUT_H
+#define KWS_DECODER_CUT_H
+
+#include "frontend/history.h"
+#include "model/card.h"
+
+/* So many samples from a frame's end on must be in the history. */
+#define KWS_CUT_LOOK_AHEAD (120 * KWS_SAMPLES_PER_MS)
+
+/* Whether the phoneme frame that ends at @position is the last that a gate has hidden. */
+bool kws_cut_follows(const struct kws_history *history, int64_t position);
+
+#endif
