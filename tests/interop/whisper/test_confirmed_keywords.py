@@ -7,6 +7,7 @@ import subprocess
 import numpy as np
 import pytest
 import soundfile
+from phrase_cases import CASES, needs_cases, score_case
 from reference import download
 from support import RATE, json_lines, to_s16
 
@@ -40,3 +41,57 @@ def test_a_near_miss_of_a_model_fires_once(detect, voice):
     assert detect("jarvis", voice, *too_strict) == ["jarvis"]
     assert detect("jarvis", voice, "--model", "wake-words") == ["jarvis"]
     assert detect("harvest", voice, *too_strict) == []
+
+
+@needs_cases
+@pytest.mark.parametrize(
+    ("case", "stem", "lost"),
+    [("spelling", "as-written", 1), ("gate", "gated", 3), ("pause", "paused", 1)],
+)
+def test_the_reference_cases_are_heard(case, stem, lost):
+    control, outcome = (score_case(case, s, download("tiny")) for s in ("control", stem))
+    assert control.heard >= 8
+    assert outcome.heard >= control.heard - lost
+    assert outcome.wrong == 0
+
+
+@needs_cases
+@pytest.mark.parametrize(
+    ("case", "stem", "spoken"), [("bare-name", "name-alone", 4), ("number", "unlisted", 5)]
+)
+def test_the_reference_cases_of_near_phrases(case, stem, spoken):
+    assert score_case(case, "control", download("tiny")) == (spoken, 0)
+    assert score_case(case, stem, download("tiny")).wrong <= 1
+
+
+def heard_in_kitchen(stem, phrases):
+    flags = [flag for phrase in phrases for flag in ("--keyword", phrase)]
+    path = CASES / f"kitchen/{stem}.flac"
+    events = json_lines("detect", "--confirmer", download("tiny"), *flags, path)
+    return [event["keyword"] for event in events]
+
+
+@needs_cases
+@pytest.mark.parametrize(
+    ("stem", "phrases", "right"),
+    [
+        ("five-room", ["set a timer for five minutes", "cancel the timer"], True),
+        ("one-noise", ["set a timer for one minute", "turn the oven on"], True),
+        ("oven-off", ["turn the oven off", "turn the fan off"], True),
+        ("thirty", [f"set a timer for {n} minutes" for n in ("thirty", "thirteen")], True),
+        ("preheat", ["preheat the oven"], True),
+        ("bedroom", ["turn the kitchen lights on"], False),
+        ("ten-seconds", ["set a timer for ten minutes"], False),
+        ("twenty-five", ["set a timer for twenty minutes", "set a timer for five minutes"], False),
+    ],
+)
+def test_the_reference_cases_of_a_kitchen(stem, phrases, right):
+    """With `right`, the first phrase was said. Otherwise none was."""
+    assert heard_in_kitchen(stem, phrases) == phrases[:right]
+
+
+@needs_cases
+def test_a_room_that_blurs_on_does_not_give_off():
+    """Where twins cannot be told apart, nothing may fire."""
+    on, off = (f"turn the kitchen lights {way}" for way in ("on", "off"))
+    assert heard_in_kitchen("lights-on-room", [on, off]) in ([on], [])
