@@ -32,9 +32,9 @@ static bool starts_loud(const int16_t *samples)
 	return LOUD * faintest >= loudest;
 }
 
-bool kws_cut_follows(const struct kws_history *history, int64_t position)
+/* Whether a gate opens in the frame from @samples on. */
+static bool opens_late(const int16_t *samples)
 {
-	const int16_t *samples = kws_history_get(history, position - FRAME / 2);
 	const double shut = kws_get_power(samples + FRAME, FRAME) / SHUT;
 
 	if (kws_get_power(samples - FRAME, FRAME) >= shut)
@@ -45,4 +45,12 @@ bool kws_cut_follows(const struct kws_history *history, int64_t position)
 			       starts_loud(sample);
 	}
 	return false;
+}
+
+bool kws_cut_follows(const struct kws_history *history, int64_t position)
+{
+	const int64_t behind = history->position - position;
+
+	return behind >= KWS_CUT_LOOK_AHEAD && behind + 2L * FRAME <= (int64_t)history->kept &&
+	       opens_late(kws_history_get(history, position - FRAME / 2));
 }

@@ -10,10 +10,13 @@
 #include "frontend/history.h"
 #include "model/card.h"
 
-/* So many samples from a frame's end on must be in the history. */
+/* So many samples after a frame are looked at. */
 #define KWS_CUT_LOOK_AHEAD (120 * KWS_SAMPLES_PER_MS)
 
-/* Whether the phoneme frame that ends at @position is the last that a gate has hidden. */
+/*
+ * Whether the phoneme frame that ends at @position is the last that a gate has hidden. It is false
+ * if @history lacks the sound, as when scores are replayed.
+ */
 bool kws_cut_follows(const struct kws_history *history, int64_t position);
 
 #endif

@@ -178,9 +178,10 @@ static int64_t gain_of_edge(const struct kws_arc *arc, int edge)
 	       (arc->count > SHORT_WORD ? edge / 2 : 0) * WORD_UNIT;
 }
 
-static int64_t gain_of_entering(int half)
+/* A surprise does not count against its word, since talk swallows the sounds of short ones. */
+static int64_t gain_of_entering(int half, int surprise)
 {
-	return (half + ALLOWANCE) * (SCORE_UNIT + WORD_UNIT);
+	return (half + ALLOWANCE) * (SCORE_UNIT + WORD_UNIT) + surprise * SCORE_UNIT;
 }
 
 static int64_t gain_of_staying(int evidence)
@@ -235,6 +236,8 @@ static unsigned int extend_arc(const struct kws_paths *paths, const struct kws_a
 	const uint8_t *phonemes = paths->graph->phonemes + arc->first;
 	const unsigned int count = MIN(reach + 1, arc->count), last = arc->count - 1;
 	const int pause = arc->kind == KWS_ARC_WORDS ? evidence->pause : INT16_MIN;
+	/* The model is often sure and wrong outside English. And a rival must win if in doubt. */
+	const bool is_strict = !paths->graph->is_foreign && arc->kind != KWS_ARC_RIVAL;
 	struct token *states = paths->states + 2 * arc->first;
 	int before = score_neighbour(evidence->before, paths->nodes[arc->from].before);
 	int64_t edge = arc->from == KWS_START_NODE ? gain_of_edge(arc, evidence->opening) : 0;
@@ -244,6 +247,7 @@ static unsigned int extend_arc(const struct kws_paths *paths, const struct kws_a
 		const struct token first = states[0], second = states[1];
 		const int16_t *halves = evidence->half + 2 * phonemes[i] - 1;
 		const int as_before = evidence->before[phonemes[i]];
+		const int surprise = is_strict ? evidence->surprise[phonemes[i]] : 0;
 		int around = before, onward;
 		struct token arrived, stayed;
 
@@ -257,12 +261,13 @@ static unsigned int extend_arc(const struct kws_paths *paths, const struct kws_a
 			edge += arc->to == KWS_END_NODE ? gain_of_edge(arc, evidence->closing) : 0;
 		}
 
-		arrived = add(entering, gain_of_entering(halves[0] + around) + edge);
+		arrived = add(entering, gain_of_entering(halves[0] + around, surprise) + edge);
 		stayed = add(first, gain_of_staying(MAX(halves[0], halves[1]) + around));
 		states[0] = keep(choose(arrived, stayed), least);
 
 		/* A quick phoneme has both halves in one frame. */
-		arrived = add(choose(arrived, first), gain_of_entering(halves[1] + around) + edge);
+		arrived = add(choose(arrived, first),
+			      gain_of_entering(halves[1] + around, surprise) + edge);
 		stayed = add(second, gain_of_staying(MAX(halves[1] + around, onward)));
 		states[1] = keep(choose(arrived, stayed), least);
 

@@ -428,7 +428,7 @@ static bool sketch_frame(const struct search *self, const int8_t *logits, struct
 
 static bool is_hidden(const struct search *self)
 {
-	return self->base.history->position && self->card->delay >= KWS_CUT_LOOK_AHEAD &&
+	return self->card->delay >= KWS_CUT_LOOK_AHEAD &&
 	       kws_cut_follows(self->base.history, self->position);
 }
 

@@ -13,10 +13,14 @@
 #define NEIGHBOUR 0.75
 #define DOUBT 0.3
 #define VOICE 2.0
+#define SURPRISE 3.0
+#define DOUBT_OF_SURPRISE 0.5
 /* In nats, where the model is sure of it. */
 #define OPENING 12.0
 #define CLOSING 10.0
 #define NO_VOICE 6.0
+/* A log-probability down to this is no surprise. */
+#define EXPECTED (-2.5)
 /* However sure the model is, a gate or a louder sound may have hidden a voice. */
 #define LEAST_VOICE 0.003
 #define LEAST_EDGE 0.02
@@ -123,6 +127,21 @@ static double weigh_neighbours(const struct kws_weighing *weighing, const int8_t
 	return edge * voice;
 }
 
+static void weigh_surprise(const struct kws_weighing *weighing, const struct answer *answer,
+			   const int8_t halves[KWS_HALVES], int16_t scores[KWS_SYMBOLS])
+{
+	const double spare =
+		answer->log_of_highest + DOUBT_OF_SURPRISE * answer->entropy - EXPECTED;
+	int8_t wholes[KWS_SYMBOLS] = { 0 };
+
+	for (int symbol = 1; symbol < KWS_SYMBOLS; symbol++)
+		wholes[symbol] = MAX(halves[2 * symbol - 1], halves[2 * symbol]);
+	fill(scores, wholes, KWS_SYMBOLS, answer->highest, SURPRISE * spare,
+	     SURPRISE * weighing->scale);
+	for (int symbol = 0; symbol < KWS_SYMBOLS; symbol++)
+		scores[symbol] = MIN(scores[symbol], 0);
+}
+
 /* CTC gives a phoneme one frame and then blanks, which serve as its second half. */
 static void weigh_ctc(const struct kws_weighing *weighing, const int8_t *logits,
 		      struct kws_evidence *evidence)
@@ -163,6 +182,7 @@ void kws_weigh(const struct kws_weighing *weighing, const int8_t *logits,
 	     KWS_CLEAR_HALF + now.log_of_highest + VOICE * log(voice + LEAST_VOICE) -
 		     NO_VOICE * now.blank,
 	     weighing->scale);
+	weigh_surprise(weighing, &now, sorted, evidence->surprise);
 	evidence->opening =
 		to_score(OPENING * weigh_neighbours(weighing, before, voice, evidence->before));
 	evidence->closing = to_score(
@@ -181,6 +201,7 @@ void kws_weigh_hidden(const struct kws_card *card, struct kws_evidence *evidence
 		evidence->half[half] = MAX(evidence->half[half], 0);
 	for (int symbol = 0; symbol < KWS_SYMBOLS; symbol++)
 		evidence->after[symbol] = MAX(evidence->after[symbol], 0);
+	memset(evidence->surprise, 0, sizeof(evidence->surprise));
 	evidence->opening = to_score(OPENING);
 }
 

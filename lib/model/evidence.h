@@ -6,6 +6,9 @@
  * little of the model's doubt about the neighbours is given back, since noise hides them first. Its
  * doubt that anyone speaks costs dearly, which keeps a crowd or music from matching everything. A
  * clear sound scores KWS_CLEAR_HALF, and another sound far below 0.
+ *
+ * In a plain sum, a word's clear sounds would make up for one that was clearly another, and "game"
+ * would pass for "gate". So a sound that the model all but rules out costs several times as much.
  */
 #ifndef KWS_MODEL_EVIDENCE_H
 #define KWS_MODEL_EVIDENCE_H
@@ -18,6 +21,8 @@
 struct kws_evidence {
 	int16_t half[KWS_HALVES]; /* phoneme n has 2n - 1 and 2n */
 	int16_t before[KWS_SYMBOLS], after[KWS_SYMBOLS];
+	/* What entering each half of a phoneme costs besides, where the model rules it out. */
+	int16_t surprise[KWS_SYMBOLS];
 	int pause;
 	/* For a voice that starts with this phoneme, or stops. Talk seldom does around a chance
 	 * match. */

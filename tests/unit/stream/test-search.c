@@ -172,6 +172,19 @@ static void test_a_murmur_matches_nothing(void **state)
 	assert_string_equal(say(STOP " " TIMER PAUSE), "stop timer");
 }
 
+static void test_clear_sounds_do_not_hide_a_wrong_one(void **state)
+{
+	listen_for("nana=N AE N AH");
+	assert_string_equal(say("N AE S AH" PAUSE), "");
+	assert_string_equal(say("N AE S/N AH" PAUSE), "nana");
+}
+
+static void test_a_foreign_phrase_may_have_a_wrong_sound(void **state)
+{
+	listen_for("[es] nana=N AE N AH");
+	assert_string_equal(say("N AE S AH" PAUSE), "nana");
+}
+
 static void test_every_word_must_be_heard(void **state)
 {
 	static const char *const words[] = { "T ER N", "DH AH", "K IH CH AH N", "F AE N",
@@ -351,6 +364,8 @@ int main(void)
 		TEST(test_a_phrase_fires_once_and_soon),
 		TEST(test_a_foreign_sound_is_heard_in_its_english_look_alikes),
 		TEST(test_a_murmur_matches_nothing),
+		TEST(test_clear_sounds_do_not_hide_a_wrong_one),
+		TEST(test_a_foreign_phrase_may_have_a_wrong_sound),
 		TEST(test_every_word_must_be_heard),
 		TEST(test_each_word_of_a_number_and_of_given_sounds_must_be_heard),
 		TEST(test_the_confidence_does_not_depend_on_the_threshold),
