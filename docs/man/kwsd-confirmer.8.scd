@@ -91,6 +91,10 @@ constant, and then:
   is that lead, with each token's share multiplied by the probability of
   Whisper's choice.
 - It loses by the lead of the likeliest reading that lacks one word.
+- In a call of several words, it gains by how unlikely the phrase is apart from
+  that lead, up to 12. Where Whisper is unsure of all, its own choice says little.
+- A call of one word scores at least by its gain over silence, less half the
+  objection. So a name that Whisper cannot spell is not turned down for that.
 - It is at least 8 if the phrase is above -6 and Whisper's own lead is under 3.
   Only that makes a model's near miss fire.
 - For a typed phrase of seven phonemes or fewer, it is at most the amount, if any,

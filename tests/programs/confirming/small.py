@@ -163,10 +163,10 @@ def get_logits(spelling, heard):
 
 # Those of the terms in choose(), and the gain that a short phrase needs.
 WEIGHTS_OF_SCORE = {
-    "call": (4.5, 0.29, 1.2, 0.27, 2.2, 0.56, 5),
-    "one-word call": (5, 0.1, 0, 0.55, 1.2, 0, 5.5),
-    "talk": (-3.1, 0.59, 1.0, 0.32, 0.5, 0.26, 8),
-    "foreign": (-5.25, 0.65, 1.9, 0.04, 0, 0.06, 8),
+    "call": (-1.45, 0.17, 0.69, 0.14, 0.24, 0.39, 0.42, 5),
+    "one-word call": (6, 0, 0, 0.7, 1.2, 0, 0, 5.5),
+    "talk": (-3.1, 0.59, 1.0, 0.32, 0.5, 0.26, 0, 8),
+    "foreign": (-5.25, 0.65, 1.9, 0.04, 0, 0.06, 0, 8),
 }
 
 
@@ -208,7 +208,9 @@ def choose(force, heard, silence, spellings, shortened, rivals, situation="talk"
     terms = 1, min(gain, 16), -lack, -lead, -max(objection - 3, 0), -less.max(initial=0)
     is_one_word_call = situation == "call" and len(gains) == 1
     *weights, least_gain = WEIGHTS_OF_SCORE["one-word call" if is_one_word_call else situation]
-    score = np.dot(weights, terms)
+    score = np.dot(weights, [*terms, min(-phrase - lead, 12)])
+    if is_one_word_call:
+        score = max(score, 0.4 * (min(gain, 16) - 5) - 0.5 * objection)
     if phrase > -6 and lead < 3:
         score = max(score, 8)
     if short:
