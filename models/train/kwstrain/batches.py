@@ -24,6 +24,7 @@ IGNORED = -1
 # Examples of each kind in a batch.
 KEYWORDS, SERIES, CUT_OFF, RUN_ON, OTHER_WORDS = 25, 7, 3, 2, 13
 TALK, HARD_TALK, NOISE, HARD_NOISE = 2, 14, 1, 3
+HARD_WORDS = 5  # once some are mined
 TALKED_OVER = 0.28  # of the words; the other examples get half as many talkers
 
 
@@ -32,6 +33,7 @@ class Mined(NamedTuple):
 
     talk: Indices = np.zeros((0, 2), np.int64)
     noise: Indices = np.zeros((0, 2), np.int64)
+    other_words: Indices = np.zeros((0, 2), np.int64)
 
 
 def best_wait(duration: Floats) -> Floats:
@@ -102,6 +104,8 @@ class Mixer:
             self._negatives(self.material.noise, hard.noise, HARD_NOISE, self.silence, rng),
             (np.zeros((NOISE, ROWS, BANDS), np.float32), np.full((NOISE, WINDOWS), self.silence)),
         ]
+        if len(hard.other_words):
+            parts.append(self._negatives(others, hard.other_words, HARD_WORDS, self.unknown, rng))
         voices, labels = (np.concatenate(column) for column in zip(*parts, strict=True))
         words = KEYWORDS + SERIES + CUT_OFF + RUN_ON + OTHER_WORDS
         talked_over = np.where(np.arange(len(voices)) < words, TALKED_OVER, TALKED_OVER / 2)

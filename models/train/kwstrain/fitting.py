@@ -29,7 +29,7 @@ LESSON_WEIGHT = 20
 # A step has so many of the mixer's batches, and a round so many steps. A round begins by mining as
 # many windows as it has steps, and ends with a checkpoint.
 BATCHES, ROUND_STEPS = (1, 500) if DEVICE == "cpu" else (8, 2000)
-SCANNED_ROWS = 500
+SCANNED_ROWS, SCANNED_OF_WORD = 500, 50
 MINED_KEPT = 8 * ROUND_STEPS
 
 
@@ -55,24 +55,37 @@ def _one_word(rows: Bytes) -> NDArray[np.bool]:
     return np.asarray(loud.argmax(axis=2) + loud[..., ::-1].argmax(axis=2) >= WINDOW_ROWS - 30)
 
 
-def mine(network: Network, bank: Bank, stretches: int, rng: Random) -> Indices:
-    """(item, row) of the windows that sound most like a keyword, in a sample of the bank."""
+def mine(network: Network, bank: Bank, stretches: int, span: int, rng: Random) -> Indices:
+    """(item, row) of the windows that sound most like a keyword, in stretches of `span` rows."""
     found, scores = [], []
     for _ in range(math.ceil(stretches / 16)):
         items = bank.draw(16, rng)
         lengths = bank.length[items]
-        first = rng.integers(np.maximum(lengths - SCANNED_ROWS, 0) + 1) - WINDOW_ROWS // 2
-        rows = bank.gather(items, first[:, None] + np.arange(SCANNED_ROWS + WINDOW_ROWS))
+        first = rng.integers(np.maximum(lengths - span, 0) + 1) - WINDOW_ROWS // 2
+        rows = bank.gather(items, first[:, None] + np.arange(span + WINDOW_ROWS))
         alarms = probabilities(network, rows)[..., :-2]
         said = bank.said[items, None] >> alarms.argmax(axis=2) & 1
         alarm = np.where(said & _one_word(rows)[:, : said.shape[1]], 0, alarms.max(axis=2))
-        seconds = alarm[:, :250].reshape(len(items), -1, 25)
+        seconds = alarm[:, : span // WINDOW_STRIDE].reshape(len(items), -1, 25)
         window = seconds.argmax(axis=2) + 25 * np.arange(seconds.shape[1])
         places = np.broadcast_arrays(items[:, None], first[:, None] + WINDOW_STRIDE * window)
         found.append(np.stack(places, axis=2).reshape(-1, 2))
         scores.append(seconds.max(axis=2).ravel())
     worst = np.argsort(-np.concatenate(scores), kind="stable")
     return np.asarray(np.concatenate(found)[worst[: min(ROUND_STEPS, len(worst) // 10)]])
+
+
+def _mine_more(network: Network, mixer: Mixer, hard: Mined, steps: int, rng: Random) -> Mined:
+    """A command has so few sounds that its nearest words are often the command itself."""
+    material = mixer.material
+    found = Mined(
+        mine(network, material.talk, 3 * steps // 2, SCANNED_ROWS, rng),
+        mine(network, material.noise, math.ceil(steps / 3), SCANNED_ROWS, rng),
+    )
+    if mixer.in_sentences:
+        words = mine(network, material.other_words, 6 * steps, SCANNED_OF_WORD, rng)
+        found = found._replace(other_words=words)
+    return Mined(*(np.concatenate(both)[-MINED_KEPT:] for both in zip(hard, found, strict=True)))
 
 
 def _loss(network: Network, rows: Tensor, labels: Tensor) -> Tensor:
@@ -124,12 +137,7 @@ def fit(
     while step < schedule.steps:
         began, rng = time.monotonic(), np.random.default_rng([schedule.seed, step])
         if step:
-            talk = mine(network, mixer.material.talk, 3 * round_steps // 2, rng)
-            noise = mine(network, mixer.material.noise, math.ceil(round_steps / 3), rng)
-            hard = Mined(
-                np.concatenate([hard.talk, talk])[-MINED_KEPT:],
-                np.concatenate([hard.noise, noise])[-MINED_KEPT:],
-            )
+            hard = _mine_more(network, mixer, hard, round_steps, rng)
         numbers = range(step, min(step + round_steps, schedule.steps))
         # On a CPU, the network keeps the cores busy.
         batches = map(draw, numbers) if DEVICE == "cpu" else on_all_cores(draw, numbers)

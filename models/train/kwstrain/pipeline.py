@@ -144,8 +144,9 @@ def run(corpus: Corpus, job: Job) -> None:
     if not job.recipe.in_sentences:
         # The first window that fires ends too soon to hear whether a pause follows the word.
         settings = [setting for setting in settings if setting.debounce > 1]
-    chosen = tuning.choose(settings, job.recipe.false_an_hour, len(corpus.held_out.keywords))
     hours = sum(len(clip.audio) for clip in held_out.talk + more_talk) / RATE / 3600
+    tie = tuning.size_of_tie(len(corpus.held_out.keywords), hours * 3600)
+    chosen = tuning.choose(settings, job.recipe.false_an_hour, tie)
     notes = [
         f"On the held-out audio that chose these settings, with {len(held_out.keywords)} "
         f"recordings of keywords and {hours:.1f} hours of talk:",

@@ -24,6 +24,7 @@ DEBOUNCES = (1, 2, 3)
 THRESHOLDS = tuple(level / 256 for level in range(112, 252, 2))
 MAX_DELAY = 0.26
 MAX_WRONG = 1.5
+LEAST_TIE = 0.3  # points of misses
 FEWEST_KEYWORDS = 300  # held-out recordings are laid out again until there are this many
 
 
@@ -80,11 +81,17 @@ def sweep(
     return [attempt(threshold, debounce) for debounce in DEBOUNCES for threshold in THRESHOLDS]
 
 
-def choose(settings: Sequence[Setting], false_an_hour: float, recordings: int) -> Setting:
-    """The fewest misses within the limits; of near ties, the strictest.
+def size_of_tie(recordings: int, talk_seconds: float) -> float:
+    """The points of misses that are given up for a stricter setting.
 
-    With few held-out `recordings` of keywords, more points of misses count as a tie.
+    They are more with few held-out `recordings` of keywords, unless there is talk enough to show
+    that the limit on false events holds.
     """
+    return LEAST_TIE if talk_seconds >= ENOUGH_TALK else min(max(100 / recordings, LEAST_TIE), 2)
+
+
+def choose(settings: Sequence[Setting], false_an_hour: float, tie: float) -> Setting:
+    """The fewest misses within the limits; of those within `tie` points of that, the strictest."""
 
     def excess(setting: Setting) -> float:
         clean = setting.outcomes[0]
@@ -101,9 +108,9 @@ def choose(settings: Sequence[Setting], false_an_hour: float, recordings: int) -
     if least:
         say("warning: no setting keeps within the limits; more recordings or talk would help")
     allowed = [setting for setting in usable if excess(setting) == least]
-    most = min(setting.missed for setting in allowed) + np.clip(100 / recordings, 0.3, 2)
+    most = min(setting.missed for setting in allowed) + tie
     ties = [setting for setting in allowed if setting.missed <= most]
-    return max(ties, key=lambda tie: (-tie.false_an_hour, tie.debounce, tie.threshold))
+    return max(ties, key=lambda each: (-each.false_an_hour, each.debounce, each.threshold))
 
 
 def describe(setting: Setting) -> list[str]:

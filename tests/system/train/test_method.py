@@ -158,13 +158,15 @@ def test_the_choice_keeps_the_limits_and_prefers_the_stricter_of_a_tie():
         setting(0.7, 5.2, false=1),
         setting(0.8, 8, false=0),
     ]
-    assert tuning.choose(settings, 1.5, recordings=1000) == settings[4]
-    assert tuning.choose([*settings, setting(0.75, 6.5, 0)], 1.5, recordings=50).threshold == 0.75
+    assert tuning.choose(settings, 1.5, tuning.size_of_tie(1000, 3600)) == settings[4]
+    settings.append(setting(0.75, 6.5, 0))
+    assert tuning.choose(settings, 1.5, tuning.size_of_tie(50, 3600)).threshold == 0.75
+    assert tuning.choose(settings, 1.5, tuning.size_of_tie(50, 10 * 3600)).threshold == 0.7
 
 
 def test_a_deaf_setting_is_not_chosen_to_keep_a_limit(capsys):
     settings = [setting(0.5, 3, false=9), setting(0.8, 9, false=4), setting(0.97, 100, false=0)]
-    assert tuning.choose(settings, 1.5, recordings=1000) == settings[1]
+    assert tuning.choose(settings, 1.5, tuning.LEAST_TIE) == settings[1]
     assert "no setting keeps within the limits" in capsys.readouterr().err
 
 

@@ -52,19 +52,23 @@ def test_a_step_goes_about_as_far_in_every_direction():
     assert along == pytest.approx(np.eye(16), abs=0.35)
 
 
-def test_mining_finds_the_window_that_sounds_like_a_keyword(monkeypatch):
+@pytest.mark.parametrize(
+    ("span", "length", "start"),
+    [(fitting.SCANNED_ROWS, 400, 200), (fitting.SCANNED_OF_WORD, 50, 0)],
+)
+def test_mining_finds_the_window_that_sounds_like_a_keyword(monkeypatch, span, length, start):
     def loud_is_a_keyword(weights, rows):
         level = np.lib.stride_tricks.sliding_window_view(rows.mean(axis=2), 49, axis=1)[:, ::2]
         alarm = (level.mean(axis=2) + 128) / 256
         return np.stack([alarm, 0 * alarm, 1 - alarm], axis=2)
 
-    quiet = np.full((400, 40), -100, np.int8)
+    quiet = np.full((length, 40), -100, np.int8)
     loud = quiet.copy()
-    loud[200:249] = 0
+    loud[start : start + 49] = 0
     monkeypatch.setattr(fitting, "probabilities", loud_is_a_keyword)
     bank = Bank.of([Item(quiet), Item(loud)])
-    mined = fitting.mine([], bank, 16, np.random.default_rng(0))
-    assert mined[0].tolist() == [1, 200]
+    mined = fitting.mine([], bank, 16, span, np.random.default_rng(0))
+    assert mined[0].tolist() == [1, start]
 
 
 @pytest.mark.parametrize(
@@ -78,5 +82,6 @@ def test_a_keyword_that_a_reader_said_alone_is_not_mined(monkeypatch, said, talk
     rows = np.full((400, 40), 0 if talk_beside else -100, np.int8)
     rows[218:232] = 1
     monkeypatch.setattr(fitting, "probabilities", word_in_the_middle)
-    mined = fitting.mine([], Bank.of([Item(rows, said=said)]), 16, np.random.default_rng(0))
+    bank = Bank.of([Item(rows, said=said)])
+    mined = fitting.mine([], bank, 16, fitting.SCANNED_ROWS, np.random.default_rng(0))
     assert (218 <= mined[0, 1] + 24 < 232) == is_mined
