@@ -56,6 +56,7 @@ bench: all
 	@tests/measure/bench/run-phrases
 	@tests/measure/bench/run-folder
 	@tests/measure/bench/run
+	@tests/measure/bench/run-counts
 
 compare: all
 	@tests/measure/run $(DATA) --table words --table drawn --table delay --table peers

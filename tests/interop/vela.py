@@ -2,6 +2,8 @@
 """Compiles models with Vela, and prints its estimates as a Markdown table."""
 
 import csv
+import itertools
+import json
 import re
 import sys
 import tempfile
@@ -45,27 +47,19 @@ def compile_model(path, target):
     return run_vela(path, target, *options)
 
 
-def print_table(paths):
-    print("| Model | NPU | CPU operators | SRAM, KiB | Flash or DRAM, KiB | Cycles | Time, ms |")
-    print("| --- | --- | ---: | ---: | ---: | ---: | ---: |")
-    for path in paths:
-        for target in TARGETS:
-            compiled = compile_model(path, target)
-            sram, flash, dram, cycles, seconds = (
-                float(compiled.summary[key])
-                for key in (
-                    "sram_memory_used",
-                    "off_chip_flash_memory_used",
-                    "dram_memory_used",
-                    "cycles_total",
-                    "inference_time",
-                )
-            )
-            print(
-                f"| `{path.stem}` | {target} | {compiled.cpu_operators} | {sram:.1f} "
-                f"| {flash + dram:.1f} | {cycles:,.0f} | {1000 * seconds:.2f} |"
-            )
+def estimate(path, target):
+    compiled = compile_model(path, target)
+    summary = compiled.summary
+    return {
+        "cpu_operators": compiled.cpu_operators,
+        "sram_kib": float(summary["sram_memory_used"]),
+        "flash_kib": sum(float(summary[f"{m}_memory_used"]) for m in ("off_chip_flash", "dram")),
+        "cycles": float(summary["cycles_total"]),
+        "ms": 1000 * float(summary["inference_time"]),
+    }
 
 
 if __name__ == "__main__":
-    print_table(map(Path, sys.argv[1:]))
+    for model, npu in itertools.product(map(Path, sys.argv[1:]), TARGETS):
+        figures = estimate(model, npu).items()
+        print(json.dumps({f"{model.stem}_{npu}_{name}": value for name, value in figures}))

@@ -31,6 +31,10 @@ def find_texts(folder):
     return {each.path: each.text for each in layouts.other_languages("common-voice", folder)}
 
 
+def words_in(text):
+    return " ".join(re.findall(r"[\w']+", text.lower()))
+
+
 def read(path):
     if path.suffix != ".g722":
         return read_audio(path)
@@ -47,7 +51,7 @@ def speech_in(folder):
         for path, text in random.Random(1).sample(texts, len(texts)):
             clips.append(np.pad(at_speech_level(read(path)), (0, PAUSE)))
             start, end = end, end + len(clips[-1]) / RATE
-            truth.append((" ".join(re.findall(r"[\w']+", text.lower())), start, end, end))
+            truth.append((words_in(text), start, end, end))
             if end > 60 * MINUTES:
                 break
         return np.concatenate(clips), truth

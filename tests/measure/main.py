@@ -6,6 +6,7 @@ import math
 import time
 from pathlib import Path
 
+import call_tables
 import channel_tables
 import language_tables
 import markdown
@@ -30,8 +31,10 @@ TABLES = {
     "false": phrase_tables.print_false,
     "bare": phrase_tables.print_bare,
     "near": phrase_tables.print_near,
+    "unlisted": call_tables.print_unlisted,
     "cpu": phrase_tables.print_cpu,
     "languages": language_tables.print_languages,
+    "calls": call_tables.print_calls,
     "taught": taught_tables.print_taught,
     "orders": sentence_tables.print_orders,
     "timers": sentence_tables.print_timers,

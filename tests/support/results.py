@@ -86,3 +86,8 @@ def save(measured):
 
 def join_lines(match):
     return "[" + re.sub(r"\n +", " ", match[1]) + "]"
+
+
+def report(name, value):
+    """From a test, for tests/measure/bench/save. pytest may have begun the line with its dots."""
+    print(f"\n{json.dumps({name: value})}")

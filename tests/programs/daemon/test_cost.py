@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import results
 from confirming import small
 from support import BUILD, RATE, resample, speech
 
@@ -48,13 +49,13 @@ def five_mixed(shared):
     return as_flags(["commands", *manifests[:4]])
 
 
-def private_dirty_bytes(rig):
+def private_dirty_bytes(rig, name):
     # Pages of a program that was just built count as dirty until they are on the disk.
     for path in (BUILD / "kwsd", BUILD / "tests/programs/libmicrophone.so"):
         with path.open("rb") as file:
             os.fsync(file.fileno())
     dirty = rig.process_figure("smaps_rollup", "Private_Dirty")
-    print(f"Private_Dirty: {dirty} kB")
+    results.report(f"dirty_{name}_mb", round(dirty * 1.024e-3, 1))
     return dirty * 1024
 
 
@@ -78,7 +79,7 @@ def test_private_dirty_memory(request, rig, form, models, megabytes):
     microphone.play(talk(microphone))
     rig.status()
 
-    assert private_dirty_bytes(rig) <= megabytes * 1_000_000
+    assert private_dirty_bytes(rig, f"{models}_{microphone.rate}") <= megabytes * 1_000_000
 
 
 @pytest.mark.parametrize(
@@ -96,7 +97,7 @@ def test_private_dirty_memory_with_a_hundred_phrases(rig, others, limit):
         microphone.play(np.repeat(resample(sentence(text), RATE, 48000)[:, None], 2, axis=1))
     wait_for(lambda: rig.status()["confirmer"] == "ready")
 
-    assert private_dirty_bytes(rig) <= limit
+    assert private_dirty_bytes(rig, f"phrases_{len(others.split()[2:])}_models") <= limit
 
 
 @in_each_form

@@ -7,10 +7,12 @@ from collections import Counter
 
 import numpy as np
 import pytest
+import results
 import soundfile
 from machines import FROZEN, MACHINES, PHRASE, needs_shared
 from support import RATE
 
+ONE_PHRASE = "--keyword", PHRASE, "--confirmer", "none"
 STEPS = 3
 RUNS = b"kws_slider_run", b"kws_instance_run"  # whichever comes first marks a step
 SETTLING = 10  # the start, and the windows that are not yet full of sound
@@ -41,7 +43,7 @@ def count_steps(log):
             step[function] += sizes[block]
 
 
-def count(folder, *options, machine="rv64gc"):
+def count(folder, name, *options, machine="rv64gc"):
     """Noise that grows is the worst case: each step's new peak redoes every logarithm."""
     samples = RATE + (STEPS + 1) * RATE // 10
     noise = np.random.default_rng(1).uniform(-0.5, 0.5, samples) * np.linspace(0, 1, samples)
@@ -59,6 +61,7 @@ def count(folder, *options, machine="rv64gc"):
     print(f"The dearest of {STEPS} steps: {worst.total():,} instructions")
     for function, instructions in worst.most_common(12):
         print(f"{instructions:>11,}  {function.decode()}")
+    results.report(f"{name}_{machine.replace('.', '')}_millions", worst.total() / 1e6)
     return worst.total()
 
 
@@ -67,16 +70,16 @@ def count(folder, *options, machine="rv64gc"):
 
 @needs_shared
 def test_frozen_model(tmp_path):
-    assert 1_700_000 < count(tmp_path, "--model", FROZEN) <= 5_000_000
+    assert 1_700_000 < count(tmp_path, "apu", "--model", FROZEN) <= 5_000_000
 
 
 def test_built_in_model(tmp_path):
-    assert 1_700_000 < count(tmp_path, "--model", "commands") <= 3_050_000
+    assert 1_700_000 < count(tmp_path, "commands", "--model", "commands") <= 3_050_000
 
 
 def test_one_phrase(tmp_path):
     """A step of the phoneme model is 80 ms. The upper bound is a tenth above its count."""
-    assert 1_700_000 < count(tmp_path, "--keyword", PHRASE, "--confirmer", "none") <= 7_000_000
+    assert 1_700_000 < count(tmp_path, "phrase", *ONE_PHRASE) <= 7_000_000
 
 
 @pytest.mark.parametrize(
@@ -89,6 +92,5 @@ def test_one_phrase(tmp_path):
 )
 def test_on_arm(tmp_path, machine, commands, phrase):
     """The upper bounds are a tenth above the counts."""
-    assert 260_000 < count(tmp_path, "--model", "commands", machine=machine) <= commands
-    options = "--keyword", PHRASE, "--confirmer", "none"
-    assert 170_000 < count(tmp_path, *options, machine=machine) <= phrase
+    assert 260_000 < count(tmp_path, "commands", "--model", "commands", machine=machine) <= commands
+    assert 170_000 < count(tmp_path, "phrase", *ONE_PHRASE, machine=machine) <= phrase
