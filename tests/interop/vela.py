@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-"""Compiles models with Vela, and prints its estimates as a Markdown table."""
+"""Compiles models with Vela, and prints its estimates as JSON."""
 
 import csv
 import itertools

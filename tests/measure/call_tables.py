@@ -3,7 +3,6 @@
 
 import random
 
-import numpy as np
 from kwstrain import say, streams
 from kwstrain.recordings import Clip
 from language_tables import find_texts, read, words_in
@@ -22,15 +21,6 @@ ORDERS = (
 )
 LEVELS = {"In quiet": 30, "In noise": 10}
 CALL_WORDS, CALL_LETTERS, CALLS = (2, 3), range(10, 21), 2 * len(PHRASES)
-
-
-def in_noise(material, name, clips, snr, *settings):
-    def mix():
-        return streams.lay_out(
-            clips(), material.clips("noise"), snr, np.random.default_rng(1), (), streams.TESTING
-        )
-
-    return material.record(name, mix, ["noise"], clips, snr, *settings)
 
 
 def cells(kwsctl, sound, groups, tag=""):
@@ -58,7 +48,7 @@ def print_unlisted(material, kwsctl):
 
     rows = []
     for title, snr in LEVELS.items():
-        sound = in_noise(material, "unlisted", clips, snr, ORDERS, voices)
+        sound = material.laid_out("unlisted", clips, [], snr, ORDERS, voices)
         rows.append([title, *cells(kwsctl, sound, [listed])])
     print_table(["Missed; wrong events", "Listed", "Unlisted", *stage_names(kwsctl)], rows)
 
@@ -87,7 +77,7 @@ def print_calls(material, kwsctl):
         def clips(calls=calls):
             return [Clip(words, "", read(path)) for words, path in calls.items()]
 
-        sound = in_noise(material, f"calls-{folder.name}", clips, 10, *calls.values())
+        sound = material.laid_out(f"calls-{folder.name}", clips, [], 10, *calls.values())
         groups = [list(calls)[half::2] for half in (0, 1)]
         takes, _, *outcomes = cells(kwsctl, sound, groups, f"[{folder.name}] ")
         rows.append([folder.name, takes, *outcomes])

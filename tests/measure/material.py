@@ -78,16 +78,23 @@ class Material:
         sources = [corpora, CORPUS_MINUTES, *files, *settings]
         return Recording(name, mix, *sources).first(self.minutes)
 
-    def takes(self, collection, condition="noise", snr=10):
+    def laid_out(self, name, clips, kinds, snr, *settings, condition="noise"):
+        """What `clips` returns, which is made from these `kinds` of audio and the settings."""
         beds = "talk" if condition == "talker" else "noise"
         rooms = ["rooms"] if condition == "room" else []
 
         def mix():
             rng, responses = np.random.default_rng(1), self.clips("rooms") if rooms else ()
-            clips = self.clips(collection)
-            return streams.lay_out(clips, self.clips(beds), snr, rng, responses, streams.TESTING)
+            return streams.lay_out(clips(), self.clips(beds), snr, rng, responses, streams.TESTING)
 
-        return self.record(f"{collection}-{condition}", mix, [collection, beds, *rooms], snr)
+        return self.record(name, mix, [*kinds, beds, *rooms], clips, snr, *settings)
+
+    def takes(self, collection, condition="noise", snr=10):
+        def clips():
+            return self.clips(collection)
+
+        name = f"{collection}-{condition}"
+        return self.laid_out(name, clips, [collection], snr, condition=condition)
 
     def talk(self):
         def mix():

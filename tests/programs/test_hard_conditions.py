@@ -11,7 +11,7 @@ from collections import Counter
 import numpy as np
 import pytest
 import soundfile
-from phrase_cases import needs_cases, score_case
+from phrase_cases import assert_heard_like_control, needs_cases
 from support import BUILD, RATE, json_lines, output, resample, said, to_s16, word
 
 COMMANDS = ["down", "go", "left", "no", "off", "on", "right", "stop", "up", "yes"]
@@ -112,7 +112,4 @@ def test_the_reference_cases(shared, kind):
     [("spelling", "as-written", 1), ("gate", "gated", 3), ("telephone", "narrow", 1)],
 )
 def test_the_reference_cases_of_typed_phrases(case, stem, lost):
-    control, outcome = (score_case(case, each) for each in ("control", stem))
-    assert control.heard >= 8
-    assert outcome.heard >= control.heard - lost
-    assert outcome.wrong == 0
+    assert_heard_like_control(case, stem, lost)

@@ -29,3 +29,10 @@ def score_case(case, stem, confirmer="none"):
         for start, end, word in ((float(start), float(end), word) for _, start, end, word in rows)
     )
     return Outcome(heard, len(events) - heard)
+
+
+def assert_heard_like_control(case, stem, lost, confirmer="none"):
+    control, outcome = (score_case(case, each, confirmer) for each in ("control", stem))
+    assert control.heard >= 8
+    assert outcome.heard >= control.heard - lost, (control, outcome)
+    assert outcome.wrong == 0

@@ -76,12 +76,12 @@ def mine(network: Network, bank: Bank, stretches: int, span: int, rng: Random) -
 
 
 def _mine_more(network: Network, mixer: Mixer, hard: Mined, steps: int, rng: Random) -> Mined:
-    """A command has so few sounds that its nearest words are often the command itself."""
     material = mixer.material
     found = Mined(
         mine(network, material.talk, 3 * steps // 2, SCANNED_ROWS, rng),
         mine(network, material.noise, math.ceil(steps / 3), SCANNED_ROWS, rng),
     )
+    # A command has so few sounds that its nearest words are often the command itself.
     if mixer.in_sentences:
         words = mine(network, material.other_words, 6 * steps, SCANNED_OF_WORD, rng)
         found = found._replace(other_words=words)

@@ -7,7 +7,7 @@ import subprocess
 import numpy as np
 import pytest
 import soundfile
-from phrase_cases import CASES, needs_cases, score_case
+from phrase_cases import CASES, assert_heard_like_control, needs_cases, score_case
 from reference import download
 from support import RATE, json_lines, to_s16
 
@@ -49,10 +49,7 @@ def test_a_near_miss_of_a_model_fires_once(detect, voice):
     [("spelling", "as-written", 1), ("gate", "gated", 3), ("pause", "paused", 1)],
 )
 def test_the_reference_cases_are_heard(case, stem, lost):
-    control, outcome = (score_case(case, s, download("tiny")) for s in ("control", stem))
-    assert control.heard >= 8
-    assert outcome.heard >= control.heard - lost
-    assert outcome.wrong == 0
+    assert_heard_like_control(case, stem, lost, download("tiny"))
 
 
 @needs_cases
