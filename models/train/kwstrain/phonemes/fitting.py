@@ -2,7 +2,6 @@
 """Trains the network, and gives its scores for one utterance."""
 
 import time
-from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -28,8 +27,6 @@ WARM_UP = 60  # steps
 COOLING = 0.7  # the share of the steps over which the rate falls
 WEIGHTS = (1.0, 0.5, 0.5)  # of the answers' losses
 CTC_SLACK = 3  # frames after a phrase, since CTC likes to answer late
-
-Forward = Callable[[Tensor, Tensor], tuple[Tensor, Tensor]]
 
 
 def _ctc_loss(logits: Tensor, phrases: list[Phrase]) -> Tensor:
@@ -85,15 +82,11 @@ class Training:
     def step(self) -> int:
         return self._optimiser.step
 
-    def _forward(self, rows: Tensor, labels: Tensor) -> tuple[Tensor, Tensor]:
-        """The frames' loss, and CTC's logits."""
+    def _loss(self, batch: Batch) -> Tensor:
         with in_fast_type():
-            logits = self.network(rows)[:, DELAY:]
+            logits = self.network(batch.rows)[:, DELAY:]
         answers, symbols = logits.split([sum(ANSWERS), len(SYMBOLS)], dim=-1)
-        return _frame_loss(answers, labels[:, :-DELAY]), symbols
-
-    def _loss(self, batch: Batch, forward: Forward) -> Tensor:
-        loss, symbols = forward(batch.rows, batch.labels)
+        loss = _frame_loss(answers, batch.labels[:, :-DELAY])
         return loss if batch.unaligned is None else loss + _ctc_loss(symbols, batch.unaligned)
 
     def held_out_loss(self, scenes: Scenes) -> float:
@@ -102,16 +95,15 @@ class Training:
         rng = np.random.default_rng(self._seed)
         with torch.no_grad():
             batches = (scenes.batch(SCENES, rng) for _ in range(HELD_OUT_BATCHES))
-            return float(torch.stack([self._loss(each, self._forward) for each in batches]).mean())
+            return float(torch.stack([self._loss(each) for each in batches]).mean())
 
     def run(self, scenes: Scenes, held_out: Scenes, until: int, steps: int, gentle: int) -> None:
         """Goes on to step `until` of a schedule of `steps`. Noise comes in over `gentle` steps."""
-        forward = torch.compile(self._forward) if until - self.step > 100 else self._forward
         losses, started = [], time.monotonic()
         for step in range(self.step, until):
             rng = np.random.default_rng([self._seed, step])
             self.network.train()
-            loss = self._loss(scenes.batch(SCENES, rng, min((step + 1) / gentle, 1)), forward)
+            loss = self._loss(scenes.batch(SCENES, rng, min((step + 1) / gentle, 1)))
             share = min((step + 1) / WARM_UP, 1, (1.003 - step / steps) / COOLING)
             rate = LEARNING_RATE * min(steps / FULL_RATE_FROM, 1) ** 0.5 * share
             self._optimiser.descend(loss, rate)

@@ -42,13 +42,12 @@ class Block(nn.Module):
         self.project.weight.data *= 0.5
 
     def forward(self, x: Tensor) -> Tensor:
-        line, frames = _late(x, TAPS - 1), x.shape[1]
-        taps = self.taps.to(x.dtype)
-        mixed = line[:, :frames] * taps[0]
-        for tap in range(1, TAPS):
-            mixed = mixed + line[:, tap : tap + frames] * taps[tap]
+        line = _late(x, TAPS - 1)
+        # As a picture of one row, since only conv2d leaves the channels last in memory.
+        picture = line[:, None].permute(0, 3, 1, 2)
+        mixed = functional.conv2d(picture, self.taps.T[:, None, None], groups=WIDTH)[:, :, 0].mT
         hidden = _normalise(self.norm, self.expand(mixed))
-        shortcut = line[:, self.shortcut_tap : self.shortcut_tap + frames]
+        shortcut = line[:, self.shortcut_tap : self.shortcut_tap + x.shape[1]]
         return torch.add(shortcut, self.project(hidden))
 
 

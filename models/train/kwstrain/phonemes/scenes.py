@@ -19,7 +19,7 @@ from ..device import DEVICE, on_device
 from ..levels import gain
 from ..recordings import SPEECH_RMS
 from . import BLANK, DELAY, ROWS_A_FRAME, SYMBOLS, UNKNOWN, VOWELS, hearing
-from .speech import VOICE_ROWS, Phrase, Speech, Voices, levels
+from .speech import VOICE_ROWS, Phrase, Speech, Voices, levels, variances
 
 SCENE_ROWS = 368  # fewer than a voice has, so that it can be hurried
 TALKED_OVER, SPEECHLESS = 0.27, 0.07  # shares of the scenes
@@ -128,7 +128,7 @@ class Scenes:
         earlier = noise.flatten(1).roll(int(rng.integers(1, 4)), 1).view_as(noise)
         noise.addcmul_(earlier, _each(rng.uniform(-0.9, 0.6, count)))
         swelling = _wander(count, 25, 0.4 * (rng.random(count) < 0.3), rng)[..., None]
-        level = noise.std(dim=(1, 2), keepdim=True).clamp(min=1)
+        level = variances(noise.flatten(1)).sqrt().clamp(min=1)[:, None, None]
         return noise.mul_(swelling * _each(SPEECH_RMS * gain(decibels / 2)) / level)
 
     def _in_rooms(self, audio: Tensor, chances: Floats, rng: Random) -> Tensor:

@@ -45,9 +45,15 @@ class Voices(NamedTuple):
     unaligned: list[Phrase] | None  # the whole phrases, if their rows have no labels
 
 
+def variances(audio: Tensor) -> Tensor:
+    """Along the last axis. Tensor.var() takes a CPU ten times as long."""
+    squares: Tensor = torch.linalg.vector_norm(audio, dim=-1).square() / audio.shape[-1]
+    return (squares - audio.mean(dim=-1).square()).clamp(min=0)
+
+
 def levels(audio: Tensor) -> Tensor:
     """The root mean square around each row of audio [n, rows, ROW_HOP]."""
-    powers = functional.avg_pool1d(audio.var(dim=2), LOUDEST_ROWS, 1, LOUDEST_ROWS // 2)
+    powers = functional.avg_pool1d(variances(audio), LOUDEST_ROWS, 1, LOUDEST_ROWS // 2)
     return powers.sqrt().clamp(min=1e-7)
 
 
