@@ -33,6 +33,7 @@ static const struct entry others[] = {
 	{ "data", "D AE T AH" },    { "zero", "Z IY R OW" },
 	{ "led", "EH L IY D IY" },  { "wi", "W AY" },
 	{ "isnt", "IH Z AH N T" },  { "dr", "D AA K T ER" },
+	{ "our", "AA R" },	    { "towards", "T AO R D Z" },
 };
 
 /* Sounds that are no words, and would be spelt. Each stands for its drawn-out forms too. */

@@ -83,6 +83,7 @@ static void test_words_and_their_variants(void **state)
 	assert_said("close", 0, "K L OW S");
 	assert_said("close", 1, "K L OW Z");
 	assert_said("the end", 1, "DH IY EH N D");
+	assert_said("our oven", 1, "AA R AH V AH N");
 	assert_said("amelia", 1, "AH M IY L IY AH");
 	assert_said("hey AI", 0, "HH EY EY AY");
 	assert_said("Wi-Fi", 1, "W AY F AY");
