@@ -7,7 +7,6 @@
 #include "util/error.h"
 #include "util/text.h"
 
-#define SURE 0.75
 #define CURE \
 	"name a background class silence, unknown or _NAME, or set format = 2 and list those that there are in 'background'"
 
@@ -90,6 +89,8 @@ int kws_check_silence(const struct kws_model *model, struct kws_error *error)
 	CLEANUP(kws_network_free) struct kws_network *network = NULL;
 	int8_t features[KWS_MAX_FEATURES], scores[KWS_MAX_CLASSES];
 	const int16_t silence[KWS_WINDOW_SAMPLES] = { 0 };
+	/* Halfway from chance to certainty, since silence and other words may share the rest. */
+	const double sure = (1 + 1.0 / model->card.class_count) / 2;
 	unsigned int winner;
 
 	if (!is_in_doubt(&model->card) || !ends_in_softmax(&model->graph))
@@ -102,7 +103,7 @@ int kws_check_silence(const struct kws_model *model, struct kws_error *error)
 	kws_frontend_compute(frontend, silence, 0, features);
 	winner = kws_network_run(network, features, scores);
 	if (!kws_model_is_keyword(model, winner) ||
-	    kws_confidence(scores[winner]) < MAX(SURE, kws_model_get_threshold(model, winner)))
+	    kws_confidence(scores[winner]) < MAX(sure, kws_model_get_threshold(model, winner)))
 		return 0;
 	return kws_fail(error, EINVAL, "%s: the label '%s' fires in silence; in the card, " CURE,
 			model->name, kws_model_get_label(model, winner));
