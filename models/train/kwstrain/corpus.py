@@ -11,6 +11,7 @@ import numpy as np
 from . import RATE, TrainingError, layouts, say, store
 from .intake import is_keyword, read_words
 from .libkws import from_pcm
+from .phonemes.voices import find_kokoro_voices
 from .recordings import Clip, around_word, list_files, read_clips, sounding, stands_out, words_of
 
 COMMANDS = ("down", "go", "left", "no", "off", "on", "right", "stop", "up", "yes")
@@ -35,6 +36,7 @@ class Corpus:
     held_out: Audio
     rooms: list[Clip] = field(default_factory=list)
     stores: list[Path] = field(default_factory=list)  # more talk than memory holds as audio
+    voices: list[Path] = field(default_factory=list)  # Kokoro's
 
 
 def data_files(data: Path, kind: str, part: str, required: bool = True) -> list[Path]:
@@ -83,6 +85,7 @@ def add_corpora(corpus: Corpus, folder: Path, work: Path) -> None:
         corpus.stores.append(path)
     if not corpus.stores:
         raise TrainingError(f"{folder}: no corpus in a known layout; see docs/training.md")
+    corpus.voices.extend(find_kokoro_voices(folder))
 
 
 def _count_trained(stores: Sequence[Path]) -> Iterator[int]:

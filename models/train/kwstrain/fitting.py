@@ -17,7 +17,7 @@ from torch.nn import functional
 from . import WINDOW_ROWS, Bytes, Indices, Random, say
 from .banks import Bank
 from .batches import IGNORED, WINDOW_STRIDE, Mined, Mixer
-from .device import DEVICE, on_all_cores, on_device
+from .device import DEVICE, in_fast_type, on_all_cores, on_device
 from .lessons import Lessons
 from .levels import to_power
 from .network import Network, probabilities
@@ -25,7 +25,7 @@ from .optimiser import Optimiser
 
 WEIGHT_DECAY = 0.1
 SMOOTHING = 0.03
-LESSON_WEIGHT = 20
+LESSON_WEIGHT = 8
 # A step has so many of the mixer's batches, and a round so many steps. A round begins by mining as
 # many windows as it has steps, and ends with a checkpoint.
 BATCHES, ROUND_STEPS = (1, 500) if DEVICE == "cpu" else (8, 2000)
@@ -63,7 +63,8 @@ def mine(network: Network, bank: Bank, stretches: int, span: int, rng: Random) -
         lengths = bank.length[items]
         first = rng.integers(np.maximum(lengths - span, 0) + 1) - WINDOW_ROWS // 2
         rows = bank.gather(items, first[:, None] + np.arange(span + WINDOW_ROWS))
-        alarms = probabilities(network, rows)[..., :-2]
+        with in_fast_type():
+            alarms = probabilities(network, rows)[..., :-2]
         said = bank.said[items, None] >> alarms.argmax(axis=2) & 1
         alarm = np.where(said & _one_word(rows)[:, : said.shape[1]], 0, alarms.max(axis=2))
         seconds = alarm[:, : span // WINDOW_STRIDE].reshape(len(items), -1, 25)
@@ -77,8 +78,10 @@ def mine(network: Network, bank: Bank, stretches: int, span: int, rng: Random) -
 
 def _mine_more(network: Network, mixer: Mixer, hard: Mined, steps: int, rng: Random) -> Mined:
     material = mixer.material
+    # Talk seldom sounds like a wake word, so more of it must be scanned than for commands.
+    stretches = 6 * steps if mixer.in_sentences else 3 * steps // 2
     found = Mined(
-        mine(network, material.talk, 3 * steps // 2, SCANNED_ROWS, rng),
+        mine(network, material.talk, stretches, SCANNED_ROWS, rng),
         mine(network, material.noise, math.ceil(steps / 3), SCANNED_ROWS, rng),
     )
     # A command has so few sounds that its nearest words are often the command itself.
@@ -127,9 +130,10 @@ def fit(
         return [np.concatenate(parts) for parts in zip(*batches, strict=True)]
 
     def descend(rows: Tensor, labels: Tensor, *lesson: Tensor) -> Tensor:
-        loss = _loss(network.train(), rows, labels)
-        if lesson:
-            loss = loss + _lesson_loss(network, *lesson)
+        with in_fast_type():
+            loss = _loss(network.train(), rows, labels)
+            if lesson:
+                loss = loss + _lesson_loss(network, *lesson)
         optimiser.descend(loss, schedule.rate(optimiser.step))
         return loss.detach()
 

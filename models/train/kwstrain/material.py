@@ -12,7 +12,7 @@ import numpy as np
 from . import RATE, Floats, Random, acoustics, progress, say, synthesis
 from .banks import Bank, Item, Material
 from .corpus import Corpus, mentions, stored_talk
-from .recordings import Clip, word_bounds
+from .recordings import Clip
 from .rendering import Renderer
 
 # Amounts at an effort of 1.
@@ -22,6 +22,7 @@ OTHER_WORD_RENDERINGS = 30_000
 SYLLABLE_CLIPS = 16_000
 SYNTHETIC_EACH_KEYWORD = 200
 ALIKE_EACH_KEYWORD = 600
+CALLS_EACH_KEYWORD, MOST_CALLS = 300, 1500  # by Kokoro, which takes half a second for one
 SYNTHETIC_OTHER_WORDS = 2400
 SYNTHETIC_SENTENCES = 250
 TALK_VARIANTS = 3
@@ -57,16 +58,13 @@ def _syllable_clips(corpus: Corpus, talk: Sequence[Clip], count: int, rng: Rando
     return [Clip("unknown", "talk/", acoustics.syllables(usable[n], rng)) for n in picks]
 
 
-def _spoilt(clip: Clip, rng: Random) -> Clip:
-    """A keyword without a third or more of its sound, which makes a word that is much like it."""
-    start, end = word_bounds(clip.audio, clip.label)
-    share = rng.uniform(0.33, 0.5)
-    first = rng.choice([0, rng.uniform(0, 1 - share), 1.1 - share])
-    low, high = (start + round(place * (end - start)) for place in (first, first + share))
-    before, after = clip.audio[:low].copy(), clip.audio[high:].copy()
-    for edge in (before[::-1][:320], after[:320]):
-        edge *= np.linspace(0, 1, len(edge), dtype=np.float32)
-    return Clip("unknown", "spoilt/", np.concatenate([before, after]))
+def _calls(corpus: Corpus, english: list[str], effort: float, rng: Random) -> list[Clip]:
+    """The keywords in Kokoro's voices, and half as many words like them."""
+    if not corpus.voices or not english:
+        return []
+    each = scaled(min(CALLS_EACH_KEYWORD, MOST_CALLS / len(english)), effort)
+    words = english * each + synthesis.words_alike(english, each // 2, rng)
+    return synthesis.call_words(words, corpus.voices, rng)
 
 
 def render(corpus: Corpus, in_sentences: bool, effort: float, rng: Random) -> Material:
@@ -75,12 +73,14 @@ def render(corpus: Corpus, in_sentences: bool, effort: float, rng: Random) -> Ma
     english = list(filter(synthesis.can_speak, keywords))
     calls = english * scaled(SYNTHETIC_EACH_KEYWORD, effort, 4)
     synthetic_keywords = synthesis.speak_words(calls, rng)
-    alike, spoilt = [], []
+    alike, called = [], []
     if in_sentences:
         synthetic_keywords += synthesis.speak_in_sentences(calls, rng)
         count = scaled(ALIKE_EACH_KEYWORD, effort)
         alike = synthesis.speak_words(synthesis.words_alike(english, count, rng), rng)
-        spoilt = [_spoilt(clip, rng) for clip in sample(real.keywords * 8, 2000, rng)]
+        called = _calls(corpus, english, effort, rng.spawn(1)[0])
+    called_keywords = [clip for clip in called if clip.label in keywords]
+    called_others = [clip for clip in called if clip.label not in keywords]
     synthetic_others = synthesis.speak_words(
         synthesis.other_words(keywords, scaled(SYNTHETIC_OTHER_WORDS, effort), rng), rng
     )
@@ -109,10 +109,12 @@ def render(corpus: Corpus, in_sentences: bool, effort: float, rng: Random) -> Ma
         say("rendering the corpora's talk")
         talk_items += renderer.talk(stored, STORED_TALK_VARIANTS)
     synthetic_share = 0.25 if in_sentences else 0.1
+    called_share = 0.25 if called else 0
     white = rng.standard_normal(4 * acoustics.NOISE_SAMPLES, dtype=np.float32)
     return Material(
         keywords=Bank.of(
-            words(real.keywords, 1 - synthetic_share, KEYWORD_RENDERINGS)
+            words(real.keywords, 1 - synthetic_share - called_share, KEYWORD_RENDERINGS)
+            + words(called_keywords, called_share, 30 * len(called_keywords))
             + words(synthetic_keywords, synthetic_share, 5 * len(synthetic_keywords))
         ),
         other_words=Bank.of(
@@ -123,7 +125,7 @@ def render(corpus: Corpus, in_sentences: bool, effort: float, rng: Random) -> Ma
                 words(backwards, 0.05, 2000),
                 words(_swells(scaled(SWELLS, effort), rng), 0.1, SWELLS),
                 words(alike, 0.5, 5 * len(alike)),
-                words(spoilt, 0.3, 4000),
+                words(called_others, 0.25, 15 * len(called_others)),
             )
         ),
         talk=Bank.of(talk_items),

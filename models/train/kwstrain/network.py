@@ -95,7 +95,8 @@ class Network(nn.Module):
 def probabilities(network: Network, rows: Bytes) -> Floats:
     """[n, windows, classes] for rows [n, t, BANDS]."""
     with torch.no_grad():
-        return np.asarray(network.eval()(torch.from_numpy(rows).to(DEVICE)).softmax(dim=-1).cpu())
+        logits = network.eval()(torch.from_numpy(rows).to(DEVICE))
+    return np.asarray(logits.float().softmax(dim=-1).cpu())
 
 
 def export(network: Network, windows: Bytes) -> bytes:

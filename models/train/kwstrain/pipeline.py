@@ -31,14 +31,14 @@ class Recipe:
 
 def commands_recipe(start_from: Path | None) -> Recipe:
     # A finished model has no batch normalisation, and so bears only smaller steps.
-    steps, rate = (40_000, 1.5e-3) if start_from else (60_000, 6e-3)
+    steps, rate = (40_000, 1.5e-3) if start_from else (150_000, 3e-3)
     return Recipe(
-        steps, rate, false_an_hour=1.5, in_sentences=False, release=2, start_from=start_from
+        steps, rate, false_an_hour=1.0, in_sentences=False, release=2, start_from=start_from
     )
 
 
 KEYWORDS = Recipe(
-    steps=9000,
+    steps=24_000,
     learning_rate=1.5e-3,
     false_an_hour=0.25,
     in_sentences=True,
@@ -69,6 +69,7 @@ def _material_name(corpus: Corpus, job: Job) -> str:
     return _digest(
         repr((corpus.keywords, min(job.effort, 1), job.seed)).encode(),
         *(path.with_suffix(".json").read_bytes() for path in corpus.stores),
+        *(voice.name.encode() for voice in corpus.voices),
         *(source.read_bytes() for source in sorted(Path(__file__).parent.glob("*.py"))),
         Frontend("logmel").rows(probe).tobytes(),
         *(clip.label.encode() + clip.audio[::16].tobytes() for clip in clips + corpus.rooms),

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-"""Synthetic speech from espeak-ng and Flite. It is for training only."""
+"""Synthetic speech from espeak-ng, Flite and Kokoro. It is for training only."""
 
 import difflib
 import io
@@ -14,6 +14,7 @@ import soxr
 
 from . import RATE, Floats, Random, TrainingError, progress
 from .phonemes.lexicon import transcribe, words_of
+from .phonemes.voices import Kokoro
 from .recordings import FRAME, Clip, frame_power
 from .vocabulary import NEAR_MISSES, NUMBERS, OPENERS, ORDERS, PLAIN
 
@@ -111,6 +112,15 @@ def speak_words(words: Sequence[str], rng: Random) -> list[Clip]:
         speak(word, word + str(rng.choice(["", "", ".", "!", "?"])), rng)
         for word in progress("synthesising words", words)
     ]
+
+
+def call_words(words: Sequence[str], voices: list[Path], rng: Random) -> list[Clip]:
+    """Each in a new blend of Kokoro's `voices`, which is as good as another speaker."""
+    if not words:
+        return []
+    kokoro = Kokoro(voices)
+    calls = progress("Kokoro's calls", words)
+    return [Clip(word, "kokoro/", kokoro.say([word], "en", rng)) for word in calls]
 
 
 def other_words(keywords: Sequence[str], count: int, rng: Random) -> list[str]:

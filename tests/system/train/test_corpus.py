@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import soundfile
-from kwstrain import TrainingError, pipeline, synthesis
+from kwstrain import TrainingError, material, pipeline, synthesis
 from kwstrain.corpus import COMMANDS, add_corpora, commands_corpus, keywords_corpus, stored_talk
 from kwstrain.files import write_atomically
 from kwstrain.recordings import word_bounds
@@ -71,6 +71,22 @@ def test_corpora_give_talk_but_no_keyword_that_should_fire(tmp_path):
     assert labels(stored_talk(corpus, in_sentences=False)) == set(texts[1:])
     assert labels(stored_talk(corpus, in_sentences=True)) == {texts[2]}
     assert labels(stored_talk(corpus, in_sentences=True, held_out=True)) == {texts[3]}
+
+
+def test_kokoro_calls_the_keywords_if_the_corpora_hold_its_voices(tmp_path):
+    record(tmp_path / "words/computer", word("computer"))
+    (tmp_path / "1.trans.txt").write_text("0 GOOD NIGHT\n")
+    soundfile.write(tmp_path / "0.flac", word("good night"), RATE)
+    corpus, rng = keywords_corpus([tmp_path / "words"], None), np.random.default_rng(0)
+    assert material._calls(corpus, corpus.keywords, 0.01, rng) == []
+
+    np.zeros((510, 256), np.float32).tofile(tmp_path / "af_nobody.bin")
+    add_corpora(corpus, tmp_path, tmp_path / "work")
+    calls = material._calls(corpus, corpus.keywords, 0.01, rng)
+    assert [clip.label == "computer" for clip in calls] == [True, True, True, False]
+    for clip in calls[:3]:
+        start, end = word_bounds(clip.audio)
+        assert 0.3 < (end - start) / RATE < 1.5
 
 
 def test_a_command_that_is_only_hiss_is_not_learnt(tmp_path):
