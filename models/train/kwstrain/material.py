@@ -12,6 +12,7 @@ import numpy as np
 from . import RATE, Floats, Random, acoustics, progress, say, synthesis
 from .banks import Bank, Item, Material
 from .corpus import Corpus, mentions, stored_talk
+from .phonemes.voices import HURRIED
 from .recordings import Clip
 from .rendering import Renderer
 
@@ -59,12 +60,16 @@ def _syllable_clips(corpus: Corpus, talk: Sequence[Clip], count: int, rng: Rando
 
 
 def _calls(corpus: Corpus, english: list[str], effort: float, rng: Random) -> list[Clip]:
-    """The keywords in Kokoro's voices, and half as many words like them."""
+    """The keywords in Kokoro's voices, half as many in a hurry, and as many words like them.
+
+    People record their takes with care. Later they swallow syllables, which faster rows do not.
+    """
     if not corpus.voices or not english:
         return []
     each = scaled(min(CALLS_EACH_KEYWORD, MOST_CALLS / len(english)), effort)
     words = english * each + synthesis.words_alike(english, each // 2, rng)
-    return synthesis.call_words(words, corpus.voices, rng)
+    calls = synthesis.call_words(words, corpus.voices, rng)
+    return calls + synthesis.call_words(english * (each // 2), corpus.voices, rng, HURRIED)
 
 
 def render(corpus: Corpus, in_sentences: bool, effort: float, rng: Random) -> Material:
@@ -108,8 +113,8 @@ def render(corpus: Corpus, in_sentences: bool, effort: float, rng: Random) -> Ma
     if corpus.stores:
         say("rendering the corpora's talk")
         talk_items += renderer.talk(stored, STORED_TALK_VARIANTS)
-    synthetic_share = 0.25 if in_sentences else 0.1
-    called_share = 0.25 if called else 0
+    called_share = 0.34 if called else 0
+    synthetic_share = 0.22 if in_sentences else 0.1
     white = rng.standard_normal(4 * acoustics.NOISE_SAMPLES, dtype=np.float32)
     return Material(
         keywords=Bank.of(

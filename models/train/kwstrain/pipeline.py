@@ -38,7 +38,7 @@ def commands_recipe(start_from: Path | None) -> Recipe:
 
 
 KEYWORDS = Recipe(
-    steps=24_000,
+    steps=45_000,
     learning_rate=1.5e-3,
     false_an_hour=0.25,
     in_sentences=True,

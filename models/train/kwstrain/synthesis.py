@@ -14,7 +14,7 @@ import soxr
 
 from . import RATE, Floats, Random, TrainingError, progress
 from .phonemes.lexicon import transcribe, words_of
-from .phonemes.voices import Kokoro
+from .phonemes.voices import CALLED, Kokoro
 from .recordings import FRAME, Clip, frame_power
 from .vocabulary import NEAR_MISSES, NUMBERS, OPENERS, ORDERS, PLAIN
 
@@ -114,13 +114,13 @@ def speak_words(words: Sequence[str], rng: Random) -> list[Clip]:
     ]
 
 
-def call_words(words: Sequence[str], voices: list[Path], rng: Random) -> list[Clip]:
+def call_words(
+    words: Sequence[str], voices: list[Path], rng: Random, pace: tuple[float, float] = CALLED
+) -> list[Clip]:
     """Each in a new blend of Kokoro's `voices`, which is as good as another speaker."""
-    if not words:
-        return []
     kokoro = Kokoro(voices)
     calls = progress("Kokoro's calls", words)
-    return [Clip(word, "kokoro/", kokoro.say([word], "en", rng)) for word in calls]
+    return [Clip(word, "kokoro/", kokoro.say([word], "en", rng, pace)) for word in calls]
 
 
 def other_words(keywords: Sequence[str], count: int, rng: Random) -> list[str]:

@@ -82,11 +82,11 @@ def test_kokoro_calls_the_keywords_if_the_corpora_hold_its_voices(tmp_path):
 
     np.zeros((510, 256), np.float32).tofile(tmp_path / "af_nobody.bin")
     add_corpora(corpus, tmp_path, tmp_path / "work")
-    calls = material._calls(corpus, corpus.keywords, 0.01, rng)
-    assert [clip.label == "computer" for clip in calls] == [True, True, True, False]
-    for clip in calls[:3]:
-        start, end = word_bounds(clip.audio)
-        assert 0.3 < (end - start) / RATE < 1.5
+    calls = material._calls(corpus, corpus.keywords, 0.02, rng)
+    assert [clip.label == "computer" for clip in calls] == [True] * 6 + [False] * 3 + [True] * 3
+    assert all(0.25 < np.ptp(word_bounds(clip.audio)) / RATE < 1.5 for clip in calls)
+    lengths = np.array([len(clip.audio) for clip in calls])
+    assert lengths[-3:].mean() < 0.85 * lengths[:6].mean()
 
 
 def test_a_command_that_is_only_hiss_is_not_learnt(tmp_path):

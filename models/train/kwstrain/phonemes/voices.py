@@ -14,6 +14,7 @@ from .languages import ipa_of
 KOKORO = "onnx-community/Kokoro-82M-v1.0-ONNX"
 KOKORO_RATE = 24000
 STYLE_SIZE = 256
+CALLED, HURRIED = (0.85, 1.1), (1.2, 1.7)  # the lowest and the highest speed
 # A voice's file starts with a letter for its language.
 KOKORO_LETTERS = {"en": "ab", "es": "e", "fr": "f", "it": "i", "pt": "p"}
 # espeak-ng's IPA, and what Kokoro has for it.
@@ -61,7 +62,9 @@ class Kokoro:
     def native_voices(self, language: str) -> list[Path]:
         return [voice for voice in self._voices if voice.name[0] in KOKORO_LETTERS[language]]
 
-    def say(self, phrases: list[str], language: str, rng: Random) -> Floats:
+    def say(
+        self, phrases: list[str], language: str, rng: Random, pace: tuple[float, float] = CALLED
+    ) -> Floats:
         """In a blend of a native voice and any other, with a pause after each phrase."""
         native = self.native_voices(language)
         first, second = (each[rng.integers(len(each))] for each in (native, self._voices))
@@ -76,7 +79,7 @@ class Kokoro:
         inputs = {
             "input_ids": np.array([[0, *tokens, 0]]),
             "style": ((1 - share) * styles[0][row] + share * styles[1][row])[None].astype("f"),
-            "speed": np.array([rng.uniform(0.85, 1.1)], np.float32),
+            "speed": np.array([rng.uniform(*pace)], np.float32),
         }
         return np.asarray(soxr.resample(self._network.run(None, inputs)[0][0], KOKORO_RATE, RATE))
 
