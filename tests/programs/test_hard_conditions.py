@@ -57,6 +57,12 @@ class TestEachModel:
         whine = 0.07 * np.sin(2 * np.pi * hertz * np.arange(len(samples)) / RATE)
         assert_most_heard(heard(model, samples + whine), words)
 
+    @pytest.mark.parametrize("hertz", [50, 60, 100, 120])
+    def test_through_a_mains_buzz_as_strong_as_the_word(self, heard, model, words, hertz):
+        samples = laid_out(takes(words))
+        buzz = np.arange(len(samples)) * hertz / RATE % 1 - 0.5
+        assert_most_heard(heard(model, samples + buzz * 0.05 / buzz.std()), words)
+
     def test_from_a_child(self, heard, model, words):
         higher = [resample(clip, 135, 100) for clip in takes(words, stretch=1.35)]
         assert_most_heard(heard(model, laid_out(higher)), words)
