@@ -60,9 +60,9 @@ def _syllable_clips(corpus: Corpus, talk: Sequence[Clip], count: int, rng: Rando
 
 
 def _calls(corpus: Corpus, english: list[str], effort: float, rng: Random) -> list[Clip]:
-    """The keywords in Kokoro's voices, half as many in a hurry, and as many words like them.
+    """The keywords in Kokoro's voices, then words like them, then the keywords in a hurry.
 
-    People record their takes with care. Later they swallow syllables, which faster rows do not.
+    People record their takes with care. Later they swallow syllables, which no tempo imitates.
     """
     if not corpus.voices or not english:
         return []
